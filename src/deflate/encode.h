@@ -1,0 +1,38 @@
+/* Turns a chunk's blocks and tokens into deflate data that ends on a byte boundary. */
+#ifndef CLZ_ENCODE_H
+#define CLZ_ENCODE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "lz77/parse.h"
+
+enum clz_ending {
+    CLZ_END_ALIGNED, /* more follows: an empty stored block, only if alignment needs it */
+    CLZ_END_SYNC,    /* a flush: always an empty stored block */
+    CLZ_END_RESTART, /* the next chunk has no history: two empty stored blocks */
+    CLZ_END_FINAL,   /* the last block is marked final */
+};
+
+/* Bytes past the bound that clz_encode may scribble on. */
+enum { CLZ_ENCODE_SLACK = 2048 };
+
+/* The most that clz_encode returns: the chunk as stored blocks, and its ending. */
+static inline size_t clz_encode_bound(size_t length, enum clz_ending ending)
+{
+    const size_t stored_blocks = length ? (length + 65534) / 65535 : 1;
+    const size_t markers = ending == CLZ_END_RESTART ? 2 : ending == CLZ_END_SYNC ? 1 : 0;
+    return length + 5 * (stored_blocks + markers);
+}
+
+/*
+ * `out` has room for the bound plus CLZ_ENCODE_SLACK. At level 0, and for an empty chunk, `parse`
+ * is not read. Allocates nothing, and uses under 64 KiB of stack.
+ *
+ * The parse is not trusted. Returns false if a token is out of range, reaches before the history
+ * or is missing from its block's counts, or if the blocks do not cover the chunk exactly.
+ */
+bool clz_encode(int level, struct clz_input input, const struct clz_parse *parse,
+                enum clz_ending ending, uint8_t *out, size_t *out_bytes);
+
+#endif

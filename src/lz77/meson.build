@@ -1,0 +1,1 @@
+lib_sources += files('lz77.h')
