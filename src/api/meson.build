@@ -1,0 +1,1 @@
+lib_sources += files('context.c', 'options.c', 'status.c')

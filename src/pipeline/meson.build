@@ -1,0 +1,1 @@
+lib_sources += files('io.c', 'pool.c', 'resources.c')
