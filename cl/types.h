@@ -6,19 +6,99 @@
 typedef uchar uint8_t;
 typedef ushort uint16_t;
 typedef uint uint32_t;
+typedef ulong uint64_t;
 #else
 #include <stdint.h>
 #endif
 
 #define CLZ_WINDOW 32768
 #define CLZ_CHUNK_BYTES 262144
+#define CLZ_MIN_MATCH 3
+#define CLZ_MAX_MATCH 258
+
+/* A tile is searched or skipped as a whole, and the lazy parse learns new prices after each. */
 #define CLZ_TILE 8192
+/* Symbols are counted by the piece, and a block is a run of pieces. */
+#ifndef CLZ_PIECE
+#define CLZ_PIECE 4096
+#endif
+#define CLZ_MAX_PIECES (CLZ_CHUNK_BYTES / CLZ_PIECE)
+/* A cheapest path is worked out for each segment alone, looking this far past its end. */
+#ifndef CLZ_SEGMENT
+#define CLZ_SEGMENT 2048
+#define CLZ_HORIZON 256
+#endif
+/* The cheapest path tries every length of a match up to this one, and beyond it the whole match. */
+#ifndef CLZ_TRIED_LENGTHS
+#define CLZ_TRIED_LENGTHS 32
+#endif
+/* Matches kept for each position at the levels that look for the cheapest path. */
+#ifndef CLZ_KEPT
+#define CLZ_KEPT 4
+#endif
+
+#ifndef CLZ_HASH_BITS
+#define CLZ_HASH_BITS 14
+#endif
+#define CLZ_MAX_KEYS 4
+
+/* Counts and prices have deflate's literal and length symbols first, then its distance symbols. */
+#define CLZ_END_OF_BLOCK 256
+#define CLZ_LITLEN_SYMBOLS 286
+#define CLZ_FIRST_DISTANCE 288
+#define CLZ_DISTANCE_SYMBOLS 30
 #define CLZ_SYMBOLS 320
 
+/* Prices are in sixteenths of a bit. */
+#define CLZ_BIT 16
+
+/*
+ * A token is a match, two literals or one, laid out so that packing it takes two table look-ups
+ * and no branch. Pairing also keeps the tokens to about one for every two bytes.
+ *
+ *   bits 0-8    a literal, or CLZ_MATCH + length - 3
+ *   bits 9-17   a second literal, CLZ_ALONE, or CLZ_MATCH + the distance symbol
+ *   bits 18-30  the distance's extra bits
+ *
+ * The search gives its matches as tokens too, with 0 for none.
+ */
+#define CLZ_MATCH 256
+#define CLZ_ALONE (CLZ_MATCH + CLZ_DISTANCE_SYMBOLS)
+#define CLZ_FIELD_BITS 9
+#define CLZ_FIELD_MASK 511
+#define CLZ_MAX_TOKENS(bytes) ((bytes) / 2 + (bytes) / CLZ_PIECE + 2)
+
+/* A block without a match has no tokens: its literals are the input itself. */
 struct clz_block {
     uint32_t bytes;
     uint32_t tokens;
-    uint32_t count[CLZ_SYMBOLS];
+    uint32_t count[CLZ_SYMBOLS]; /* without the end of the block */
+};
+
+/* A row of the level table. */
+struct clz_level {
+    uint32_t keys;
+    uint32_t key_bytes[CLZ_MAX_KEYS]; /* rising, from 3 to 16 */
+    uint32_t depth[CLZ_MAX_KEYS];     /* links followed in each key's chain */
+    uint32_t nice_length;             /* a match this long ends the search */
+    uint32_t lazy_length;             /* a shorter match may yield to one that starts later */
+    uint32_t passes;                  /* rounds of cheapest path after the lazy parse */
+    uint32_t grain;                   /* blocks start at multiples of this many pieces */
+};
+
+/* A row of a batch's chunk table. */
+struct clz_chunk {
+    uint32_t offset; /* in the input buffer */
+    uint32_t length;
+    uint32_t history;
+    uint32_t work; /* where its part of every work array starts, in positions; whole tiles */
+};
+
+/* Where a chunk's blocks, followed by its tokens, are in a batch's result. */
+struct clz_result {
+    uint32_t offset_words;
+    uint32_t blocks;
+    uint32_t tokens;
 };
 
 #endif

@@ -1,0 +1,1 @@
+lib_sources += files('code.c', 'encode.c', 'huffman.c', 'pack.c')

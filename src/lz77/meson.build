@@ -1,1 +1,1 @@
-lib_sources += files('lz77.h')
+lib_sources += files('levels.c', 'link.c', 'lz77.c', 'match.c', 'path.c', 'split.c', 'walk.c')

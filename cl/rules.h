@@ -1,0 +1,222 @@
+/*
+ * The arithmetic that decides the output: hashes, symbols, prices and the lazy rule. Both engines
+ * compile this one text, as C11 and as OpenCL C 1.2. It uses integers only.
+ */
+#ifndef CLZ_RULES_H
+#define CLZ_RULES_H
+
+#ifdef __OPENCL_VERSION__
+#define CLZ_RULE static inline
+#define CLZ_TOP_BIT(x) (31 - clz((uint)(x)))
+#else
+#include <stdbool.h>
+
+#include "cl/types.h"
+#define CLZ_RULE static inline __attribute__((always_inline))
+#define CLZ_TOP_BIT(x) ((uint32_t)(31 ^ __builtin_clz(x)))
+#endif
+#ifdef TUNE
+extern int T[32];
+#define TT(i, v) (T[i] == -9999 ? (v) : T[i])
+#else
+#define TT(i, v) (v)
+#endif
+
+CLZ_RULE uint32_t clz_min(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
+CLZ_RULE uint32_t clz_max(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+/* ---- Hashes ---- */
+
+/* The factor for one half of a key. Shifting it drops the bytes that are not part of the key. */
+CLZ_RULE uint64_t clz_hash_factor(uint32_t key_bytes, uint32_t upper)
+{
+    if (!upper)
+        return (uint64_t)0x9E3779B97F4A7C15 << (64 - 8 * clz_min(key_bytes, 8));
+    return key_bytes > 8 ? (uint64_t)0xC2B2AE3D27D4EB4F << (128 - 8 * key_bytes) : 0;
+}
+
+CLZ_RULE uint32_t clz_hash(uint64_t low, uint64_t low_factor, uint64_t high, uint64_t high_factor)
+{
+    return (uint32_t)((low * low_factor + high * high_factor) >> (64 - CLZ_HASH_BITS));
+}
+
+/* ---- The probe: a tile whose samples score too little is not searched ---- */
+
+#define CLZ_PROBE_SAMPLES (CLZ_TILE / 32)
+#define CLZ_PROBE_DEPTH 2
+#define CLZ_PROBE_PASS 4
+
+/* The samples drift, so that they meet every phase of fixed-size records. */
+CLZ_RULE uint32_t clz_probe_offset(uint32_t sample)
+{
+    return 32 * sample + (13 * sample & 31);
+}
+
+/* `difference` is the XOR of four bytes at a sample and at a link. Noise has 3-byte matches. */
+CLZ_RULE uint32_t clz_probe_score(uint32_t difference)
+{
+    return difference == 0 ? CLZ_PROBE_PASS : difference << 8 == 0;
+}
+
+/* A short tile has too few samples to judge by, and is cheap to search. */
+CLZ_RULE uint32_t clz_probe_start(uint32_t tile_bytes)
+{
+    return tile_bytes < CLZ_TILE ? CLZ_PROBE_PASS : 0;
+}
+
+/* ---- Symbols and tokens (RFC 1951, 3.2.5) ---- */
+
+CLZ_RULE uint32_t clz_length_symbol(uint32_t length)
+{
+    const uint32_t above = length - CLZ_MIN_MATCH, extra_bits = CLZ_TOP_BIT(above | 4) - 2;
+    return length == CLZ_MAX_MATCH ? 285 : 257 + 4 * extra_bits + (above >> extra_bits);
+}
+
+CLZ_RULE uint32_t clz_distance_extra_bits(uint32_t distance_symbol)
+{
+    return clz_max(distance_symbol / 2, 1) - 1;
+}
+
+/* For an index into counts or prices. */
+CLZ_RULE uint32_t clz_extra_bits(uint32_t symbol)
+{
+    if (symbol >= CLZ_FIRST_DISTANCE)
+        return clz_distance_extra_bits(symbol - CLZ_FIRST_DISTANCE);
+    return symbol < 265 || symbol >= 285 ? 0 : (symbol - 261) / 4;
+}
+
+CLZ_RULE uint32_t clz_match_token(uint32_t length, uint32_t distance)
+{
+    const uint32_t above = distance - 1, extra_bits = CLZ_TOP_BIT(above | 2) - 1;
+    const uint32_t symbol = 2 * extra_bits + (above >> extra_bits);
+    return (CLZ_MATCH + length - CLZ_MIN_MATCH) | (CLZ_MATCH + symbol) << CLZ_FIELD_BITS |
+           (above & ((1U << extra_bits) - 1)) << 2 * CLZ_FIELD_BITS;
+}
+
+CLZ_RULE uint32_t clz_literal_token(uint32_t first, uint32_t second)
+{
+    return first | second << CLZ_FIELD_BITS;
+}
+
+CLZ_RULE uint32_t clz_first_field(uint32_t token)
+{
+    return token & CLZ_FIELD_MASK;
+}
+
+CLZ_RULE uint32_t clz_second_field(uint32_t token)
+{
+    return token >> CLZ_FIELD_BITS & CLZ_FIELD_MASK;
+}
+
+CLZ_RULE uint32_t clz_extra_field(uint32_t token)
+{
+    return token >> 2 * CLZ_FIELD_BITS;
+}
+
+CLZ_RULE uint32_t clz_match_length(uint32_t match)
+{
+    return (match & 255) + CLZ_MIN_MATCH;
+}
+
+CLZ_RULE uint32_t clz_shortened(uint32_t match, uint32_t length)
+{
+    return (match & ~255U) | (length - CLZ_MIN_MATCH);
+}
+
+/* The index of a match's distance symbol in counts or prices. */
+CLZ_RULE uint32_t clz_distance_index(uint32_t match)
+{
+    return CLZ_FIRST_DISTANCE + (match >> CLZ_FIELD_BITS & 31);
+}
+
+/* ---- Prices ---- */
+
+/* 65536 log2(x) for x from 1 up, within 0.0002 of a bit: a quartic through the mantissa. */
+CLZ_RULE uint32_t clz_log2(uint32_t x)
+{
+    const uint32_t exponent = CLZ_TOP_BIT(x), f = x << (31 - exponent) >> 15 & 0xFFFF;
+    const uint32_t bow = 28711 - ((15686 - (5260 * f >> 16)) * f >> 16);
+    return (exponent << 16) + f + ((f * (65536 - f) >> 16) * bow >> 16);
+}
+
+/*
+ * What a symbol costs, extra bits included, if it was seen `count` times in an alphabet of `total`.
+ * An unseen one counts as seen half a time. No Huffman code is shorter than a bit.
+ */
+CLZ_RULE uint32_t clz_price(uint32_t symbol, uint32_t count, uint32_t total, uint32_t most)
+{
+    const uint32_t log_ratio = clz_log2(2 * total + 2) - clz_log2(clz_max(2 * count, 1));
+    const uint32_t price = (log_ratio + 32768 / CLZ_BIT) / (65536 / CLZ_BIT);
+    return clz_min(clz_max(price, CLZ_BIT), most) + CLZ_BIT * clz_extra_bits(symbol);
+}
+
+CLZ_RULE uint32_t clz_path_price(uint32_t symbol, uint32_t count, uint32_t total)
+{
+    return clz_price(symbol, count, total, TT(0, 15 * CLZ_BIT));
+}
+
+/* The lazy parse keeps lengths and distances affordable, or one that fell out of use stays so. */
+CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total)
+{
+    return clz_price(symbol, count, total,
+                     symbol < CLZ_MATCH ? TT(1, 13 * CLZ_BIT) : TT(2, 9 * CLZ_BIT));
+}
+
+/* Prices for a chunk's first tile, from how often each byte occurs in its `bytes` bytes. */
+CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t bytes)
+{
+    if (symbol < CLZ_MATCH)
+        return clz_lazy_price(symbol, count, bytes) + TT(3, CLZ_BIT);
+    return (symbol < CLZ_FIRST_DISTANCE ? TT(4, 4 * CLZ_BIT) : TT(5, 4 * CLZ_BIT)) +
+           CLZ_BIT * clz_extra_bits(symbol);
+}
+
+/* Counts that the lazy parse prices by: the last tile's, and older ones fading. */
+CLZ_RULE uint32_t clz_faded(uint32_t count)
+{
+    return count * TT(6, 8) / 16;
+}
+
+/* ---- The lazy rule ---- */
+
+/* Whether a match beats its bytes as literals, given the price of its first three and fourth. */
+CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, uint32_t fourth)
+{
+    return 4 * (price + TT(7, 0)) <
+           (length == CLZ_MIN_MATCH ? 4 * three : length * (three + fourth));
+}
+
+/* Whether a literal and then the next position's match, no shorter, beat the match here. */
+CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t literal_price,
+                                 uint32_t next_length, uint32_t next_price)
+{
+    const uint32_t gained_bytes = next_length + 1 - length;
+    return literal_price + next_price < price + TT(8, 48) * gained_bytes + TT(9, 0) +
+                                            literal_price * TT(10, 0) / 16 +
+                                            gained_bytes * price * TT(11, 0) / 16 / length;
+}
+
+/* ---- Blocks ---- */
+
+CLZ_RULE uint64_t clz_n_log_n(uint32_t n)
+{
+    return n ? (uint64_t)n * clz_log2(n) : 0;
+}
+
+/* A block's estimated size in bits: entropy in 65536ths of a bit, plus a header. */
+CLZ_RULE uint32_t clz_block_bits(uint32_t litlens, uint32_t distances, uint64_t sum_n_log_n,
+                                 uint32_t symbols_used)
+{
+    const uint64_t whole = clz_n_log_n(litlens) + clz_n_log_n(distances);
+    const uint64_t entropy = whole > sum_n_log_n ? whole - sum_n_log_n : 0;
+    return (uint32_t)(entropy >> 16) + TT(12, 160) + TT(13, 12) * symbols_used / 4;
+}
+
+#endif

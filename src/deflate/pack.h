@@ -1,0 +1,19 @@
+/* Checks a block's tokens, and writes them in a code. This is the host's hottest loop. */
+#ifndef CLZ_PACK_H
+#define CLZ_PACK_H
+
+#include "deflate/code.h"
+
+/* Whether the tokens are well formed, cover `bytes` bytes, and reach back at most `history` more.
+ */
+bool clz_check_tokens(const uint32_t *tokens, uint32_t count, uint32_t bytes, uint32_t history);
+
+/*
+ * Writes checked tokens, or without any the block's bytes as literals, then the end of the block.
+ * Returns false if a symbol has no code, or once the output has passed `limit`, which it may do
+ * by CLZ_ENCODE_SLACK.
+ */
+bool clz_pack(struct clz_bits *bits, const uint8_t *limit, const struct clz_code *code,
+              const struct clz_block *block, const uint32_t *tokens, const uint8_t *bytes);
+
+#endif

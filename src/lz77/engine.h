@@ -1,0 +1,83 @@
+/* The C engine's state, and its stages. Each stage has a kernel of the same name in cl/. */
+#ifndef CLZ_ENGINE_H
+#define CLZ_ENGINE_H
+
+#include "cl/rules.h"
+#include "lz77/lz77.h"
+#include "lz77/machine.h"
+
+enum {
+    CLZ_TEXT_BYTES = CLZ_WINDOW + CLZ_CHUNK_BYTES,
+    CLZ_TEXT_PADDING = 64, /* zeros after the chunk, for loads that overrun it */
+};
+
+/* The tokens that start in one piece. */
+struct clz_piece {
+    uint32_t start; /* the position of the first, or the chunk's length */
+    uint32_t first_token;
+    uint16_t count[CLZ_SYMBOLS];
+};
+
+/* Positions count from the chunk's start, so those of the history are negative. */
+struct clz_lz77 {
+    const struct clz_level *level;
+    uint32_t length;
+    uint32_t history;
+    uint32_t linked; /* positions linked so far, those of the history included */
+
+    uint8_t text[CLZ_TEXT_BYTES + CLZ_TEXT_PADDING];
+    uint16_t head[CLZ_MAX_KEYS][1 << CLZ_HASH_BITS];
+    uint16_t prev[CLZ_MAX_KEYS][CLZ_TEXT_BYTES];
+
+    uint32_t tokens[CLZ_MAX_TOKENS(CLZ_CHUNK_BYTES)];
+    struct clz_piece pieces[CLZ_MAX_PIECES + 1]; /* the one after the last has no counts */
+    uint32_t counts_before[CLZ_MAX_PIECES + 1][CLZ_SYMBOLS];
+    struct clz_block blocks[CLZ_MAX_PIECES];
+    uint32_t block_piece[CLZ_MAX_PIECES + 1]; /* each block's first piece, then the piece count */
+    uint32_t block_count;
+
+    /* Only for levels with passes. */
+    uint32_t (*matches)[CLZ_KEPT]; /* longest first */
+    uint32_t *choices;             /* a match, or 0 for a literal */
+};
+
+static inline const uint8_t *clz_text(const struct clz_lz77 *engine)
+{
+    return engine->text + CLZ_WINDOW;
+}
+
+/* The distance to the nearest earlier position with the same hash; CLZ_WINDOW or more for none. */
+static inline const uint16_t *clz_prev(const struct clz_lz77 *engine, uint32_t key)
+{
+    return engine->prev[key] + CLZ_WINDOW;
+}
+
+static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
+{
+    return (engine->length + CLZ_PIECE - 1) / CLZ_PIECE;
+}
+
+/* Fills `prev` up to position `end` at least, going on from the last call. */
+void clz_link(struct clz_lz77 *engine, uint32_t end);
+
+/* Whether the linked tile at `start` is worth searching. */
+bool clz_probe(const struct clz_lz77 *engine, uint32_t start);
+
+/* Fills `matches`. */
+void clz_match_all(struct clz_lz77 *engine);
+
+/* Both fill `tokens` and `pieces`: by the lazy rule, and by following `choices`. */
+void clz_walk_lazily(struct clz_lz77 *engine);
+void clz_walk_choices(struct clz_lz77 *engine);
+
+/* Fills the blocks from `pieces`. */
+void clz_split(struct clz_lz77 *engine);
+
+/* Fills `choices` with the cheapest path under the prices of the present blocks. */
+void clz_path(struct clz_lz77 *engine);
+
+/* clz_lz77_parse for any row of parameters. */
+bool clz_lz77_run(struct clz_lz77 *engine, const struct clz_level *level, struct clz_input input,
+                  struct clz_parse *parse);
+
+#endif

@@ -1,0 +1,56 @@
+/*
+ * Hash chains: the twin of cl/link.cl. It links a window's worth of positions at a time, so that
+ * the search finds them in the cache. `head` holds 16-bit stamps, which are CLZ_WINDOW and up in
+ * the present stretch and age by CLZ_WINDOW after it; an empty entry thus gives a link too long to
+ * follow, with no test.
+ */
+#include "lz77/engine.h"
+
+CLZ_INLINE void link_positions(const uint8_t *restrict text, uint16_t *restrict head,
+                               uint16_t *restrict prev, size_t count, uint64_t low_factor,
+                               uint64_t high_factor)
+{
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t hash =
+            clz_hash(clz_load64(text + i), low_factor, clz_load64(text + i + 8), high_factor);
+        const uint16_t stamp = (uint16_t)(CLZ_WINDOW + i);
+        prev[i] = (uint16_t)(stamp - head[hash]);
+        head[hash] = stamp;
+    }
+}
+
+static void link_stretch(struct clz_lz77 *engine, uint32_t key, uint32_t count)
+{
+    const uint32_t key_bytes = engine->level->key_bytes[key];
+    const uint32_t left = engine->history + engine->length - engine->linked;
+    const uint32_t whole_keys = left < key_bytes ? 0 : clz_min(count, left - key_bytes + 1);
+    const size_t start = CLZ_WINDOW - engine->history + engine->linked;
+    uint16_t *head = engine->head[key], *prev = engine->prev[key] + start;
+
+    if (engine->linked)
+        for (size_t i = 0; i < 1 << CLZ_HASH_BITS; i++)
+            head[i] = head[i] > CLZ_WINDOW ? head[i] - CLZ_WINDOW : 0;
+    else
+        memset(head, 0, sizeof engine->head[key]);
+
+    const uint64_t low_factor = clz_hash_factor(key_bytes, 0);
+    if (key_bytes <= 8)
+        link_positions(engine->text + start, head, prev, whole_keys, low_factor, 0);
+    else
+        link_positions(engine->text + start, head, prev, whole_keys, low_factor,
+                       clz_hash_factor(key_bytes, 1));
+    for (uint32_t i = whole_keys; i < count; i++)
+        prev[i] = CLZ_WINDOW;
+}
+
+void clz_link(struct clz_lz77 *engine, uint32_t end)
+{
+    while (engine->linked < engine->history + end) {
+        const uint32_t count =
+            clz_min(CLZ_WINDOW, engine->history + engine->length - engine->linked);
+        for (uint32_t key = 0; key < engine->level->keys; key++)
+            link_stretch(engine, key, count);
+        engine->linked += count;
+    }
+}

@@ -1,0 +1,75 @@
+/* The probe, and the search for several matches a position: the twins of cl/match.cl. */
+#include "lz77/match.h"
+
+bool clz_probe(const struct clz_lz77 *engine, uint32_t start)
+{
+    uint32_t score = clz_probe_start(engine->length - start);
+    for (uint32_t sample = 0; sample < CLZ_PROBE_SAMPLES && score < CLZ_PROBE_PASS; sample++) {
+        const uint32_t position = start + clz_probe_offset(sample);
+        const uint8_t *here = clz_text(engine) + position;
+        const uint16_t *prev = clz_prev(engine, 0) + position;
+        size_t distance = 0;
+        for (int step = 0; step < CLZ_PROBE_DEPTH && position + 4 <= engine->length; step++) {
+            distance += *(prev - distance);
+            if (distance >= CLZ_WINDOW)
+                break;
+            score += clz_probe_score(clz_load32(here) ^ clz_load32(here - distance));
+        }
+    }
+    return score >= CLZ_PROBE_PASS;
+}
+
+/* Shorter keys go first, so that each match kept is the nearest of its length. */
+CLZ_INLINE void match_several(const struct clz_lz77 *engine, uint32_t position, uint32_t *kept)
+{
+    const struct clz_level *level = engine->level;
+    const uint8_t *here = clz_text(engine) + position;
+    const uint32_t limit = clz_min(CLZ_MAX_MATCH, engine->length - position);
+    uint32_t best = CLZ_MIN_MATCH - 1;
+    for (uint32_t key = 0; key < level->keys; key++) {
+        const uint16_t *prev = clz_prev(engine, key) + position;
+        const uint32_t enough = clz_min(limit, key + 1 < level->keys ? level->key_bytes[key + 1] - 1
+                                                                     : level->nice_length);
+        size_t distance = 0;
+        for (uint32_t steps = level->depth[key]; steps && best < enough; steps--) {
+            distance += *(prev - distance);
+            if (distance >= CLZ_WINDOW)
+                break;
+            const uint8_t *there = here - distance;
+            if (there[best] != here[best])
+                continue;
+            const uint32_t length = clz_common_length(here, there, limit);
+            if (length > best) {
+                best = length;
+                for (int i = CLZ_KEPT - 1; i > 0; i--)
+                    kept[i] = kept[i - 1];
+                kept[0] = clz_match_token(length, (uint32_t)distance);
+            }
+        }
+    }
+}
+
+CLZ_INLINE void match_all(struct clz_lz77 *engine)
+{
+    for (uint32_t start = 0; start < engine->length; start += CLZ_TILE) {
+        const uint32_t end = clz_min(start + CLZ_TILE, engine->length);
+        clz_link(engine, end);
+        memset(engine->matches + start, 0, (end - start) * sizeof *engine->matches);
+        if (clz_probe(engine, start))
+            for (uint32_t position = start; position < end; position++)
+                match_several(engine, position, engine->matches[position]);
+    }
+}
+
+CLZ_TUNED static void match_all_tuned(struct clz_lz77 *engine)
+{
+    match_all(engine);
+}
+
+void clz_match_all(struct clz_lz77 *engine)
+{
+    if (clz_tuned())
+        match_all_tuned(engine);
+    else
+        match_all(engine);
+}

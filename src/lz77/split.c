@@ -1,0 +1,106 @@
+/*
+ * Cuts a chunk into the blocks whose estimated sizes add up to the least: the twin of cl/split.cl.
+ * Every run of grains is estimated, and a shortest path picks among them.
+ */
+#include <pthread.h>
+
+#include "lz77/engine.h"
+
+/* Most counts are small, and their n log n fits 32 bits. */
+enum { TABULATED = 2048 };
+static uint32_t small_n_log_n[TABULATED];
+static pthread_once_t tabulate_once = PTHREAD_ONCE_INIT;
+
+static void tabulate(void)
+{
+    for (uint32_t n = 0; n < TABULATED; n++)
+        small_n_log_n[n] = (uint32_t)clz_n_log_n(n);
+}
+
+/* The symbols that occur in the chunk; those from `litlens` on are distances. */
+struct alphabet {
+    uint16_t symbol[CLZ_SYMBOLS];
+    uint32_t litlens;
+    uint32_t size;
+};
+
+static uint32_t estimate_bits(const struct alphabet *alphabet, const uint32_t *before,
+                              const uint32_t *after)
+{
+    uint32_t total[2] = {0, 0}, used = 0, i = 0;
+    uint64_t sum = 0;
+    for (int half = 0; half < 2; half++) {
+        for (; i < (half ? alphabet->size : alphabet->litlens); i++) {
+            const uint32_t n = after[alphabet->symbol[i]] - before[alphabet->symbol[i]];
+            sum += n < TABULATED ? small_n_log_n[n] : clz_n_log_n(n);
+            total[half] += n;
+            used += n != 0;
+        }
+    }
+    return clz_block_bits(total[0], total[1], sum, used);
+}
+
+/* Sets from[end] to where the last block of the best split of the first `end` grains starts. */
+static void find_cuts(const struct clz_lz77 *engine, uint32_t grains, uint32_t *from)
+{
+    struct alphabet alphabet = {.size = 0};
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
+        if (symbol == CLZ_FIRST_DISTANCE)
+            alphabet.litlens = alphabet.size;
+        if (engine->counts_before[grains][symbol])
+            alphabet.symbol[alphabet.size++] = (uint16_t)symbol;
+    }
+    pthread_once(&tabulate_once, tabulate);
+
+    uint32_t least[CLZ_MAX_PIECES + 1] = {0};
+    for (uint32_t end = 1; end <= grains; end++) {
+        least[end] = UINT32_MAX;
+        for (uint32_t start = 0; start < end; start++) {
+            const uint32_t bits =
+                least[start] +
+                estimate_bits(&alphabet, engine->counts_before[start], engine->counts_before[end]);
+            if (bits < least[end]) {
+                least[end] = bits;
+                from[end] = start;
+            }
+        }
+    }
+}
+
+void clz_split(struct clz_lz77 *engine)
+{
+    const uint32_t pieces = clz_piece_count(engine), grain = engine->level->grain;
+    const uint32_t grains = (pieces + grain - 1) / grain;
+    uint32_t running[CLZ_SYMBOLS] = {0};
+    memcpy(engine->counts_before[0], running, sizeof running);
+    for (uint32_t piece = 0; piece < pieces; piece++) {
+        for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+            running[symbol] += engine->pieces[piece].count[symbol];
+        if ((piece + 1) % grain == 0 || piece + 1 == pieces)
+            memcpy(engine->counts_before[piece / grain + 1], running, sizeof running);
+    }
+
+    uint32_t from[CLZ_MAX_PIECES + 1] = {0};
+    if (grains > 1)
+        find_cuts(engine, grains, from);
+    engine->block_count = 0;
+    for (uint32_t end = grains; end; end = from[end])
+        engine->block_count++;
+
+    uint32_t index = engine->block_count;
+    engine->block_piece[index] = pieces;
+    for (uint32_t end = grains; index-- > 0; end = from[end]) {
+        engine->block_piece[index] = from[end] * grain;
+        const struct clz_piece *first = &engine->pieces[engine->block_piece[index]];
+        const struct clz_piece *next = &engine->pieces[engine->block_piece[index + 1]];
+        struct clz_block *block = &engine->blocks[index];
+        uint32_t matches = 0;
+        for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
+            block->count[symbol] =
+                engine->counts_before[end][symbol] - engine->counts_before[from[end]][symbol];
+            matches += symbol >= CLZ_FIRST_DISTANCE ? block->count[symbol] : 0;
+        }
+        block->bytes = next->start - first->start;
+        block->tokens = matches ? next->first_token - first->first_token : 0;
+    }
+}
