@@ -33,12 +33,14 @@ static void add_engine(struct field *field, const struct options *options, const
 
     who->ctx = allocated(clzip_context_new());
     who->on_device = strcmp(engine, "cpu") != 0 && options->mode != MODE_SMALL;
+    /* One thread takes as long for each byte of a short input as of a long one. */
+    const size_t threads = options->mode == MODE_CLIFF && !who->on_device ? 1 : options->threads;
     if (clzip_set_device(who->ctx, engine))
         errx(2, "--engines: '%s' is not cpu, gpu, auto or an index", engine);
     if (clzip_set_option(who->ctx, CLZIP_OPTION_BATCH_SIZE, batch_bytes))
         errx(2, "--batch-size: %zu is out of range", batch_bytes);
     if (clzip_set_option(who->ctx, CLZIP_OPTION_FORMAT, options->format) ||
-        clzip_set_option(who->ctx, CLZIP_OPTION_THREADS, options->threads) ||
+        clzip_set_option(who->ctx, CLZIP_OPTION_THREADS, threads) ||
         clzip_set_option(who->ctx, CLZIP_OPTION_VERIFY, options->verify) ||
         clzip_set_log(who->ctx, log_line, NULL))
         errx(1, "the library refused an option");

@@ -17,12 +17,13 @@ static const char usage[] =
     "                        bgzf    the same, as BGZF; peers get pieces of BGZF's size\n"
     "                        batch   30,000 pieces of 64 KiB through clzip_compress_batch\n"
     "                        small   one call for each 4 KiB, on one thread, in zlib format\n"
-    "                        cliff   time per byte of each file, against the first file's\n"
+    "                        cliff   time per byte of each file, against the first file's,\n"
+    "                                on 128 MiB of copies; the CPU engine gets one thread\n"
     "  -l, --levels LIST     such as 1,6-9 (stream: 1-12; other modes: 6)\n"
     "  -e, --engines LIST    cpu, gpu, auto, 1, 0+1, or none (cpu, and gpu if there is one)\n"
     "  -P, --peers LIST      zlib, libdeflate, isal, or none (all that were found at build time)\n"
     "  -p, --threads N       for clzip and peers alike (every core)\n"
-    "  -n, --runs N          the speed is the median of N runs after a warm-up (5)\n"
+    "  -n, --runs N          the speed is the median of N runs after a warm-up (5; cliff: 1)\n"
     "  -r, --repeat SIZE     time copies of the file that add up to SIZE, such as 2G\n"
     "  -s, --seconds S       peers and the CPU engine take only as many copies and runs\n"
     "                        as fit in S seconds a row (1; cliff: 0.05)\n"
@@ -141,6 +142,8 @@ static void apply_mode(struct options *options, const char *mode)
         options->piece_bytes = piece_bytes;
     if (!options->repeat_bytes)
         options->repeat_bytes = repeat_bytes;
+    if (!options->runs)
+        options->runs = options->mode == MODE_CLIFF ? 1 : 5;
     if (options->budget_s <= 0)
         options->budget_s = options->mode == MODE_CLIFF ? 0.05 : 1;
     if (!memchr(options->levels, true, sizeof options->levels))
@@ -184,7 +187,7 @@ struct options parse_options(int argc, char **argv)
         {"verify", no_argument, NULL, 'V'},        {"tsv", required_argument, NULL, 't'},
         {"help", no_argument, NULL, 'h'},          {0},
     };
-    struct options options = {.threads = core_count(), .runs = 5, .peer_count = peer_count};
+    struct options options = {.threads = core_count(), .peer_count = peer_count};
     const char *mode = "stream";
     bool engines_named = false;
     char *end;
