@@ -46,10 +46,52 @@ core_dep = declare_dependency(
   dependencies: lib_deps,
 )
 
-subdir('src/cli')
-subdir('tools/benchmark')
+# A wheel holds the extension module alone, with the library inside it.
+if get_option('python')
+  subdir('src/python')
+  subdir_done()
+endif
 
-cmocka_dep = dependency('cmocka', required: get_option('tests'))
+libclzip = library(
+  'clzip',
+  link_whole: core_lib,
+  dependencies: lib_deps,
+  # The soname changes only when a symbol in tests/install/symbols.txt goes or changes its meaning.
+  soversion: '1',
+  version: meson.project_version(),
+  install: true,
+)
+install_headers('src/clzip.h')
+import('pkgconfig').generate(
+  libclzip,
+  description: 'Deflate compression on a GPU through OpenCL, or on the CPU',
+)
+subdir('src/public')
+clzip_dep = declare_dependency(link_with: libclzip, include_directories: public_inc)
+meson.override_dependency('clzip', clzip_dep)
+
+program = get_option('program').disable_auto_if(meson.is_subproject())
+if program.allowed()
+  subdir('src/cli')
+  if is_variable('clzip_exe')
+    meson.override_find_program('clzip', clzip_exe)
+    custom_target(
+      'program-link',
+      input: clzip_exe,
+      output: 'clzip',
+      command: ['ln', '-sfr', '@INPUT@', '@OUTPUT@'],
+      build_by_default: true,
+    )
+  endif
+endif
+
+if not meson.is_subproject()
+  subdir('tools/benchmark')
+endif
+
+tests = get_option('tests').disable_auto_if(meson.is_subproject())
+tests = tests.require(program.allowed(), error_message: 'the tests need -Dprogram=enabled')
+cmocka_dep = dependency('cmocka', required: tests)
 if cmocka_dep.found()
   foreach part : ['support', 'engine', 'api', 'device', 'inflate', 'cli', 'zip', 'install']
     subdir('tests' / part)
