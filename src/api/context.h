@@ -52,6 +52,9 @@ clzip_context *clz_context_copy(const clzip_context *ctx);
 unsigned clz_context_threads(clzip_context *ctx);
 uint64_t clz_context_memory(clzip_context *ctx); /* UINT64_MAX if nothing limits it */
 
+/* Whether a name or comment, which may be NULL, is short enough for a gzip header. */
+bool clz_fits_header(const char *text);
+
 /* Sets a text to `length` bytes, or removes it for NULL. Returns false if memory ran out. */
 bool clz_context_set_text(clzip_context *ctx, clzip_text text, const char *value, size_t length);
 

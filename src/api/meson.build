@@ -1,1 +1,1 @@
-lib_sources += files('context.c', 'options.c', 'status.c')
+lib_sources += files('compress.c', 'context.c', 'encoder.c', 'options.c', 'status.c')

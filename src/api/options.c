@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/context.h"
+#include "pipeline/offload.h"
 
 #define KIB ((uint64_t)1024)
 #define MIB (KIB * KIB)
@@ -57,38 +58,27 @@ static clzip_status replace_string(char **field, const char *value)
     return CLZIP_OK;
 }
 
-static bool is_device_choice(const char *text)
-{
-    if (!strcmp(text, "auto") || !strcmp(text, "cpu") || !strcmp(text, "gpu"))
-        return true;
-    for (;; text++) {
-        const size_t digits = strspn(text, "0123456789");
-        text += digits;
-        if (!digits || *text != ',')
-            return digits && !*text;
-    }
-}
-
 clzip_status clzip_set_device(clzip_context *ctx, const char *device)
 {
-    if (!ctx || (device && !is_device_choice(device)))
+    struct clz_device_choice choice;
+    if (!ctx || (device && !clz_device_choice_parse(device, &choice)))
         return CLZIP_ERROR_ARGUMENT;
     return replace_string(&ctx->device, device);
 }
 
-static bool fits_header(const char *text)
+bool clz_fits_header(const char *text)
 {
     return !text || strnlen(text, 64 * KIB) < 64 * KIB;
 }
 
 clzip_status clzip_set_name(clzip_context *ctx, const char *name)
 {
-    return ctx && fits_header(name) ? replace_string(&ctx->name, name) : CLZIP_ERROR_ARGUMENT;
+    return ctx && clz_fits_header(name) ? replace_string(&ctx->name, name) : CLZIP_ERROR_ARGUMENT;
 }
 
 clzip_status clzip_set_comment(clzip_context *ctx, const char *comment)
 {
-    return ctx && fits_header(comment) ? replace_string(&ctx->comment, comment)
+    return ctx && clz_fits_header(comment) ? replace_string(&ctx->comment, comment)
                                        : CLZIP_ERROR_ARGUMENT;
 }
 

@@ -1,1 +1,14 @@
-lib_sources += files('io.c', 'pool.c', 'resources.c')
+lib_sources += files(
+  'batch.c',
+  'chunk.c',
+  'cutter.c',
+  'io.c',
+  'pipeline.c',
+  'pool.c',
+  'reader.c',
+  'resources.c',
+  'scheduler.c',
+  'usage.c',
+  'verify.c',
+  'writer.c',
+)

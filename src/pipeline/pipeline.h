@@ -14,12 +14,13 @@
 #include <stdbool.h>
 #include <sys/uio.h>
 
-#include "clzip.h"
+#include "format/framing.h"
 
 #define CLZ_UNKNOWN_SIZE UINT64_MAX
 
 struct clz_member_result {
     clzip_status status;
+    int error;      /* the errno that goes with it */
     uint32_t check; /* Adler-32 for zlib, nothing for BGZF or raw without `crc`, else CRC-32 */
     uint64_t in_bytes, out_bytes;
 };
@@ -37,20 +38,6 @@ struct clz_sink {
     void *user;
 };
 
-/* How to frame and cut a member. All zeros but for the format is a plain stream. */
-struct clz_stream {
-    clzip_format format;
-    const char *name, *comment; /* gzip */
-    uint32_t mtime;             /* gzip */
-    const uint8_t *dictionary;  /* zlib and raw */
-    size_t dictionary_size;
-    uint32_t dictionary_id;
-    uint32_t block_bytes; /* 0 for the default */
-    bool independent, rsyncable;
-    bool crc;   /* raw: compute a CRC-32 all the same */
-    bool index; /* BGZF: leave the index in the context */
-};
-
 /* The most that a member can become without flushes; 0 if that overflows. */
 uint64_t clz_stream_bound(const struct clz_stream *stream, uint64_t in_bytes);
 
@@ -62,7 +49,7 @@ struct clz_pipeline;
  * `progress`, the context's callback runs. Sets the context's error text on failure.
  */
 clzip_status clz_pipeline_open(clzip_context *ctx, uint64_t total_bytes, bool progress,
-                               struct clz_pipeline **pipeline);
+                               struct clz_pipeline **opened);
 
 /* Starts a member, and is done with its arguments on return. On failure it has not begun. */
 clzip_status clz_pipeline_begin(struct clz_pipeline *pipeline, const struct clz_stream *stream,
@@ -93,6 +80,10 @@ clzip_status clz_pipeline_drain(struct clz_pipeline *pipeline);
 
 /* Fails the pipeline with CLZIP_ERROR_CANCELLED, so that closing drops what is pending. */
 void clz_pipeline_cancel(struct clz_pipeline *pipeline);
+
+/* Whether the process forked since the pipeline was opened. It can then only be closed, which
+ * runs no callback. */
+bool clz_pipeline_inherited(const struct clz_pipeline *pipeline);
 
 /*
  * Drains, and gives the pipeline back. Updates the context's statistics and texts (all but
