@@ -1,0 +1,1 @@
+lib_sources += files('output.c', 'records.c', 'writer.c')
