@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "clzip.h"
 
@@ -29,5 +30,12 @@ struct archive_request {
  * CLZIP_ERROR_ARGUMENT is the exception: its cause has been reported.
  */
 clzip_status archive_write(const struct archive_request *request);
+
+/*
+ * Lowers an entry's time to $SOURCE_DATE_EPOCH, if that is set, and makes the time zone UTC so that
+ * the archive is the same everywhere. Returns false, with a message, if the value is malformed.
+ * Make the first call before clzip_zip_new, while no other thread is at work.
+ */
+bool archive_entry_time(int64_t *mtime);
 
 #endif

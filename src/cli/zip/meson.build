@@ -1,0 +1,1 @@
+cli_sources += files('archive.c', 'listing.c', 'names.c')
