@@ -33,7 +33,9 @@ def genome(rng: random.Random) -> str:
 def binned_qualities(rng: random.Random) -> str:
     """Four values, nearly all the best one, as recent Illumina instruments give."""
     poor = rng.choice((1, 2, 2, 3, 5, 12))
-    return "".join(rng.choices("F:,#", (100 - 2 * poor, 1.2 * poor, 0.8 * poor, 0.02), k=READ_LENGTH))
+    return "".join(
+        rng.choices("F:,#", (100 - 2 * poor, 1.2 * poor, 0.8 * poor, 0.02), k=READ_LENGTH)
+    )
 
 
 def full_qualities(rng: random.Random) -> str:

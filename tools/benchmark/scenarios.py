@@ -41,7 +41,9 @@ class Setup:
                 length = self.corpus.stat().st_size
                 done = 0
                 while done < size:
-                    done += os.sendfile(target.fileno(), source.fileno(), done % length, size - done)
+                    done += os.sendfile(
+                        target.fileno(), source.fileno(), done % length, size - done
+                    )
         return path
 
 
@@ -83,7 +85,9 @@ def pipe(setup: Setup) -> None:
         partial(run, ["cat", setup.data(size)], [setup.clzip]),
         partial(run, ["cat", setup.data(peer_size)], ["cat"]),
     )
-    print(f"  => {show('cat | clzip', size, ours) / show('cat | cat', peer_size, theirs):.0%} of cat")
+    print(
+        f"  => {show('cat | clzip', size, ours) / show('cat | cat', peer_size, theirs):.0%} of cat"
+    )
 
 
 def auto(setup: Setup) -> None:
@@ -204,7 +208,9 @@ def zip_tree(setup: Setup, peer: Callable[[], tuple[str, Usage, int]] | None) ->
     if peer:
         label, theirs, peer_size = peer()
         ratio = speed / show(label, size, theirs)
-        print(f"  => 1/{ratio:.1f} of the time, and {path.stat().st_size / peer_size:.2%} of the size")
+        print(
+            f"  => 1/{ratio:.1f} of the time, and {path.stat().st_size / peer_size:.2%} of the size"
+        )
 
 
 def bgzf(setup: Setup) -> None:
