@@ -7,6 +7,7 @@ import sys
 import dask.array as da
 import numcodecs
 import numpy as np
+import psutil
 import pytest
 import zarr
 from distributed import Client, LocalCluster
@@ -38,6 +39,9 @@ def client():
         ) as cluster,
         Client(cluster) as client,
     ):
+        family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        bound = {link.laddr.ip for process in family for link in process.net_connections()}
+        assert bound == {"127.0.0.1"}
         yield client
 
 

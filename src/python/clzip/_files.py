@@ -162,6 +162,9 @@ class _Writer(io.BufferedIOBase):
     def writable(self) -> bool:
         return True
 
+    def seekable(self) -> bool:
+        return True  # or else TextIOWrapper leaves out UTF-16's byte order mark
+
     def close(self) -> None:
         if self.closed:
             return

@@ -32,9 +32,10 @@ class Compressor:
     """What `compressobj` returns. Calls from several threads take turns."""
 
     def __init__(self, how: _native._Settings) -> None:
-        self._lock = threading.Lock()  # guards the two below
+        self._lock = threading.Lock()  # guards the fields below
         self._stream: _native.Stream | None = _native.Stream(True, how)
         self._out = memoryview(bytearray(_OUT_BYTES))
+        self._failure: BaseException | None = None
 
     def compress(self, data: Buffer, /) -> bytes:
         """Take data, and return whatever output is ready, which may be none."""
@@ -53,20 +54,25 @@ class Compressor:
         if mode not in _FLUSHES:
             raise ArgumentError(f"unknown flush mode {mode!r}")
         data = contiguous(data)
-        taken, done = 0, False
+        flush, taken, done = _FLUSHES[mode], 0, False
         with self._lock:
+            if self._failure:
+                raise self._failure
             if self._stream is None:
-                raise ArgumentError("the stream has ended, or an earlier error broke it")
-            # It is put back only on success: once output is lost, nothing after it can be decoded.
-            stream, self._stream = self._stream, None
-            while not done:
-                taken, made, done, problem = stream.run(data, taken, self._out, _FLUSHES[mode])
-                if problem:
-                    raise problem
-                if made:
-                    put(self._out[:made].tobytes())
-            if mode != zlib.Z_FINISH:
-                self._stream = stream
+                raise ArgumentError("the stream has ended")
+            try:
+                while not done:
+                    taken, made, done, problem = self._stream.run(data, taken, self._out, flush)
+                    if problem:
+                        raise problem
+                    if made:
+                        put(self._out[:made].tobytes())
+            except BaseException as failure:
+                # Output may be lost, and nothing after a gap could be decoded.
+                self._stream, self._failure = None, failure
+                raise
+            if mode == zlib.Z_FINISH:
+                self._stream = None
         return taken
 
 
