@@ -36,6 +36,10 @@ class Compressor:
         self._stream: _native.Stream | None = _native.Stream(True, how)
         self._out = memoryview(bytearray(_OUT_BYTES))
         self._failure: BaseException | None = None
+        # A missing device shows at the first run, which must come before any file is emptied.
+        *_, problem = self._stream.run(b"", 0, bytearray(), _FLUSHES[zlib.Z_NO_FLUSH])
+        if problem:
+            raise problem
 
     def compress(self, data: Buffer, /) -> bytes:
         """Take data, and return whatever output is ready, which may be none."""
