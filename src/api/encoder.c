@@ -114,8 +114,8 @@ static clzip_status run(clzip_encoder *encoder, clzip_cursor *cursor, clzip_flus
     if (encoder->pipeline && clz_pipeline_inherited(encoder->pipeline))
         return CLZIP_ERROR_ARGUMENT;
     if (!encoder->pipeline && !encoder->ended)
-        status = start_stream(encoder,
-                              flush == CLZIP_FLUSH_FINISH ? cursor->in_size : CLZ_UNKNOWN_SIZE);
+        status =
+            start_stream(encoder, flush == CLZIP_FLUSH_FINISH ? cursor->in_size : CLZ_UNKNOWN_SIZE);
     while (!status && cursor->in_size) {
         if (!deliver(encoder, cursor))
             return CLZIP_OK;

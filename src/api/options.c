@@ -79,7 +79,7 @@ clzip_status clzip_set_name(clzip_context *ctx, const char *name)
 clzip_status clzip_set_comment(clzip_context *ctx, const char *comment)
 {
     return ctx && clz_fits_header(comment) ? replace_string(&ctx->comment, comment)
-                                       : CLZIP_ERROR_ARGUMENT;
+                                           : CLZIP_ERROR_ARGUMENT;
 }
 
 clzip_status clzip_set_dictionary(clzip_context *ctx, const void *data, size_t size)
