@@ -1,0 +1,17 @@
+lib_sources += files(
+  'cuts.c',
+  'decoder.c',
+  'decompress.c',
+  'drive.c',
+  'frame.c',
+  'inflater.c',
+  'jobs.c',
+  'plan.c',
+  'prepare.c',
+  'range.c',
+  'sink.c',
+  'source.c',
+  'stream.c',
+  'task.c',
+  'unzip.c',
+)
