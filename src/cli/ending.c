@@ -33,9 +33,9 @@ static _Noreturn void die_of(int signal_number)
     clean_up();
     sigemptyset(&only);
     sigaddset(&only, signal_number);
-    (void)signal(signal_number, SIG_DFL);
+    signal(signal_number, SIG_DFL);
     pthread_sigmask(SIG_UNBLOCK, &only, NULL);
-    (void)raise(signal_number);
+    raise(signal_number);
     _exit(128 + signal_number); /* process 1 of a container survives its own signals */
 }
 

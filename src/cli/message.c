@@ -53,9 +53,9 @@ static void put_escaped(FILE *stream, const char *text)
         wchar_t c = 0;
         size_t size = mbrtowc(&c, text, left, &state);
         if (size <= left && is_harmless(c)) {
-            (void)fwrite(text, 1, size, stream);
+            fwrite(text, 1, size, stream);
         } else {
-            (void)fprintf(stream, "\\%03o", (unsigned char)*text);
+            fprintf(stream, "\\%03o", (unsigned char)*text);
             size = 1;
         }
         text += size;
@@ -69,7 +69,7 @@ static void put_text_for(int fd, FILE *stream, const char *text)
     if (isatty(fd))
         put_escaped(stream, text);
     else
-        (void)fputs(text, stream);
+        fputs(text, stream);
 }
 
 void message_put_text(FILE *stream, const char *text)
@@ -80,14 +80,14 @@ void message_put_text(FILE *stream, const char *text)
 void message_wipe_transient(void)
 {
     if (atomic_exchange(&transient_shown, false))
-        (void)dprintf(STDERR_FILENO, "\r\033[K");
+        dprintf(STDERR_FILENO, "\r\033[K");
 }
 
 static void print(const char *text)
 {
     flockfile(stderr);
     message_wipe_transient();
-    (void)fputs(text, stderr);
+    fputs(text, stderr);
     funlockfile(stderr);
 }
 
@@ -114,15 +114,15 @@ __attribute__((format(printf, 3, 0))) static void say(bool named, const char *en
     FILE *stream = text ? open_memstream(&line, &size) : NULL;
     if (stream) {
         if (named)
-            (void)fprintf(stream, "%s: ", program_name);
+            fprintf(stream, "%s: ", program_name);
         put_text_for(STDERR_FILENO, stream, text);
-        (void)fputs(ending, stream);
-        (void)fclose(stream);
+        fputs(ending, stream);
+        fclose(stream);
     }
     if (line)
         deliver(line);
     else
-        (void)fprintf(stderr, "%s: out of memory\n", program_name);
+        fprintf(stderr, "%s: out of memory\n", program_name);
     free(line);
     free(text);
 }
@@ -203,7 +203,7 @@ void message_replay(char **transcript)
 void message_show_transient(const char *line)
 {
     flockfile(stderr);
-    (void)fprintf(stderr, "\r%s\033[K", line);
+    fprintf(stderr, "\r%s\033[K", line);
     transient_shown = true;
     funlockfile(stderr);
 }

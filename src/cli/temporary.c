@@ -48,7 +48,7 @@ struct temporary *temporary_new(const char *directory, temporary_maker make, voi
         struct timespec now;
         clock_gettime(CLOCK_REALTIME, &now);
         uint64_t stamp = ((uint64_t)now.tv_sec << 30) + (uint64_t)now.tv_nsec + (uint64_t)attempt;
-        (void)snprintf(temporary->path, capacity, "%s/.clzip-%" PRIx64, directory, stamp);
+        snprintf(temporary->path, capacity, "%s/.clzip-%" PRIx64, directory, stamp);
         error = make_listed(temporary, make, user);
         if (error == 0)
             return temporary;
