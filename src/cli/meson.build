@@ -29,3 +29,19 @@ cli_sources = files(
 subdir('zip')
 
 clzip_exe = executable(program_name, cli_sources, dependencies: core_dep, install: true)
+
+manuals = {}
+foreach kind, places : {
+  'man': ['clzip.1.in', program_name + '.1', get_option('mandir') / 'man1'],
+  'bash': ['completion.bash', program_name + '.bash', get_option('datadir') / 'bash-completion/completions'],
+  'zsh': ['completion.zsh', '_' + program_name, get_option('datadir') / 'zsh/site-functions'],
+}
+  manuals += {
+    kind: configure_file(
+      input: 'share' / places[0],
+      output: places[1],
+      configuration: {'NAME': program_name, 'VERSION': meson.project_version()},
+      install_dir: places[2],
+    ),
+  }
+endforeach

@@ -51,7 +51,7 @@ static const struct row rows[] = {
     {KEY_RAW, "raw", NULL, OURS, "raw deflate (.deflate); needed to decompress it too"},
     {KEY_BGZF, "bgzf", NULL, OURS, "BGZF, as bgzip writes it (.gz)"},
     {KEY_INDEX, "index", NULL, OURS, "BGZF, and its index (.gz.gzi)"},
-    {'K', "zip", NULL, OURS, "zip (.zip); with -o or -c, one archive of all inputs"},
+    {'K', "zip", NULL, OURS, "zip (.zip); with -o, one archive of all inputs"},
     {'x', "exclude", "GLOB", OURS, "leave matching names out of that archive"},
     {'N', "name", NULL, GZIP, "store or restore the name and the time"},
     {'n', "no-name", NULL, GZIP, "store or restore neither"},

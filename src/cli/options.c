@@ -157,6 +157,7 @@ static void apply_value(struct options *options, int key, char *value)
     case 'o':
         if (!*value)
             refuse_value("-o", value, "a file name");
+        options->saw_output = true;
         options->to_stdout = strcmp(value, "-") == 0;
         options->output = options->to_stdout ? NULL : value;
         break;
@@ -283,7 +284,7 @@ static const char *find_conflict(const struct options *options)
     if (options->null_separated && !options->files_from)
         return "--null needs --files-from";
     if (options->excludes.count > 0 && !options_archive(options))
-        return "-x needs --zip with -o or -c";
+        return "-x needs --zip with -o";
     if (options->output && options->action > ACTION_DECOMPRESS)
         return "-o cannot be used with -t or -l, which write no data";
     if (options->range && options->action != ACTION_DECOMPRESS)

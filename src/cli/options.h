@@ -28,6 +28,7 @@ struct options {
 
     bool to_stdout;
     const char *output; /* never "-" */
+    bool saw_output;    /* -o was given, if only as "-" */
     const char *suffix;
     bool keep;
     bool force;
@@ -93,7 +94,8 @@ static inline bool options_many_inputs(const struct options *options)
 /* Whether all inputs go into one zip archive. */
 static inline bool options_archive(const struct options *options)
 {
-    return options->zip && options->action == ACTION_COMPRESS && !options_in_place(options);
+    return options->zip && options->action == ACTION_COMPRESS &&
+           (options->saw_output || (options->to_stdout && options_many_inputs(options)));
 }
 
 static inline bool choice_or(enum choice choice, bool otherwise)
