@@ -32,8 +32,6 @@ static clzip_status compress(const struct job *job, const struct options *option
     clzip_status status = clzip_set_name(ctx, job_header_name(job, options));
 
     clzip_set_option(ctx, CLZIP_OPTION_MTIME, job_header_time(job, options));
-    clzip_set_option(ctx, CLZIP_OPTION_VERIFY,
-                     choice_or(options->verify, job->in_place && !options->keep));
     return status == CLZIP_OK ? clzip_compress_fd(ctx, in_fd, out_fd) : status;
 }
 
@@ -96,6 +94,8 @@ bool codec_run(struct job *job, struct session *session, clzip_context *ctx, int
     const struct options *options = session->options;
     clzip_status status = CLZIP_OK;
 
+    clzip_set_option(ctx, CLZIP_OPTION_VERIFY,
+                     choice_or(options->verify, job->in_place && !options->keep));
     if (options->range) {
         if (!read_range(job, options, ctx, in_fd, out_fd, &status))
             return false;

@@ -30,18 +30,18 @@ subdir('zip')
 
 clzip_exe = executable(program_name, cli_sources, dependencies: core_dep, install: true)
 
-manuals = {}
-foreach kind, places : {
+bash_dir = get_option('datadir') / 'bash-completion/completions'
+manual_paths = {}
+foreach kind, spec : {
   'man': ['clzip.1.in', program_name + '.1', get_option('mandir') / 'man1'],
-  'bash': ['completion.bash', program_name + '.bash', get_option('datadir') / 'bash-completion/completions'],
+  'bash': ['completion.bash', program_name + '.bash', bash_dir],
   'zsh': ['completion.zsh', '_' + program_name, get_option('datadir') / 'zsh/site-functions'],
 }
-  manuals += {
-    kind: configure_file(
-      input: 'share' / places[0],
-      output: places[1],
-      configuration: {'NAME': program_name, 'VERSION': meson.project_version()},
-      install_dir: places[2],
-    ),
-  }
+  configure_file(
+    input: 'share' / spec[0],
+    output: spec[1],
+    configuration: {'NAME': program_name, 'VERSION': meson.project_version()},
+    install_dir: spec[2],
+  )
+  manual_paths += {kind: meson.current_build_dir() / spec[1]}
 endforeach
