@@ -14,6 +14,7 @@
 #include "cli/names.h"
 #include "cli/progress.h"
 #include "cli/report.h"
+#include "cli/temporary.h"
 
 static bool refuses_terminal(const struct job *job, const struct session *session)
 {
@@ -161,13 +162,19 @@ static bool claim_stored_name(struct job *job, const struct options *options)
     return output_claim(options, job->out_path, job->may_ask, &job->replace);
 }
 
-static bool publish(const struct job *job, struct output *output, struct sync_plan *plan)
+/* A run that is cut short and then repeated should not meet a group's worth of its own outputs. */
+static bool publish(struct job *job, const struct options *options, struct output *output,
+                    struct sync_plan *plan)
 {
     struct stat attributes = job->input.info;
 
     attributes.st_mtim = job->mtime;
     output_set_attributes(output, job->out_path, &attributes);
-    return output_publish(output, job->out_path, job->replace, plan);
+    if (!output_publish(output, job->out_path, job->replace, plan))
+        return false;
+    if (!job->replace && !options->index)
+        job->unsettled = temporary_adopt(job->out_path);
+    return true;
 }
 
 static bool convert_in_place(struct job *job, struct session *session, clzip_context *ctx,
@@ -183,7 +190,7 @@ static bool convert_in_place(struct job *job, struct session *session, clzip_con
         output_discard(&output);
         return false;
     }
-    if (!publish(job, &output, plan))
+    if (!publish(job, options, &output, plan))
         return false;
     /* An index comes second, so that a signal between the two never leaves one without data. */
     if (options->index &&
@@ -218,7 +225,7 @@ void job_store(struct job *job, struct session *session, const void *data, size_
             session->stopped = true;
     } else if (output_create(&output, job->out_path, true)) {
         if (output_write(output.fd, job->out_path, data, size))
-            job->done = publish(job, &output, plan);
+            job->done = publish(job, session->options, &output, plan);
         else
             output_discard(&output);
     }
@@ -228,6 +235,8 @@ void job_settle(struct job *job, const struct options *options, int sync_error)
 {
     if (!job->done || !job->in_place)
         return;
+    if (job->unsettled)
+        temporary_forget(job->unsettled);
     if (sync_error != 0) {
         message_errno(job->out_path, sync_error);
         job->done = false;

@@ -16,9 +16,10 @@ struct job {
     char *out_path; /* if in place; also the name that -l shows */
     bool replace;
     bool replace_index;
-    bool may_ask;    /* runs on the main thread, with its messages shown at once */
-    bool keep_input; /* it holds something that the output lacks */
-    bool done;       /* the output is complete */
+    bool may_ask;                /* runs on the main thread, with its messages shown at once */
+    bool keep_input;             /* it holds something that the output lacks */
+    bool done;                   /* the output is complete */
+    struct temporary *unsettled; /* the output, for as long as a signal would take it back */
 
     uint64_t in_bytes;
     uint64_t out_bytes;

@@ -21,7 +21,7 @@ static const struct row rows[] = {
     {'d', "uncompress", NULL, GZIP, NULL},
     {'t', "test", NULL, GZIP, "check compressed files"},
     {'l', "list", NULL, GZIP, "list sizes and ratios of compressed files"},
-    {KEY_OFFSET, "offset", "N", OURS, "write a BGZF file's data from byte N, using its index"},
+    {KEY_OFFSET, "offset", "N", OURS, "write an indexed BGZF file's data from byte N"},
     {KEY_SIZE, "size", "N", OURS, "write only N bytes of it"},
 
     {0, NULL, NULL, OURS, "Files:"},

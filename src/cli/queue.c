@@ -105,9 +105,10 @@ static void survey(void *user, size_t index, unsigned worker)
     if (entry->input.is_stdin ? fstat(STDIN_FILENO, &info) != 0
                               : fstatat(AT_FDCWD, entry->input.path, &info, flags) != 0)
         return;
-    if (!S_ISREG(info.st_mode))
-        return;
-    entry->size = (uint64_t)info.st_size;
+    if (S_ISREG(info.st_mode))
+        entry->size = (uint64_t)info.st_size;
+    else if (!options_in_place(options) && !entry->input.walked)
+        return; /* a stream; any other such file will only be refused, and need not end a group */
     entry->joins_groups = !entry->input.is_stdin && allows_groups(options);
     if (options_in_place(options) && !entry->input.is_stdin)
         survey_in_place(entry, options, &info);

@@ -28,7 +28,7 @@ static LIST_HEAD(, temporary) names = LIST_HEAD_INITIALIZER(names);
 static int make_listed(struct temporary *temporary, temporary_maker make, void *user)
 {
     pthread_rwlock_rdlock(&gate);
-    int error = make(temporary->path, user) < 0 ? errno : 0;
+    int error = make && make(temporary->path, user) < 0 ? errno : 0;
     if (error == 0) {
         pthread_mutex_lock(&list_lock);
         LIST_INSERT_HEAD(&names, temporary, link);
@@ -58,6 +58,18 @@ struct temporary *temporary_new(const char *directory, temporary_maker make, voi
     return NULL;
 }
 
+struct temporary *temporary_adopt(const char *path)
+{
+    size_t size = strlen(path) + 1;
+    struct temporary *temporary = malloc(sizeof *temporary + size);
+
+    if (temporary) {
+        memcpy(temporary->path, path, size);
+        make_listed(temporary, NULL, NULL);
+    }
+    return temporary;
+}
+
 const char *temporary_path(const struct temporary *temporary)
 {
     return temporary->path;
@@ -65,9 +77,11 @@ const char *temporary_path(const struct temporary *temporary)
 
 void temporary_forget(struct temporary *temporary)
 {
+    pthread_rwlock_rdlock(&gate);
     pthread_mutex_lock(&list_lock);
     LIST_REMOVE(temporary, link);
     pthread_mutex_unlock(&list_lock);
+    pthread_rwlock_unlock(&gate);
     free(temporary);
 }
 

@@ -128,8 +128,9 @@ class Dependencies(Case):
 class Safety(Case):
     def test_one_sync_comes_between_all_outputs_and_all_removals(self):
         plant(50)
+        os.mkfifo("d/1/f0025-fifo.gz")  # is passed over without ending the group
         for flags in ("-rp4", "-drp4"):
-            self.out(flags, "d", faults="")
+            self.assertIn("not a directory or a regular file", self.err(2, flags, "d", faults=""))
             calls = self.traced("publish", "fsync", "syncfs", "unlink")
             self.assertEqual(calls, ["publish"] * 50 + ["syncfs"] + ["unlink"] * 50)
 
@@ -153,6 +154,22 @@ class Safety(Case):
         Path("d/1/f0010").write_bytes(b"new")
         self.assertIn("f0010: file changed", self.resume(child, 1))
         self.assertEqual((len(files()), unpacked()), (50, tree | {"d/1/f0010": b"new"}))
+
+    def test_signal_takes_back_the_outputs_of_inputs_that_remain(self):
+        tree = plant(50)
+        child = self.start_until_stopped("-rp4", "d", faults="syncfs:1:hang")
+        child.send_signal(signal.SIGINT)
+        self.resume(child, -signal.SIGINT)
+        self.assertEqual(files(), tree)
+
+    def test_signal_among_the_removals_loses_nothing(self):
+        for occurrence in (1, 20, 45):
+            with self.fresh(occurrence=occurrence):
+                tree = plant(50)
+                child = self.start_until_stopped("-rp4", "d", faults=f"unlink:{occurrence}:hang")
+                child.send_signal(signal.SIGTERM)
+                self.resume(child, -signal.SIGTERM)
+                self.assertEqual(unpacked(), tree)
 
     def test_signal_leaves_every_input_and_only_whole_outputs(self):
         tree = plant(50)
