@@ -4,10 +4,12 @@
  */
 #include "cli/file_list.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/alloc.h"
 #include "cli/message.h"
@@ -16,6 +18,18 @@ static void add_name(struct strings *names, const char *name)
 {
     /* In a list, "-" is a file like any other. */
     strings_append(names, alloc_printf("%s%s", strcmp(name, "-") == 0 ? "./" : "", name));
+}
+
+/* Blanks at the end of a line belong to the name only if there is such a file. */
+static void trim_end(char *line)
+{
+    size_t length = strlen(line);
+    struct stat info;
+
+    while (length > 0 && isblank((unsigned char)line[length - 1]))
+        length--;
+    if (line[length] != '\0' && lstat(line, &info) != 0)
+        line[length] = '\0';
 }
 
 /* CR alone ends a line too. A byte order mark may start any line, since lists get joined. */
@@ -27,7 +41,8 @@ static void add_lines(struct strings *names, char *text)
     for (char *line = strsep(&text, "\r\n"); line; line = strsep(&text, "\r\n")) {
         if (strncmp(line, byte_order_mark, mark_bytes) == 0)
             line += mark_bytes;
-        if (line[strspn(line, " \t")] != '\0')
+        trim_end(line);
+        if (*line)
             add_name(names, line);
     }
 }

@@ -183,12 +183,18 @@ class FileLists(Case):
             "a b\né\n-\n",
             "a b\r\né\r\n-",
             "a b\ré\r-\r",
+            "a b  \né\t\r\n- ",
             "\ufeffa b\r\n\r\n \t\r\né\n\n\ufeff-\n\n",
         ):
             with self.fresh(listing=listing):
                 put("a b", "é", "-")
                 self.out("--files-from", "-", feed=listing.encode())
                 self.assertEqual(sorted(files()), ["-.gz", "a b.gz", "é.gz"])
+
+    def test_name_that_really_ends_in_a_blank(self):
+        put("a", "a ")
+        self.out("--files-from=-", feed=b"a \n")
+        self.assertEqual(sorted(files()), ["a", "a .gz"])
 
     def test_null_separated_names_are_exact(self):
         put("a\r\n", " ", "c")
