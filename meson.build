@@ -73,16 +73,14 @@ meson.override_dependency('clzip', clzip_dep)
 program = get_option('program').disable_auto_if(meson.is_subproject())
 if program.allowed()
   subdir('src/cli')
-  if is_variable('clzip_exe')
-    meson.override_find_program('clzip', clzip_exe)
-    custom_target(
-      'program-link',
-      input: clzip_exe,
-      output: 'clzip',
-      command: ['ln', '-sfr', '@INPUT@', '@OUTPUT@'],
-      build_by_default: true,
-    )
-  endif
+  meson.override_find_program('clzip', clzip_exe)
+  custom_target(
+    'program-link',
+    input: clzip_exe,
+    output: 'clzip',
+    command: ['ln', '-sfr', '@INPUT@', '@OUTPUT@'],
+    build_by_default: true,
+  )
 endif
 
 if not meson.is_subproject()

@@ -122,3 +122,9 @@ def test_the_process_ends_cleanly(device, ending):
     command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", start + ENDINGS[ending]]
     result = subprocess.run(command, capture_output=True, timeout=60)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+def test_a_file_left_open_is_completed_at_exit(tmp_path):
+    script = "import clzip; file = clzip.open('left.gz', 'wt'); file.write('line' * 999_999)"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=60)
+    assert gzip.decompress((tmp_path / "left.gz").read_bytes()) == b"line" * 999_999

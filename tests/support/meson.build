@@ -24,7 +24,7 @@ support_lib = static_library(
 support_dep = declare_dependency(
   link_with: support_lib,
   sources: hard_inputs,
-  include_directories: internal_inc,
+  include_directories: [internal_inc, include_directories('.')],
   dependencies: [cmocka_dep, zlib_dep, libdeflate_dep],
 )
 
