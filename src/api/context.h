@@ -21,7 +21,7 @@ struct clz_cache {
 
 /* Belongs to the thread that is calling with it. Other threads only read options and callbacks. */
 struct clzip_context {
-    uint64_t option[CLZ_OPTION_COUNT]; /* by clzip_option, always in range */
+    uint64_t option[CLZ_OPTION_COUNT]; /* by clzip_option; the setter checks the range */
     char *device;                      /* NULL for the default */
     char *name, *comment;              /* NULL for none */
     uint8_t *dictionary;               /* whole, as zlib's identifier covers all of it */

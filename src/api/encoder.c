@@ -157,11 +157,13 @@ clzip_status clzip_encoder_new(const clzip_context *ctx, clzip_encoder **encoder
         return CLZIP_ERROR_MEMORY;
     *made = (clzip_encoder){.ctx = clz_context_copy(ctx), .lock = PTHREAD_MUTEX_INITIALIZER};
     const clzip_status status = made->ctx ? clz_check_stream(made->ctx) : CLZIP_ERROR_MEMORY;
-    if (status)
+    if (status) {
         clzip_encoder_free(made);
-    else
-        *encoder = made;
-    return status;
+        return status;
+    }
+    made->ctx->option[CLZIP_OPTION_MEMORY] /= 2; /* the rest is for the two buffers */
+    *encoder = made;
+    return CLZIP_OK;
 }
 
 clzip_status clzip_encoder_reset(clzip_encoder *encoder)

@@ -83,6 +83,7 @@ static void send_batch(struct clz_pipeline *pipeline, bool draining)
     }
     reader->batch = NULL;
     clz_dispatch(batch, draining);
+    reader->sent_ns = clz_now_ns();
 }
 
 /* Sees to an open batch with room for a next chunk of this length. */
@@ -289,17 +290,26 @@ static void share_file(struct clz_pipeline *pipeline, uint64_t start, uint64_t s
         clz_fail(&reader->member->failure, CLZIP_ERROR_READ, errno);
 }
 
-/* Reads to the end. While input stalls, the chunks that are whole go on their way. */
+/* Returns whether there is input. If it stalls or trickles, whole chunks go on their way. */
+static bool await_input(struct clz_pipeline *pipeline)
+{
+    struct clz_reader *reader = &pipeline->reader;
+    const uint64_t waited_ms = (clz_now_ns() - reader->sent_ns) / 1000000;
+    if (waited_ms < STALL_MS)
+        return clz_wait_readable(reader->member->fd, STALL_MS - (int)waited_ms);
+    send_batch(pipeline, false);
+    clz_report_progress(pipeline);
+    reader->sent_ns = clz_now_ns();
+    return false;
+}
+
 static void read_rest(struct clz_pipeline *pipeline, bool may_stall)
 {
     struct clz_member *member = pipeline->reader.member;
     size_t room = 0;
     for (uint8_t *space; (space = space_for_input(pipeline, &room));) {
-        if (may_stall && !clz_wait_readable(member->fd, STALL_MS)) {
-            send_batch(pipeline, false);
-            clz_report_progress(pipeline);
+        if (may_stall && !await_input(pipeline))
             continue;
-        }
         const uint64_t start_ns = clz_now_ns();
         const ssize_t got = clz_read_some(member->fd, space, room);
         if (got < 0)
@@ -342,6 +352,7 @@ clzip_status clz_pipeline_end_with_fd(struct clz_pipeline *pipeline, int fd, boo
         read_file(pipeline, &info, borrow);
     } else {
         clz_enlarge_pipe(fd);
+        pipeline->reader.sent_ns = clz_now_ns();
         read_rest(pipeline, true);
     }
     const clzip_status own_status = clz_failure_status(&member->failure);

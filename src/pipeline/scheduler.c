@@ -135,21 +135,25 @@ static void end_encode(struct clz_batch *batch)
         pthread_cond_signal(&pipeline->writer_wake);
 }
 
-/* Works on the batch's stage until all its chunks are claimed. */
+/* Works on the batch's stage until all its chunks are claimed, or a device waits for a load. */
 static void visit(struct clz_batch *batch, struct clz_workspace *workspace)
 {
     struct clz_pipeline *pipeline = batch->pipeline;
     const enum clz_stage stage = batch->stage;
+    const unsigned device_loads = pipeline->device_loads;
     size_t index = atomic_fetch_add(&batch->claimed, 1);
     batch->visitors++;
     if (stage == CLZ_ENCODE && index == 0 && !batch->for_device)
         pthread_cond_signal(&pipeline->reader_wake); /* it may be waiting for the queue to shrink */
     pthread_mutex_unlock(&pipeline->lock);
-    for (; index < batch->count; index = atomic_fetch_add(&batch->claimed, 1))
+    for (; index < batch->count; index = atomic_fetch_add(&batch->claimed, 1)) {
         clz_chunk_run(batch, stage, index, workspace);
+        if (stage != CLZ_LOAD && pipeline->device_loads != device_loads)
+            break;
+    }
     pthread_mutex_lock(&pipeline->lock);
     add_tally(pipeline, &workspace->tally);
-    if (--batch->visitors)
+    if (--batch->visitors || atomic_load(&batch->claimed) < batch->count)
         return;
     if (stage == CLZ_LOAD)
         end_load(batch);
@@ -273,6 +277,7 @@ void clz_dispatch(struct clz_batch *batch, bool draining)
         while (*link)
             link = &(*link)->next;
         *link = batch;
+        pipeline->device_loads += batch->ticket != NULL;
     }
     start_stage(batch, batch->loads ? CLZ_LOAD : CLZ_ENCODE);
     if (!batch->queued)

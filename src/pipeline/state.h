@@ -73,7 +73,6 @@ struct clz_member {
     int fd;
     /* The writer's. */
     struct clz_member_result result;
-    uint8_t trailer[CLZ_TRAILER_MAX_BYTES];
     size_t header_bytes; /* 0 once it is written */
     uint8_t header[];
 };
@@ -147,6 +146,7 @@ struct clz_reader {
     uint8_t *carry;
     clzip_flush flushed; /* the strongest flush since the last byte */
     uint64_t total_bytes, dispatched_bytes, device_bytes;
+    uint64_t sent_ns;   /* when it last had a batch to send, or looked for one */
     uint64_t waited_ns; /* this call's time on anything but input */
     struct clz_workspace workspace;
 };
@@ -182,6 +182,7 @@ struct clz_pipeline {
 
     struct clz_reader reader;
     struct clz_failure failure;
+    atomic_uint device_loads; /* the reader counts them as they are queued; workers watch it */
 
     /* The writer's; the reader also reads the totals, for progress. */
     _Atomic uint64_t in_bytes, out_bytes;

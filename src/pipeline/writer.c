@@ -13,6 +13,8 @@
 
 enum { MAX_VECTORS = 256 };
 
+_Static_assert((int)CLZ_TRAILER_MAX_BYTES <= CLZ_ENCODE_SLACK, "a trailer goes after its chunk");
+
 /* Output of one member that its sink has not yet been given. */
 struct gather {
     struct clz_pipeline *pipeline;
@@ -58,13 +60,6 @@ static uint8_t *place(struct gather *gather, const uint8_t *data, size_t size)
     return NULL;
 }
 
-static void put(struct gather *gather, const uint8_t *data, size_t size)
-{
-    uint8_t *target = place(gather, data, size);
-    if (target)
-        memcpy(target, data, size);
-}
-
 static void combine_check(struct clz_member *member, uint32_t check, uint32_t length)
 {
     uint32_t *total = &member->result.check;
@@ -85,23 +80,25 @@ static void write_chunk(struct gather *gather, struct clz_batch *batch, size_t i
     struct clz_member_result *result = &member->result;
     struct clz_row *chunk = &batch->chunks[index];
     const uint32_t length = batch->spans[index].length;
+    uint8_t *out = batch->out + chunk->out_offset;
 
-    put(gather, member->header, member->header_bytes);
+    uint8_t *header = place(gather, member->header, member->header_bytes);
+    if (header)
+        memcpy(header, member->header, member->header_bytes);
     member->header_bytes = 0;
     if (member->index && (length || !pipeline->index.size) &&
         !clz_gzi_add(&pipeline->index, result->out_bytes, result->in_bytes))
         clz_fail(&pipeline->failure, CLZIP_ERROR_MEMORY, ENOMEM);
 
-    chunk->target = place(gather, batch->out + chunk->out_offset, chunk->out_bytes);
-    batch->copy_bytes += chunk->target ? chunk->out_bytes : 0;
     combine_check(member, chunk->check, length);
     result->in_bytes += length;
     pipeline->in_bytes += length;
-
     if (chunk->last) {
-        clz_trailer_write(member->format, result->check, result->in_bytes, member->trailer);
-        put(gather, member->trailer, clz_trailer_bytes(member->format));
+        clz_trailer_write(member->format, result->check, result->in_bytes, out + chunk->out_bytes);
+        chunk->out_bytes += (uint32_t)clz_trailer_bytes(member->format);
     }
+    chunk->target = place(gather, out, chunk->out_bytes);
+    batch->copy_bytes += chunk->target ? chunk->out_bytes : 0;
 }
 
 void clz_write_batch(struct clz_batch *batch, struct clz_tally *tally)

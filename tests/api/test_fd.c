@@ -108,6 +108,27 @@ static void a_stalled_pipe_gives_whole_chunks_and_can_be_cancelled(void **state)
     close(other_end);
 }
 
+static void *trickle(void *argument)
+{
+    const int *fd = argument;
+    for (int i = 0; i < 3000 && clz_write_all(*fd, "x", 1); i++)
+        usleep(10000);
+    close(*fd);
+    return NULL;
+}
+
+static void a_pipe_that_trickles_is_treated_alike(void **state)
+{
+    struct run *run = *state;
+    int other_end = stall_input(run);
+    pthread_t feeder;
+    assert_int_equal(pthread_create(&feeder, NULL, trickle, &other_end), 0);
+    assert_int_equal(compress_with(run, cancel_after_output), CLZIP_ERROR_CANCELLED);
+    assert_int_equal(run->in_bytes, 32 * KIB);
+    replace(&run->in_fd, file_with((struct bytes){0}));
+    pthread_join(feeder, NULL);
+}
+
 static void a_write_error_is_noticed_during_a_stall(void **state)
 {
     struct run *run = *state;
@@ -317,6 +338,7 @@ int main(void)
         TEST(reads_from_the_position_and_reports_progress),
         TEST(cancelling_stops_at_once),
         TEST(a_stalled_pipe_gives_whole_chunks_and_can_be_cancelled),
+        TEST(a_pipe_that_trickles_is_treated_alike),
         TEST(a_write_error_is_noticed_during_a_stall),
         TEST(a_closed_pipe_gives_epipe_and_no_signal),
         TEST(output_may_be_non_blocking),
