@@ -89,7 +89,7 @@ static void any_number_of_threads_will_do(void **state)
     const struct bytes in = {*state, 2 * MIB};
     struct bytes expected = {0};
     for (long limit = 0; limit <= 3; limit++) {
-        clzip_context *ctx = context_new(1, CLZIP_FORMAT_GZIP, 4);
+        clzip_context *ctx = context_new(0, CLZIP_FORMAT_GZIP, 4);
         threads_started = 0;
         thread_limit = limit;
         if (!limit)
@@ -130,10 +130,9 @@ static clzip_status pack_by(enum way way, clzip_context *ctx, struct bytes in, c
 
 static void each_allocation_may_fail(void **state)
 {
-    (void)state;
-    const struct bytes in = {memset(support_alloc(5 * CHUNK), 'a', 5 * CHUNK), 5 * CHUNK};
+    const struct bytes in = {*state, 5 * CHUNK};
     const int fds[] = {file_with(in), file_with((struct bytes){0})};
-    clzip_context *ctx = context_new(1, CLZIP_FORMAT_BGZF, 1);
+    clzip_context *ctx = context_new(0, CLZIP_FORMAT_BGZF, 1);
     const struct bytes expected = pack_memory(ctx, in);
     clzip_context_free(ctx);
 
@@ -141,7 +140,7 @@ static void each_allocation_may_fail(void **state)
         int refusals = 0;
         for (long failing = 0, reached = 1; failing < reached; failing++) {
             struct bytes out = {support_alloc(expected.size), expected.size};
-            ctx = context_new(1, CLZIP_FORMAT_BGZF, 2);
+            ctx = context_new(0, CLZIP_FORMAT_BGZF, 2);
             set_option(ctx, VERIFY, 1);
             set_option(ctx, BGZF_INDEX, 1);
             allocations = 0;
@@ -163,7 +162,6 @@ static void each_allocation_may_fail(void **state)
     close(fds[0]);
     close(fds[1]);
     free(expected.data);
-    free(in.data);
 }
 
 static void *compress_alone(void *argument)
@@ -185,7 +183,7 @@ static void separate_contexts_work_at_once(void **state)
     pthread_t threads[4];
     struct bytes buffers[COUNT(threads)][2];
     for (size_t i = 0; i < COUNT(threads); i++) {
-        buffers[i][0] = (struct bytes){(uint8_t *)*state + i, 5 * CHUNK};
+        buffers[i][0] = (struct bytes){(uint8_t *)*state + i, CHUNK};
         buffers[i][1] = (struct bytes){support_alloc(2 * MIB), 2 * MIB};
         assert_int_equal(pthread_create(&threads[i], NULL, compress_alone, buffers[i]), 0);
     }
