@@ -1,0 +1,21 @@
+# In the order in which they are joined into one program.
+kernel_files = files(
+  'types.h',
+  'rules.h',
+  'batch.h',
+  'link.cl',
+  'match.cl',
+  'walk.cl',
+  'split.cl',
+  'path.cl',
+  'gather.cl',
+)
+
+if opencl_dep.found()
+  lib_sources += custom_target(
+    'kernel source',
+    input: ['embed.py', kernel_files],
+    output: 'kernel_source.c',
+    command: [find_program('python3'), '@INPUT0@', '@OUTPUT@', kernel_files],
+  )
+endif

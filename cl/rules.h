@@ -32,6 +32,25 @@ CLZ_RULE uint32_t clz_max(uint32_t a, uint32_t b)
     return a > b ? a : b;
 }
 
+/* ---- Kinds of chunk ---- */
+
+#define CLZ_KIND_SAMPLES 1024
+
+/* Samples are spread evenly; the odd stride meets every phase of fixed-size records. */
+CLZ_RULE uint32_t clz_kind_offset(uint32_t sample, uint32_t length)
+{
+    return clz_min(sample * ((clz_max(length / CLZ_KIND_SAMPLES, 1) - 1) | 1), length - 1);
+}
+
+CLZ_RULE uint32_t clz_kind(uint32_t values_seen, uint32_t bytes_with_history)
+{
+    if (bytes_with_history < TT(19, CLZ_WINDOW))
+        return CLZ_SMALL;
+    if (values_seen >= TT(17, 150))
+        return CLZ_BINARY;
+    return values_seen > TT(18, 40) ? CLZ_TEXT : CLZ_NARROW;
+}
+
 /* ---- Hashes ---- */
 
 /* The factor for one half of a key. Shifting it drops the bytes that are not part of the key. */
@@ -166,14 +185,14 @@ CLZ_RULE uint32_t clz_path_price(uint32_t symbol, uint32_t count, uint32_t total
 CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total)
 {
     return clz_price(symbol, count, total,
-                     symbol < CLZ_MATCH ? TT(1, 13 * CLZ_BIT) : TT(2, 9 * CLZ_BIT));
+                     symbol < CLZ_MATCH ? TT(1, 11 * CLZ_BIT) : TT(2, 11 * CLZ_BIT));
 }
 
 /* Prices for a chunk's first tile, from how often each byte occurs in its `bytes` bytes. */
 CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t bytes)
 {
     if (symbol < CLZ_MATCH)
-        return clz_lazy_price(symbol, count, bytes) + TT(3, CLZ_BIT);
+        return clz_lazy_price(symbol, count, bytes) + TT(3, CLZ_BIT / 2);
     return (symbol < CLZ_FIRST_DISTANCE ? TT(4, 4 * CLZ_BIT) : TT(5, 4 * CLZ_BIT)) +
            CLZ_BIT * clz_extra_bits(symbol);
 }
@@ -189,7 +208,7 @@ CLZ_RULE uint32_t clz_faded(uint32_t count)
 /* Whether a match beats its bytes as literals, given the price of its first three and fourth. */
 CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, uint32_t fourth)
 {
-    return 4 * (price + TT(7, 0)) <
+    return 4 * (price + TT(7, 16)) <
            (length == CLZ_MIN_MATCH ? 4 * three : length * (three + fourth));
 }
 
@@ -198,9 +217,7 @@ CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t liter
                                  uint32_t next_length, uint32_t next_price)
 {
     const uint32_t gained_bytes = next_length + 1 - length;
-    return literal_price + next_price < price + TT(8, 48) * gained_bytes + TT(9, 0) +
-                                            literal_price * TT(10, 0) / 16 +
-                                            gained_bytes * price * TT(11, 0) / 16 / length;
+    return literal_price / 2 + next_price < price + TT(8, 40) * gained_bytes;
 }
 
 /* ---- Blocks ---- */

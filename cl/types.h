@@ -37,6 +37,14 @@ typedef ulong uint64_t;
 #define CLZ_KEPT 4
 #endif
 
+/* Only this many of them, the longest, are also tried whole. */
+#ifndef CLZ_KEPT_WHOLE
+#define CLZ_KEPT_WHOLE 4
+#endif
+/* An offer is a path's cost above these bits, and its first step's length, inverted, in them. */
+#define CLZ_OFFER_BITS 9
+#define CLZ_OFFER_MASK 511U
+
 #ifndef CLZ_HASH_BITS
 #define CLZ_HASH_BITS 14
 #endif
@@ -68,6 +76,13 @@ typedef ulong uint64_t;
 #define CLZ_FIELD_MASK 511
 #define CLZ_MAX_TOKENS(bytes) ((bytes) / 2 + (bytes) / CLZ_PIECE + 2)
 
+/* The tokens that start in one piece. */
+struct clz_piece {
+    uint32_t start; /* the position of the first, or the chunk's length */
+    uint32_t first_token;
+    uint16_t count[CLZ_SYMBOLS];
+};
+
 /* A block without a match has no tokens: its literals are the input itself. */
 struct clz_block {
     uint32_t bytes;
@@ -75,16 +90,40 @@ struct clz_block {
     uint32_t count[CLZ_SYMBOLS]; /* without the end of the block */
 };
 
+/*
+ * Kinds of chunk, by how many byte values they use. The fewer, the cheaper a literal and the more
+ * crowded a short key's chain, so the longer the best keys. A small chunk needs all of its few
+ * matches, whatever its bytes.
+ */
+#define CLZ_BINARY 0
+#define CLZ_TEXT 1
+#define CLZ_NARROW 2
+#define CLZ_SMALL 3
+#define CLZ_KINDS 4
+
+#define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
+
+/* The hash chains for one kind of chunk. */
+struct clz_chains {
+    uint32_t key_bytes[CLZ_MAX_KEYS]; /* rising, from 3 to 16 */
+    uint32_t depth[CLZ_MAX_KEYS];     /* links followed in each key's chain */
+};
+
 /* A row of the level table. */
 struct clz_level {
     uint32_t keys;
-    uint32_t key_bytes[CLZ_MAX_KEYS]; /* rising, from 3 to 16 */
-    uint32_t depth[CLZ_MAX_KEYS];     /* links followed in each key's chain */
-    uint32_t nice_length;             /* a match this long ends the search */
-    uint32_t lazy_length;             /* a shorter match may yield to one that starts later */
-    uint32_t passes;                  /* rounds of cheapest path after the lazy parse */
-    uint32_t grain;                   /* blocks start at multiples of this many pieces */
+    struct clz_chains chains[CLZ_KINDS];
+    uint32_t nice_length; /* a match this long ends the search */
+    uint32_t lazy_length; /* a shorter match may yield to one that starts later */
+    uint32_t passes;      /* rounds of cheapest path after the lazy parse */
+    uint32_t grain;       /* blocks start at multiples of this many pieces */
 };
+
+/* Work-items in a group of most kernels, and of the cheapest path. */
+#define CLZ_GROUP 256
+#define CLZ_PATH_GROUP 64
+/* Where a whole hash table does not fit in local memory, two groups link half the hashes each. */
+#define CLZ_LINK_PARTS(local_bytes) ((local_bytes) >= 41 * 1024 ? 1 : 2)
 
 /* A row of a batch's chunk table. */
 struct clz_chunk {
@@ -92,7 +131,11 @@ struct clz_chunk {
     uint32_t length;
     uint32_t history;
     uint32_t work; /* where its part of every work array starts, in positions; whole tiles */
+    uint32_t kind; /* set by the device */
 };
+
+/* Room for the tokens of chunks that take this many positions of the work arrays. */
+#define CLZ_TOKEN_ROOM(work) ((work) / 16 * 9)
 
 /* Where a chunk's blocks, followed by its tokens, are in a batch's result. */
 struct clz_result {

@@ -11,16 +11,10 @@ enum {
     CLZ_TEXT_PADDING = 64, /* zeros after the chunk, for loads that overrun it */
 };
 
-/* The tokens that start in one piece. */
-struct clz_piece {
-    uint32_t start; /* the position of the first, or the chunk's length */
-    uint32_t first_token;
-    uint16_t count[CLZ_SYMBOLS];
-};
-
 /* Positions count from the chunk's start, so those of the history are negative. */
 struct clz_lz77 {
     const struct clz_level *level;
+    const struct clz_chains *chains; /* the level's, for this kind of chunk */
     uint32_t length;
     uint32_t history;
     uint32_t linked; /* positions linked so far, those of the history included */
@@ -56,6 +50,9 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
 {
     return (engine->length + CLZ_PIECE - 1) / CLZ_PIECE;
 }
+
+/* Sets `chains`. */
+void clz_choose_chains(struct clz_lz77 *engine);
 
 /* Fills `prev` up to position `end` at least, going on from the last call. */
 void clz_link(struct clz_lz77 *engine, uint32_t end);

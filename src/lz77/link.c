@@ -6,6 +6,17 @@
  */
 #include "lz77/engine.h"
 
+void clz_choose_chains(struct clz_lz77 *engine)
+{
+    uint8_t seen[256] = {0};
+    for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++)
+        seen[clz_text(engine)[clz_kind_offset(sample, engine->length)]] = 1;
+    uint32_t values = 0;
+    for (int byte = 0; byte < 256; byte++)
+        values += seen[byte];
+    engine->chains = &engine->level->chains[clz_kind(values, engine->history + engine->length)];
+}
+
 CLZ_INLINE void link_positions(const uint8_t *restrict text, uint16_t *restrict head,
                                uint16_t *restrict prev, size_t count, uint64_t low_factor,
                                uint64_t high_factor)
@@ -22,7 +33,7 @@ CLZ_INLINE void link_positions(const uint8_t *restrict text, uint16_t *restrict 
 
 static void link_stretch(struct clz_lz77 *engine, uint32_t key, uint32_t count)
 {
-    const uint32_t key_bytes = engine->level->key_bytes[key];
+    const uint32_t key_bytes = engine->chains->key_bytes[key];
     const uint32_t left = engine->history + engine->length - engine->linked;
     const uint32_t whole_keys = left < key_bytes ? 0 : clz_min(count, left - key_bytes + 1);
     const size_t start = CLZ_WINDOW - engine->history + engine->linked;

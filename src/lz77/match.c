@@ -28,10 +28,11 @@ CLZ_INLINE void match_several(const struct clz_lz77 *engine, uint32_t position, 
     uint32_t best = CLZ_MIN_MATCH - 1;
     for (uint32_t key = 0; key < level->keys; key++) {
         const uint16_t *prev = clz_prev(engine, key) + position;
-        const uint32_t enough = clz_min(limit, key + 1 < level->keys ? level->key_bytes[key + 1] - 1
-                                                                     : level->nice_length);
+        const uint32_t enough =
+            clz_min(limit, key + 1 < level->keys ? engine->chains->key_bytes[key + 1] - 1
+                                                 : level->nice_length);
         size_t distance = 0;
-        for (uint32_t steps = level->depth[key]; steps && best < enough; steps--) {
+        for (uint32_t steps = engine->chains->depth[key]; steps && best < enough; steps--) {
             distance += *(prev - distance);
             if (distance >= CLZ_WINDOW)
                 break;

@@ -31,12 +31,11 @@ CLZ_INLINE uint32_t clz_longest_match(const struct clz_lz77 *engine, const struc
 #pragma GCC unroll 4
     for (uint32_t key = level->keys; key-- > 0;) {
         const uint16_t *prev = clz_prev(engine, key) + position;
-        uint32_t best = clz_max(level->key_bytes[key], shortest) - 1, best_distance = 0;
-        if (best >= enough && best >= shortest) {
+        uint32_t best = clz_max(engine->chains->key_bytes[key], shortest) - 1, best_distance = 0;
+        if (best >= limit)
             continue;
-        }
         size_t distance = *prev;
-        for (uint32_t steps = level->depth[key]; distance < CLZ_WINDOW;) {
+        for (uint32_t steps = engine->chains->depth[key]; distance < CLZ_WINDOW;) {
             const uint8_t *there = here - distance;
             if (there[best] == here[best]) {
                 const uint32_t length = clz_common_length(here, there, limit);
@@ -53,9 +52,9 @@ CLZ_INLINE uint32_t clz_longest_match(const struct clz_lz77 *engine, const struc
         }
         if (best_distance)
             return clz_match_token(best, best_distance);
-        if (shortest >= level->key_bytes[key])
+        if (shortest >= engine->chains->key_bytes[key])
             break;
-        limit = enough = clz_min(limit, level->key_bytes[key] - 1);
+        limit = enough = clz_min(limit, engine->chains->key_bytes[key] - 1);
     }
     return 0;
 }

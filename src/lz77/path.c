@@ -7,8 +7,6 @@
  */
 #include "lz77/engine.h"
 
-enum { LENGTH_BITS = 9, LENGTH_MASK = (1 << LENGTH_BITS) - 1 };
-
 struct offers {
     uint32_t symbol[CLZ_SYMBOLS];
     uint32_t length[CLZ_MAX_MATCH + 1];
@@ -22,9 +20,10 @@ static void price_block(const struct clz_block *block, struct offers *offers)
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
         offers->symbol[symbol] =
             clz_path_price(symbol, block->count[symbol], total[symbol >= CLZ_FIRST_DISTANCE])
-            << LENGTH_BITS;
+            << CLZ_OFFER_BITS;
     for (uint32_t length = CLZ_MIN_MATCH; length <= CLZ_MAX_MATCH; length++)
-        offers->length[length] = offers->symbol[clz_length_symbol(length)] + LENGTH_MASK - length;
+        offers->length[length] =
+            offers->symbol[clz_length_symbol(length)] + CLZ_OFFER_MASK - length;
 }
 
 CLZ_INLINE void path_segment(struct clz_lz77 *engine, const struct offers *offers, uint32_t start)
@@ -34,7 +33,7 @@ CLZ_INLINE void path_segment(struct clz_lz77 *engine, const struct offers *offer
     memset(costs + size, 0, CLZ_MAX_MATCH * sizeof *costs);
     for (uint32_t at = size; at-- > 0;) {
         const uint32_t *cost = costs + at, *matches = engine->matches[start + at];
-        uint32_t best = cost[1] + offers->symbol[clz_text(engine)[start + at]] + LENGTH_MASK - 1;
+        uint32_t best = cost[1] + offers->symbol[clz_text(engine)[start + at]] + CLZ_OFFER_MASK - 1;
         uint32_t choice = 0, cheapest = UINT32_MAX, tried = CLZ_MIN_MATCH;
         for (int i = CLZ_KEPT - 1; i >= 0; i--) {
             if (!matches[i])
@@ -42,16 +41,19 @@ CLZ_INLINE void path_segment(struct clz_lz77 *engine, const struct offers *offer
             const uint32_t length = clz_match_length(matches[i]);
             for (; tried <= clz_min(length, CLZ_TRIED_LENGTHS); tried++)
                 cheapest = clz_min(cheapest, cost[tried] + offers->length[tried]);
-            const uint32_t offer = clz_min(cheapest, cost[length] + offers->length[length]) +
-                                   offers->symbol[clz_distance_index(matches[i])];
+            const uint32_t offer =
+                clz_min(cheapest,
+                        i < CLZ_KEPT_WHOLE ? cost[length] + offers->length[length] : UINT32_MAX) +
+                offers->symbol[clz_distance_index(matches[i])];
             if (offer < best) {
                 best = offer;
                 choice = matches[i];
             }
         }
-        costs[at] = best & ~(uint32_t)LENGTH_MASK;
+        costs[at] = best & ~CLZ_OFFER_MASK;
         if (at < CLZ_SEGMENT)
-            engine->choices[start + at] = choice ? clz_shortened(choice, ~best & LENGTH_MASK) : 0;
+            engine->choices[start + at] =
+                choice ? clz_shortened(choice, ~best & CLZ_OFFER_MASK) : 0;
     }
 }
 

@@ -1,0 +1,38 @@
+/*
+ * gather: lays every chunk's blocks and tokens end to end, so that one transfer fetches them.
+ * Work split: one work-group per chunk, which adds up the sizes of the chunks before it.
+ * Writes:     its own stretch of `out`, and its result's offset.
+ * C twin:     gather() in lz77.c.
+ */
+kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
+gather(global const struct clz_chunk *chunks, global const struct clz_block *blocks,
+       global const uint *first_tokens, global const uint *restrict tokens,
+       global struct clz_result *results, global uint *restrict out)
+{
+    local uint offset_words;
+    const uint id = get_local_id(0), index = get_group_id(1);
+    const uint row = first_piece_row(chunks[index], index), block_count = results[index].blocks;
+    if (id == 0)
+        offset_words = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint before = 0;
+    for (uint other = id; other < index; other += CLZ_GROUP)
+        before += results[other].blocks * CLZ_BLOCK_WORDS + results[other].tokens;
+    atomic_add(&offset_words, before);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (id == 0)
+        results[index].offset_words = offset_words;
+
+    out += offset_words;
+    for (uint i = id; i < block_count * CLZ_BLOCK_WORDS; i += CLZ_GROUP)
+        out[i] = ((global const uint *)(blocks + row))[i];
+    out += block_count * CLZ_BLOCK_WORDS;
+    tokens += CLZ_TOKEN_ROOM(chunks[index].work);
+    for (uint block = row; block < row + block_count; block++) {
+        const uint first = first_tokens[block], count = blocks[block].tokens;
+#pragma unroll 8
+        for (uint i = id; i < count; i += CLZ_GROUP)
+            out[i] = tokens[first + i];
+        out += count;
+    }
+}

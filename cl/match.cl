@@ -1,0 +1,193 @@
+/*
+ * match_longest, match_several: search at every position of a chunk.
+ * Work split: one work-group per tile; item i of n takes positions i, i + n, ...
+ * Reads:      the tile and its window, from local memory if they fit, and the finished chains.
+ * Writes:     a token or 0 for each position, only from the item that owns it.
+ * Invariants: a match ends within the chunk and starts within its history. Ties go to the nearer
+ *             match. A tile that fails the probe has none.
+ * C twins:    clz_longest_match(), clz_match_all() and clz_probe().
+ */
+#define OVERRUN 288 /* past a tile's end: the longest match, and the loads that pass it */
+#define STAGED_WORDS ((CLZ_WINDOW + CLZ_TILE + OVERRUN) / 4 + 1)
+#if CLZ_LOCAL_BYTES >= 4 * STAGED_WORDS + 64
+#define TEXT local
+#define STAGES_TEXT 1
+#else
+#define TEXT global
+#define STAGES_TEXT 0
+#endif
+
+struct tile {
+    TEXT const uint *text;
+    uint at;                   /* the tile's first byte in `text` */
+    global const ushort *prev; /* of its first position, for the first key */
+    uint size;                 /* 0 past the chunk's end */
+    uint left;                 /* bytes from its start to the chunk's end */
+    uint work;
+    bool searched;
+};
+
+/* The whole group calls this. */
+static inline struct tile open_tile(global const uint *in, struct clz_chunk chunk,
+                                    global const ushort *prev, local uint *staged,
+                                    local uint *score)
+{
+    const uint id = get_local_id(0), start = min((uint)get_group_id(0) * CLZ_TILE, chunk.length);
+    struct tile tile;
+    tile.left = chunk.length - start;
+    tile.size = min(tile.left, (uint)CLZ_TILE);
+    tile.work = chunk.work + start;
+    tile.prev = prev + tile.work + chunk.history;
+    tile.at = chunk.offset + start;
+#if STAGES_TEXT
+    const uint first_word = (tile.at - min(chunk.history + start, (uint)CLZ_WINDOW)) / 4;
+    const uint words = tile.size ? (tile.at + tile.size + OVERRUN) / 4 - first_word : 0;
+#pragma unroll 4
+    for (uint i = id; i < words; i += CLZ_MATCH_GROUP)
+        staged[i] = in[first_word + i];
+    tile.text = staged;
+    tile.at -= 4 * first_word;
+#else
+    tile.text = in;
+#endif
+    if (id == 0)
+        *score = clz_probe_start(tile.size);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const uint offset = clz_probe_offset(id);
+    if (id < CLZ_PROBE_SAMPLES && tile.size == CLZ_TILE && offset + 4 <= tile.left) {
+        const uint at = tile.at + offset;
+        uint points = 0, distance = 0;
+        for (int step = 0; step < CLZ_PROBE_DEPTH && points < CLZ_PROBE_PASS; step++) {
+            distance += *(tile.prev + offset - distance);
+            if (distance >= CLZ_WINDOW)
+                break;
+            points += clz_probe_score(LOAD32(tile.text, at) ^ LOAD32(tile.text, at - distance));
+        }
+        if (points)
+            atomic_add(score, points);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    tile.searched = *score >= CLZ_PROBE_PASS;
+    return tile;
+}
+
+static inline uint byte_at(TEXT const uint *text, uint at)
+{
+    return ((TEXT const uchar *)text)[at];
+}
+
+/* How many bytes agree at `here`, whose first eight are `opening`, and `there`, up to `limit`. */
+static inline uint common_length(TEXT const uint *text, uint here, uint2 opening, uint there,
+                                 uint limit)
+{
+    TEXT const uint *a = text + here / 4, *b = text + there / 4;
+    uint b1 = b[1], b2 = b[2], length = 0;
+    uint low = opening.x ^ join_words(b[0], b1, there),
+         high = opening.y ^ join_words(b1, b2, there);
+    if (!(low | high) && limit > 8) {
+        uint a2 = a[2];
+        do {
+            a += 2, b += 2, length += 8;
+            const uint a0 = a2, a1 = a[1], b0 = b2;
+            a2 = a[2], b1 = b[1], b2 = b[2];
+            low = join_words(a0, a1, here) ^ join_words(b0, b1, there);
+            high = join_words(a1, a2, here) ^ join_words(b1, b2, there);
+        } while (!(low | high) && length + 8 < limit);
+    }
+    const uint word = low ? low : high;
+    return min(length + (low ? 0 : 4) + popcount(~word & (word - 1)) / 8, limit);
+}
+
+static inline uint longest_match(struct tile tile, uint offset, constant struct clz_level *level,
+                                 constant struct clz_chains *chains, uint key_stride)
+{
+    const uint here = tile.at + offset;
+    const uint2 opening = (uint2)(LOAD32(tile.text, here), LOAD32(tile.text + 1, here));
+    uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
+    uint enough = min(level->nice_length, limit), best = 0, best_distance = 0;
+    for (uint key = level->keys; key-- > 0 && !best_distance;) {
+        global const ushort *prev = tile.prev + (size_t)key * key_stride + offset;
+        best = chains->key_bytes[key] - 1;
+        uint distance = best < limit ? *prev : CLZ_WINDOW, wanted = byte_at(tile.text, here + best);
+        for (uint steps = chains->depth[key]; distance < CLZ_WINDOW;) {
+            const uint link = --steps ? *(prev - distance) : CLZ_WINDOW;
+            if (byte_at(tile.text, here - distance + best) == wanted) {
+                const uint length = common_length(tile.text, here, opening, here - distance, limit);
+                if (length > best) {
+                    best = length;
+                    best_distance = distance;
+                    wanted = byte_at(tile.text, here + best);
+                }
+            }
+            distance += best < enough ? link : CLZ_WINDOW;
+        }
+        limit = enough = min(limit, chains->key_bytes[key] - 1);
+    }
+    return best_distance ? clz_match_token(best, best_distance) : 0;
+}
+
+kernel __attribute__((reqd_work_group_size(CLZ_MATCH_GROUP, 1, 1))) void
+match_longest(global const uint *in, global const struct clz_chunk *chunks,
+              constant struct clz_level *level, global const ushort *prev, uint key_stride,
+              global uint *choices)
+{
+    local uint staged[STAGES_TEXT ? STAGED_WORDS : 1], score;
+    const struct clz_chunk chunk = chunks[get_group_id(1)];
+    const struct tile tile = open_tile(in, chunk, prev, staged, &score);
+    constant struct clz_chains *chains = &level->chains[chunk.kind];
+    for (uint offset = get_local_id(0); offset < tile.size; offset += CLZ_MATCH_GROUP)
+        choices[tile.work + offset] =
+            tile.searched ? longest_match(tile, offset, level, chains, key_stride) : 0;
+}
+
+static inline uint as_token(uint found)
+{
+    return found ? clz_match_token(found >> 16, found & 0xFFFF) : 0;
+}
+
+static inline uint4 several_matches(struct tile tile, uint offset, constant struct clz_level *level,
+                                    constant struct clz_chains *chains, uint key_stride)
+{
+    const uint here = tile.at + offset, limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
+    const uint2 opening = (uint2)(LOAD32(tile.text, here), LOAD32(tile.text + 1, here));
+    uint best = CLZ_MIN_MATCH - 1, wanted = byte_at(tile.text, here + best);
+    uint4 kept = 0;
+    for (uint key = 0; key < level->keys; key++) {
+        global const ushort *prev = tile.prev + (size_t)key * key_stride + offset;
+        const uint enough =
+            min(limit, key + 1 < level->keys ? chains->key_bytes[key + 1] - 1 : level->nice_length);
+        uint distance = best < enough ? *prev : CLZ_WINDOW;
+        for (uint steps = chains->depth[key]; distance < CLZ_WINDOW;) {
+            const uint link = --steps ? *(prev - distance) : CLZ_WINDOW;
+            if (byte_at(tile.text, here - distance + best) == wanted) {
+                const uint length = common_length(tile.text, here, opening, here - distance, limit);
+                if (length > best) {
+                    best = length;
+                    kept = (uint4)(length << 16 | distance, kept.xyz);
+                    wanted = byte_at(tile.text, here + best);
+                }
+            }
+            distance += best < enough ? link : CLZ_WINDOW;
+        }
+    }
+    return (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));
+}
+
+/* Keeps the CLZ_KEPT longest, and offers the first of them to the lazy walk. */
+kernel __attribute__((reqd_work_group_size(CLZ_MATCH_GROUP, 1, 1))) void
+match_several(global const uint *in, global const struct clz_chunk *chunks,
+              constant struct clz_level *level, global const ushort *prev, uint key_stride,
+              global uint *choices, global uint4 *matches)
+{
+    local uint staged[STAGES_TEXT ? STAGED_WORDS : 1], score;
+    const struct clz_chunk chunk = chunks[get_group_id(1)];
+    const struct tile tile = open_tile(in, chunk, prev, staged, &score);
+    constant struct clz_chains *chains = &level->chains[chunk.kind];
+    for (uint offset = get_local_id(0); offset < tile.size; offset += CLZ_MATCH_GROUP) {
+        const uint4 kept =
+            tile.searched ? several_matches(tile, offset, level, chains, key_stride) : (uint4)0;
+        matches[tile.work + offset] = kept;
+        choices[tile.work + offset] = kept.x;
+    }
+}

@@ -1,0 +1,111 @@
+/*
+ * path: the first step of the cheapest path from every position, under its block's prices.
+ * Work split: one work-item per segment, running backwards from CLZ_HORIZON past its end.
+ * Method:     the costs of the next CLZ_TRIED_LENGTHS positions stay in registers. A running
+ *             minimum over them gives the best length up to each bound, and each match looks up
+ *             its own. The work is the same for any data, so items never diverge.
+ * Writes:     choices[p] for the item's own segment: a match, perhaps shortened, or 0.
+ * C twin:     clz_path(), which explains offers.
+ */
+#define TRIED CLZ_TRIED_LENGTHS
+#define GROUP_PIECES (CLZ_PATH_GROUP * CLZ_SEGMENT / CLZ_PIECE)
+#define PRICE_STRIDE (CLZ_SYMBOLS + 2) /* an odd number of words */
+#define RING 512                       /* costs kept for matches longer than TRIED */
+#define TURN 4                         /* positions whose loads are made together */
+
+static inline uint length_offer(local const ushort *price, uint length)
+{
+    return ((uint)price[clz_length_symbol(length)] << CLZ_OFFER_BITS) + CLZ_OFFER_MASK - length;
+}
+
+kernel __attribute__((reqd_work_group_size(CLZ_PATH_GROUP, 1, 1))) void
+path(global const uint *in, global const struct clz_chunk *chunks, global const uint4 *matches,
+     global const ushort *prices, global uint *choices)
+{
+    local ushort piece_prices[GROUP_PIECES * PRICE_STRIDE];
+    local uint cheapest_up_to[TRIED - CLZ_MIN_MATCH + 1][CLZ_PATH_GROUP];
+    const struct clz_chunk chunk = chunks[get_group_id(1)];
+    const uint id = get_local_id(0), first_piece = get_group_id(0) * GROUP_PIECES;
+    const uint own_pieces = min(sub_sat(piece_count(chunk), first_piece), (uint)GROUP_PIECES);
+    prices += (size_t)(first_piece_row(chunk, get_group_id(1)) + first_piece) * CLZ_SYMBOLS;
+#pragma unroll 5
+    for (uint i = id; i < own_pieces * CLZ_SYMBOLS; i += CLZ_PATH_GROUP)
+        piece_prices[i / CLZ_SYMBOLS * PRICE_STRIDE + i % CLZ_SYMBOLS] = prices[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const uint start = get_global_id(0) * CLZ_SEGMENT;
+    if (start >= chunk.length)
+        return;
+    const uint size = min(chunk.length - start, (uint)(CLZ_SEGMENT + CLZ_HORIZON));
+    local const ushort *price = piece_prices + id * CLZ_SEGMENT / CLZ_PIECE * PRICE_STRIDE;
+    matches += chunk.work + start;
+    choices += chunk.work + start;
+
+    uint cost[TURN + TRIED], tried_offer[TRIED + 1], ring[RING]; /* cost[i] is at base + i */
+#pragma unroll
+    for (uint i = 0; i < TURN + TRIED; i++)
+        cost[i] = 0;
+#pragma unroll
+    for (uint length = CLZ_MIN_MATCH; length <= TRIED; length++)
+        tried_offer[length] = length_offer(price, length);
+
+    int base = (size - 1) / TURN * TURN;
+    uint4 coming[TURN];
+    uint coming_bytes = LOAD32(in, chunk.offset + start + base);
+#pragma unroll
+    for (uint i = 0; i < TURN; i++)
+        coming[i] = base + i < size ? matches[base + i] : (uint4)0;
+
+    for (; base >= 0; base -= TURN) {
+        const uint bytes = coming_bytes, earlier = max(base - TURN, 0);
+        uint match[TURN][CLZ_KEPT], whole_offer[TURN][CLZ_KEPT], choice[TURN];
+        coming_bytes = LOAD32(in, chunk.offset + start + earlier);
+#pragma unroll
+        for (uint i = 0; i < TURN; i++) {
+            match[i][0] = coming[i].x, match[i][1] = coming[i].y;
+            match[i][2] = coming[i].z, match[i][3] = coming[i].w;
+            coming[i] = matches[earlier + i];
+#pragma unroll
+            for (uint k = 0; k < CLZ_KEPT; k++) {
+                const uint length = clz_match_length(match[i][k]), end = base + i + length;
+                whole_offer[i][k] = UINT_MAX;
+                if (k < CLZ_KEPT_WHOLE && length > TRIED)
+                    whole_offer[i][k] =
+                        (end < size ? ring[end % RING] : 0) + length_offer(price, length);
+            }
+        }
+#pragma unroll
+        for (int i = TURN - 1; i >= 0; i--) {
+            uint cheapest = UINT_MAX;
+#pragma unroll
+            for (uint length = CLZ_MIN_MATCH; length <= TRIED; length++) {
+                cheapest = min(cheapest, cost[i + length] + tried_offer[length]);
+                cheapest_up_to[length - CLZ_MIN_MATCH][id] = cheapest;
+            }
+            uint best = cost[i + 1] + ((uint)price[bytes >> 8 * i & 255] << CLZ_OFFER_BITS) +
+                        CLZ_OFFER_MASK - 1;
+            uint chosen = 0;
+#pragma unroll
+            for (int k = CLZ_KEPT - 1; k >= 0; k--) {
+                const uint bound = min(clz_match_length(match[i][k]), (uint)TRIED);
+                const uint offer =
+                    min(cheapest_up_to[bound - CLZ_MIN_MATCH][id], whole_offer[i][k]) +
+                    ((uint)price[clz_distance_index(match[i][k])] << CLZ_OFFER_BITS);
+                const bool better = match[i][k] && offer < best;
+                best = better ? offer : best;
+                chosen = better ? match[i][k] : chosen;
+            }
+            cost[i] = base + i < size ? best & ~CLZ_OFFER_MASK : 0;
+            choice[i] = chosen ? clz_shortened(chosen, ~best & CLZ_OFFER_MASK) : 0;
+        }
+#pragma unroll
+        for (uint i = 0; i < TURN; i++)
+            ring[(base + i) % RING] = cost[i];
+#pragma unroll
+        for (uint i = TURN + TRIED - 1; i >= TURN; i--)
+            cost[i] = cost[i - TURN];
+        if (base < CLZ_SEGMENT)
+            ((global uint4 *)choices)[base / TURN] =
+                (uint4)(choice[0], choice[1], choice[2], choice[3]);
+    }
+}

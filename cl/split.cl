@@ -1,0 +1,130 @@
+/*
+ * split: cuts a chunk into the blocks whose estimated sizes add up to the least.
+ * Work split: one work-group per chunk. Items share out the runs of grains to estimate, and one
+ *             item finds the shortest path through them.
+ * Writes:     the blocks, where each one's tokens start, and the chunk's result but for its offset;
+ *             at levels with passes, also the prices of each piece's block.
+ * Scratch:    `sums` has, symbol by symbol, the counts before each grain.
+ * C twin:     clz_split(), and price_block() in path.c.
+ */
+#define RUN_INDEX(start, end) ((end) * ((end)-1) / 2 + (start))
+
+struct split {
+    uint run_bits[RUN_INDEX(0, CLZ_MAX_PIECES + 1)];
+    uint least[CLZ_MAX_PIECES + 1];
+    uint total[CLZ_MAX_PIECES][2]; /* each block's literals and lengths, and its distances */
+    uchar from[CLZ_MAX_PIECES + 1];
+    uchar cut[CLZ_MAX_PIECES + 1]; /* each block's first grain, then the number of grains */
+    uint blocks;
+};
+
+static inline uint estimate_bits(global const uint *sums, uint stride, uint start, uint end)
+{
+    uint litlens = 0, distances = 0, used = 0;
+    ulong sum = 0;
+#pragma unroll 8
+    for (uint symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
+        const uint n = sums[symbol * stride + end] - sums[symbol * stride + start];
+        sum += clz_n_log_n(n);
+        litlens += symbol < CLZ_FIRST_DISTANCE ? n : 0;
+        distances += symbol < CLZ_FIRST_DISTANCE ? 0 : n;
+        used += n != 0;
+    }
+    return clz_block_bits(litlens, distances, sum, used);
+}
+
+static inline void find_cuts(local struct split *split, uint grains)
+{
+    split->least[0] = 0;
+    for (uint end = 1; end <= grains; end++) {
+        uint least = UINT_MAX, from = 0;
+#pragma unroll 4
+        for (uint start = 0; start < end; start++) {
+            const uint bits = split->least[start] + split->run_bits[RUN_INDEX(start, end)];
+            from = bits < least ? start : from;
+            least = min(bits, least);
+        }
+        split->least[end] = least;
+        split->from[end] = from;
+    }
+    uint blocks = 0;
+    for (uint end = grains; end; end = split->from[end])
+        blocks++;
+    split->blocks = blocks;
+    split->cut[blocks] = grains;
+    for (uint end = grains; end; end = split->from[end])
+        split->cut[--blocks] = split->from[end];
+}
+
+kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
+split(global const struct clz_chunk *chunks, constant struct clz_level *level,
+      global const struct clz_piece *pieces, global uint *sums, global struct clz_block *blocks,
+      global uint *first_tokens, global ushort *prices, global struct clz_result *results)
+{
+    local struct split shared;
+    local struct split *split = &shared;
+    const struct clz_chunk chunk = chunks[get_group_id(1)];
+    const uint id = get_local_id(0), row = first_piece_row(chunk, get_group_id(1));
+    const uint count = piece_count(chunk), grain = level->grain;
+    const uint grains = (count + grain - 1) / grain, stride = grains + 1;
+    pieces += row;
+    blocks += row;
+    sums += (size_t)row * CLZ_SYMBOLS;
+    prices += (size_t)row * CLZ_SYMBOLS;
+
+    for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
+        uint running = sums[symbol * stride] = 0;
+        for (uint end = 1, piece = 0; end <= grains; end++) {
+            for (; piece < min(end * grain, count); piece++)
+                running += pieces[piece].count[symbol];
+            sums[symbol * stride + end] = running;
+        }
+    }
+    if (id < 2 * CLZ_MAX_PIECES)
+        split->total[id / 2][id % 2] = 0;
+    barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
+
+    for (uint run = id, end = 1; run < RUN_INDEX(0, grains + 1); run += CLZ_GROUP) {
+        while (RUN_INDEX(0, end + 1) <= run)
+            end++;
+        split->run_bits[run] = estimate_bits(sums, stride, run - RUN_INDEX(0, end), end);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (id == 0)
+        find_cuts(split, grains);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (uint i = id; i < split->blocks * CLZ_SYMBOLS; i += CLZ_GROUP) {
+        const uint block = i / CLZ_SYMBOLS, symbol = i % CLZ_SYMBOLS;
+        global const uint *before = sums + symbol * stride;
+        const uint n = before[split->cut[block + 1]] - before[split->cut[block]];
+        blocks[block].count[symbol] = n;
+        if (n)
+            atomic_add(&split->total[block][symbol >= CLZ_FIRST_DISTANCE], n);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (uint i = id; level->passes && i < split->blocks * CLZ_SYMBOLS; i += CLZ_GROUP) {
+        const uint block = i / CLZ_SYMBOLS, symbol = i % CLZ_SYMBOLS;
+        const uint price = clz_path_price(symbol, blocks[block].count[symbol],
+                                          split->total[block][symbol >= CLZ_FIRST_DISTANCE]);
+        const uint end = min(split->cut[block + 1] * grain, count);
+        for (uint piece = split->cut[block] * grain; piece < end; piece++)
+            prices[piece * CLZ_SYMBOLS + symbol] = price;
+    }
+    if (id == 0) {
+        uint kept = 0;
+        for (uint block = 0; block < split->blocks; block++) {
+            global const struct clz_piece *first = &pieces[split->cut[block] * grain];
+            global const struct clz_piece *next =
+                &pieces[min(split->cut[block + 1] * grain, count)];
+            const uint tokens = split->total[block][1] ? next->first_token - first->first_token : 0;
+            blocks[block].bytes = next->start - first->start;
+            blocks[block].tokens = tokens;
+            first_tokens[row + block] = first->first_token;
+            kept += tokens;
+        }
+        results[get_group_id(1)].blocks = split->blocks;
+        results[get_group_id(1)].tokens = kept;
+    }
+}

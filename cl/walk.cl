@@ -1,0 +1,255 @@
+/*
+ * walk: follows a chunk from its start, from match to match, writing tokens and counting symbols.
+ * Work split: one work-group per chunk, a tile at a time. Each item has a row of 32 positions.
+ * Method:     whether a position gives a literal or its match depends on that position and the
+ *             tile's prices, so all are decided at once. Each item then works out where a walk
+ *             leaves its row from every position in it. One item hops from row to row, and each
+ *             row that it entered is walked by its own item.
+ * Reads:      `choices`: final ones, or with `lazily` the longest matches, for the lazy rule.
+ * Writes:     the chunk's tokens, back to back, and its pieces.
+ * C twins:    clz_walk_lazily() and clz_walk_choices().
+ */
+#define ROW 32
+#define TILE_PIECES (CLZ_TILE / CLZ_PIECE)
+#define NOT_ENTERED ROW
+
+/* Rows are padded to an odd number of words, so that items do not meet in a memory bank. */
+#define EXIT_INDEX(offset) ((offset) + (offset) / ROW * 2)
+#define STEP_INDEX(offset) ((offset) + (offset) / ROW * 4)
+
+struct walk {
+    ushort exit[EXIT_INDEX(CLZ_TILE)]; /* where the walk leaves the row; then each token's start */
+    uchar step[STEP_INDEX(CLZ_TILE) + 4]; /* 1 for a literal, or a match's length, up to ROW */
+    uchar entry[CLZ_GROUP];
+    uchar row_tokens[CLZ_GROUP];
+    ushort band_tokens[CLZ_GROUP / 16];
+    ushort price[CLZ_SYMBOLS];
+    uint count[TILE_PIECES][CLZ_SYMBOLS];
+    uint total[2];
+    uint next_offset; /* where the walk leaves the tile */
+};
+
+static inline void guess_prices(local struct walk *walk, global const uchar *text, uint length)
+{
+    const uint id = get_local_id(0), bytes = min(length, (uint)CLZ_TILE);
+    for (uint i = id; i < bytes; i += CLZ_GROUP)
+        atomic_inc(&walk->count[0][text[i]]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
+        walk->price[symbol] = clz_first_price(symbol, walk->count[0][symbol], bytes);
+        walk->count[0][symbol] = 0;
+    }
+}
+
+static inline uint match_price(local const ushort *price, uint match)
+{
+    return price[clz_length_symbol(clz_match_length(match))] + price[clz_distance_index(match)];
+}
+
+/* `next` is the next position's match, or 0, and `bytes` the four bytes here. */
+static inline bool takes_match(local const ushort *price, uint lazy_length, uint match, uint next,
+                               uint bytes)
+{
+    const uint length = clz_match_length(match), cost = match_price(price, match);
+    const uint first = price[bytes & 255];
+    const uint three = first + price[bytes >> 8 & 255] + price[bytes >> 16 & 255];
+    if (!clz_match_pays(length, cost, three, price[bytes >> 24]))
+        return false;
+    return length >= lazy_length || !next || clz_match_length(next) < length ||
+           !clz_next_is_better(length, cost, first, clz_match_length(next),
+                               match_price(price, next));
+}
+
+/* The loads of several positions go first, so that their latencies overlap. */
+#define AT_ONCE 8
+
+static inline void decide(local struct walk *walk, global const uint *in, uint at,
+                          global const uint *choices, uint size, uint lazily, uint lazy_length)
+{
+    for (uint base = get_local_id(0); base < size; base += AT_ONCE * CLZ_GROUP) {
+        uint match[AT_ONCE], next[AT_ONCE], bytes[AT_ONCE];
+#pragma unroll
+        for (uint i = 0; i < AT_ONCE; i++) {
+            const uint offset = min(base + i * CLZ_GROUP, size - 1);
+            const bool looks_ahead = lazily && offset + 1 < size && (offset + 1) % CLZ_PIECE;
+            match[i] = choices[offset];
+            next[i] = looks_ahead ? choices[offset + 1] : 0;
+            bytes[i] = lazily ? LOAD32(in, at + offset) : 0;
+        }
+#pragma unroll
+        for (uint i = 0; i < AT_ONCE; i++) {
+            const uint offset = base + i * CLZ_GROUP;
+            const bool taken = match[i] && (!lazily || takes_match(walk->price, lazy_length,
+                                                                   match[i], next[i], bytes[i]));
+            const uint step = taken ? clz_match_length(match[i]) : 1;
+            walk->exit[EXIT_INDEX(offset)] = offset + step;
+            walk->step[STEP_INDEX(offset)] = min(step, (uint)ROW);
+        }
+    }
+}
+
+/* Whether the literal at `offset` shares its token with the next. */
+static inline bool pairs(local const struct walk *walk, uint offset, uint size)
+{
+    return offset + 1 < size && (offset + 1) % CLZ_PIECE && walk->step[STEP_INDEX(offset + 1)] == 1;
+}
+
+/* Returns a bit for each position of the row that starts a pair of literals. */
+static inline uint find_exits(local struct walk *walk, uint row_start, uint size)
+{
+    const uint row_size = min(sub_sat(size, row_start), (uint)ROW);
+    local ushort *exit = walk->exit + EXIT_INDEX(row_start);
+    bool literal_follows = row_size && pairs(walk, row_start + row_size - 1, size);
+    uint paired = 0;
+    for (uint i = row_size; i-- > 0;) {
+        const uint step = exit[i] - row_start - i, pair = step == 1 && literal_follows;
+        const uint next = i + step + pair;
+        exit[i] = next < row_size ? exit[next] : row_start + next;
+        paired |= pair << i;
+        literal_follows = step == 1;
+    }
+    return paired;
+}
+
+static inline void hop(local struct walk *walk, uint offset, uint size)
+{
+    for (; offset < size; offset = walk->exit[EXIT_INDEX(offset)])
+        walk->entry[offset / ROW] = offset % ROW;
+    walk->next_offset = offset;
+}
+
+/* Returns a bit for each position of the row that starts a token. */
+static inline uint walk_row(local const struct walk *walk, uint row_start, uint size, uint paired)
+{
+    const uint row_size = min(sub_sat(size, row_start), (uint)ROW);
+    uint starts = 0;
+    for (uint i = walk->entry[row_start / ROW]; i < row_size;) {
+        starts |= 1U << i;
+        i += walk->step[STEP_INDEX(row_start) + i] + (paired >> i & 1);
+    }
+    return starts;
+}
+
+/* The whole group calls this. Returns the tokens in earlier rows, and in all. */
+static inline uint2 count_tokens(local struct walk *walk, uint own)
+{
+    const uint id = get_local_id(0);
+    walk->row_tokens[id] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint before = 0, all = 0;
+#pragma unroll
+    for (uint i = 0; i < 15; i++)
+        before += i < id % 16 ? walk->row_tokens[id / 16 * 16 + i] : 0;
+    if (id % 16 == 15)
+        walk->band_tokens[id / 16] = before + own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+    for (uint band = 0; band < CLZ_GROUP / 16; band++) {
+        before += band < id / 16 ? walk->band_tokens[band] : 0;
+        all += walk->band_tokens[band];
+    }
+    return (uint2)(before, all);
+}
+
+static inline void put_tokens(local struct walk *walk, global const uchar *text,
+                              global const uint *choices, uint size, global uint *tokens,
+                              uint count)
+{
+    for (uint i = get_local_id(0); i < count; i += CLZ_GROUP) {
+        const uint offset = walk->exit[i], first = text[offset], second = text[offset + 1];
+        local uint *counts = walk->count[offset / CLZ_PIECE];
+        uint token = choices[offset], one = first, other = second;
+        bool has_two = true;
+        if (walk->step[STEP_INDEX(offset)] == 1) {
+            has_two = pairs(walk, offset, size);
+            token = clz_literal_token(first, has_two ? second : CLZ_ALONE);
+        } else {
+            one = clz_length_symbol(clz_match_length(token));
+            other = clz_distance_index(token);
+        }
+        tokens[i] = token;
+        atomic_inc(&counts[one]);
+        if (has_two)
+            atomic_inc(&counts[other]);
+    }
+}
+
+/* Moves one symbol's counts to the tile's pieces, and returns their sum. */
+static inline uint take_counts(local struct walk *walk, uint symbol,
+                               global struct clz_piece *pieces, uint size)
+{
+    uint sum = 0;
+    for (uint piece = 0; piece * CLZ_PIECE < size; piece++) {
+        sum += walk->count[piece][symbol];
+        pieces[piece].count[symbol] = walk->count[piece][symbol];
+        walk->count[piece][symbol] = 0;
+    }
+    return sum;
+}
+
+kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
+walk(global const uint *in, global const struct clz_chunk *chunks, constant struct clz_level *level,
+     global const uint *choices, global uint *tokens, global struct clz_piece *pieces, uint lazily)
+{
+    local struct walk shared;
+    local struct walk *walk = &shared;
+    const struct clz_chunk chunk = chunks[get_group_id(1)];
+    const uint id = get_local_id(0), row_start = id * ROW, upper_symbol = CLZ_GROUP + id;
+    global const uchar *text = (global const uchar *)in + chunk.offset;
+    choices += chunk.work;
+    tokens += CLZ_TOKEN_ROOM(chunk.work);
+    pieces += first_piece_row(chunk, get_group_id(1));
+
+    for (uint i = id; i < TILE_PIECES * CLZ_SYMBOLS; i += CLZ_GROUP)
+        walk->count[i / CLZ_SYMBOLS][i % CLZ_SYMBOLS] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    guess_prices(walk, text, lazily ? chunk.length : 0);
+
+    uint entry = 0, written = 0, seen = 0, upper_seen = 0;
+    for (uint start = 0; start < chunk.length; start += CLZ_TILE) {
+        const uint size = min(chunk.length - start, (uint)CLZ_TILE);
+        global struct clz_piece *tile_pieces = pieces + start / CLZ_PIECE;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        decide(walk, in, chunk.offset + start, choices + start, size, lazily, level->lazy_length);
+        walk->entry[id] = NOT_ENTERED;
+        if (id < 2)
+            walk->total[id] = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const uint paired = find_exits(walk, row_start, size);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (id == 0)
+            hop(walk, entry, size);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        entry = walk->next_offset - size;
+        uint starts = walk_row(walk, row_start, size, paired);
+        const uint2 counted = count_tokens(walk, popcount(starts));
+        for (uint i = counted.x; starts; starts &= starts - 1)
+            walk->exit[i++] = row_start + CLZ_TOP_BIT(starts & -starts);
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        if (row_start % CLZ_PIECE == 0 && row_start < size) {
+            global struct clz_piece *piece = &tile_pieces[row_start / CLZ_PIECE];
+            piece->start = start + (counted.x < counted.y ? walk->exit[counted.x] : size);
+            piece->first_token = written + counted.x;
+        }
+        put_tokens(walk, text + start, choices + start, size, tokens + written, counted.y);
+        written += counted.y;
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        seen = clz_faded(seen) + take_counts(walk, id, tile_pieces, size);
+        atomic_add(&walk->total[0], seen);
+        if (upper_symbol < CLZ_SYMBOLS) {
+            upper_seen = clz_faded(upper_seen) + take_counts(walk, upper_symbol, tile_pieces, size);
+            atomic_add(&walk->total[upper_symbol >= CLZ_FIRST_DISTANCE], upper_seen);
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        walk->price[id] = clz_lazy_price(id, seen, walk->total[0]);
+        if (upper_symbol < CLZ_SYMBOLS)
+            walk->price[upper_symbol] = clz_lazy_price(
+                upper_symbol, upper_seen, walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]);
+    }
+    if (id == 0) {
+        pieces[piece_count(chunk)].start = chunk.length;
+        pieces[piece_count(chunk)].first_token = written;
+    }
+}

@@ -1,0 +1,1 @@
+lib_sources += files('buffers.c', 'launch.c', 'slot.c')

@@ -1,0 +1,141 @@
+/*
+ * A slot's life, and a batch's. A batch comes back in two reads: the small table of results says
+ * how much output there is, and only that much is then fetched.
+ */
+#include <stdlib.h>
+
+#include "opencl/kernels/state.h"
+
+struct clz_slot *clz_slot_new(cl_context context, cl_device_id device, cl_program program,
+                              struct clz_kernel_config config, struct clz_cl_error *error)
+{
+    struct clz_slot *slot = calloc(1, sizeof *slot);
+    if (!slot) {
+        *error = (struct clz_cl_error){"calloc", CL_OUT_OF_HOST_MEMORY};
+        return NULL;
+    }
+    slot->context = context;
+    slot->config = config;
+    cl_int code;
+    slot->queue = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &code);
+    if (clz_call_ok(code, "clCreateCommandQueue", error) &&
+        clz_create_kernels(slot, device, program, error))
+        return slot;
+    clz_slot_free(slot);
+    return NULL;
+}
+
+void clz_slot_free(struct clz_slot *slot)
+{
+    if (!slot)
+        return;
+    clz_release_buffers(slot);
+    for (int i = 0; i < CLZ_KERNELS; i++)
+        if (slot->kernels[i])
+            clReleaseKernel(slot->kernels[i]);
+    if (slot->queue) {
+        clFinish(slot->queue);
+        clReleaseCommandQueue(slot->queue);
+    }
+    free(slot);
+}
+
+bool clz_slot_submit(struct clz_slot *slot, const struct clz_span *chunks, size_t count,
+                     struct clz_cl_error *error)
+{
+    size_t work = 0;
+    slot->longest_chunk = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct clz_span span = chunks[i];
+        const size_t weight = clz_span_weight(span.length, span.history);
+        if (work + weight > slot->capacity || (size_t)span.offset + span.length > slot->capacity)
+            return clz_call_ok(CL_INVALID_BUFFER_SIZE, "clz_slot_submit", error);
+        slot->chunks[i] =
+            (struct clz_chunk){span.offset, span.length, span.history, (uint32_t)work, 0};
+        work += weight;
+        if (span.length > slot->longest_chunk)
+            slot->longest_chunk = span.length;
+    }
+    slot->chunk_count = (uint32_t)count;
+    slot->input_bytes = chunks[count - 1].offset + chunks[count - 1].length;
+    slot->fetching = false;
+    slot->times = (struct clz_batch_times){0};
+    return clz_queue_batch(slot, error);
+}
+
+/* Adds up the times of the commands, which are all complete, and lets go of them. */
+static bool retire_commands(struct clz_slot *slot, struct clz_cl_error *error)
+{
+    static const char call[] = "clGetEventProfilingInfo";
+    for (; slot->command_count; slot->command_count--) {
+        const struct clz_command command = slot->commands[slot->command_count - 1];
+        cl_ulong start = 0, end = 0;
+        if (!clz_call_ok(clGetEventProfilingInfo(command.event, CL_PROFILING_COMMAND_START,
+                                                 sizeof start, &start, NULL),
+                         call, error) ||
+            !clz_call_ok(clGetEventProfilingInfo(command.event, CL_PROFILING_COMMAND_END,
+                                                 sizeof end, &end, NULL),
+                         call, error))
+            return false;
+        clReleaseEvent(command.event);
+        const uint64_t took_ns = end > start ? end - start : 0;
+        *command.sum_ns += took_ns;
+        if (took_ns > slot->times.longest_launch_ns)
+            slot->times.longest_launch_ns = took_ns;
+    }
+    return true;
+}
+
+/* The results must lie end to end within the largest possible output. */
+static bool measure_output(struct clz_slot *slot, struct clz_cl_error *error)
+{
+    uint64_t words = 0;
+    bool in_order = true;
+    for (uint32_t i = 0; i < slot->chunk_count; i++) {
+        in_order &= slot->results[i].offset_words == words;
+        words += (uint64_t)slot->results[i].blocks * CLZ_BLOCK_WORDS + slot->results[i].tokens;
+    }
+    slot->output_words = (size_t)words;
+    const bool sound =
+        in_order && words <= clz_most_output_bytes(slot->capacity) / sizeof(uint32_t);
+    return clz_call_ok(sound ? CL_SUCCESS : CL_INVALID_VALUE, "the check of the results", error);
+}
+
+enum clz_batch_state clz_slot_poll(struct clz_slot *slot, struct clz_batch_times *times,
+                                   struct clz_cl_error *error)
+{
+    cl_int status = CL_QUEUED;
+    if (!clz_call_ok(clGetEventInfo(slot->commands[slot->command_count - 1].event,
+                                    CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                                    NULL),
+                     "clGetEventInfo", error))
+        return CLZ_BATCH_FAILED;
+    if (status > CL_COMPLETE)
+        return CLZ_BATCH_RUNNING;
+    if (!clz_call_ok(status, "a queued command", error))
+        return CLZ_BATCH_FAILED;
+
+    if (!slot->fetching) {
+        slot->fetching = true;
+        if (!measure_output(slot, error) ||
+            !clz_reserve_output(slot, slot->output_words * sizeof(uint32_t), error))
+            return CLZ_BATCH_FAILED;
+        if (slot->output_words)
+            return clz_queue_output_read(slot, error) ? CLZ_BATCH_RUNNING : CLZ_BATCH_FAILED;
+    }
+    if (!retire_commands(slot, error))
+        return CLZ_BATCH_FAILED;
+    *times = slot->times;
+    return CLZ_BATCH_DONE;
+}
+
+struct clz_parse clz_slot_parse(const struct clz_slot *slot, size_t chunk)
+{
+    const struct clz_result result = slot->results[chunk];
+    if (!slot->output_words)
+        return (struct clz_parse){NULL, NULL, 0, 0};
+    const uint32_t *words = (const uint32_t *)slot->output.host + result.offset_words;
+    return (struct clz_parse){(const struct clz_block *)words,
+                              words + (size_t)result.blocks * CLZ_BLOCK_WORDS, result.blocks,
+                              result.tokens};
+}
