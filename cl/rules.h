@@ -231,9 +231,9 @@ CLZ_RULE uint64_t clz_n_log_n(uint32_t n)
 CLZ_RULE uint32_t clz_block_bits(uint32_t litlens, uint32_t distances, uint64_t sum_n_log_n,
                                  uint32_t symbols_used)
 {
+    const uint64_t header = TT(12, 160) + TT(13, 12) * symbols_used / 4;
     const uint64_t whole = clz_n_log_n(litlens) + clz_n_log_n(distances);
-    const uint64_t entropy = whole > sum_n_log_n ? whole - sum_n_log_n : 0;
-    return (uint32_t)(entropy >> 16) + TT(12, 160) + TT(13, 12) * symbols_used / 4;
+    return (uint32_t)(((header << 16) + whole - sum_n_log_n) >> 16);
 }
 
 #endif

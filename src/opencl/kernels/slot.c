@@ -59,31 +59,45 @@ bool clz_slot_submit(struct clz_slot *slot, const struct clz_span *chunks, size_
     slot->chunk_count = (uint32_t)count;
     slot->input_bytes = chunks[count - 1].offset + chunks[count - 1].length;
     slot->fetching = false;
+    slot->command_count = slot->retired = 0;
     slot->times = (struct clz_batch_times){0};
     return clz_queue_batch(slot, error);
 }
 
-/* Adds up the times of the commands, which are all complete, and lets go of them. */
-static bool retire_commands(struct clz_slot *slot, struct clz_cl_error *error)
+/* Times only steer batch sizes, so one that the driver does not have counts as 0. */
+static uint64_t duration_ns(cl_event event)
 {
-    static const char call[] = "clGetEventProfilingInfo";
-    for (; slot->command_count; slot->command_count--) {
-        const struct clz_command command = slot->commands[slot->command_count - 1];
-        cl_ulong start = 0, end = 0;
-        if (!clz_call_ok(clGetEventProfilingInfo(command.event, CL_PROFILING_COMMAND_START,
-                                                 sizeof start, &start, NULL),
-                         call, error) ||
-            !clz_call_ok(clGetEventProfilingInfo(command.event, CL_PROFILING_COMMAND_END,
-                                                 sizeof end, &end, NULL),
-                         call, error))
-            return false;
+    cl_ulong start = 0, end = 0;
+    if (clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) ||
+        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
+        return 0;
+    return end > start ? end - start : 0;
+}
+
+/*
+ * Retires commands in order, as far as they are complete. Each is asked, because a later command
+ * may complete although an earlier one failed.
+ */
+static enum clz_batch_state retire_commands(struct clz_slot *slot, struct clz_cl_error *error)
+{
+    for (; slot->retired < slot->command_count; slot->retired++) {
+        const struct clz_command command = slot->commands[slot->retired];
+        cl_int status = CL_QUEUED;
+        if (!clz_call_ok(clGetEventInfo(command.event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                        sizeof status, &status, NULL),
+                         "clGetEventInfo", error))
+            return CLZ_BATCH_FAILED;
+        if (status > CL_COMPLETE)
+            return CLZ_BATCH_RUNNING;
+        if (!clz_call_ok(status, "a queued command", error))
+            return CLZ_BATCH_FAILED;
+        const uint64_t took_ns = duration_ns(command.event);
         clReleaseEvent(command.event);
-        const uint64_t took_ns = end > start ? end - start : 0;
         *command.sum_ns += took_ns;
         if (took_ns > slot->times.longest_launch_ns)
             slot->times.longest_launch_ns = took_ns;
     }
-    return true;
+    return CLZ_BATCH_DONE;
 }
 
 /* The results must lie end to end within the largest possible output. */
@@ -104,17 +118,9 @@ static bool measure_output(struct clz_slot *slot, struct clz_cl_error *error)
 enum clz_batch_state clz_slot_poll(struct clz_slot *slot, struct clz_batch_times *times,
                                    struct clz_cl_error *error)
 {
-    cl_int status = CL_QUEUED;
-    if (!clz_call_ok(clGetEventInfo(slot->commands[slot->command_count - 1].event,
-                                    CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
-                                    NULL),
-                     "clGetEventInfo", error))
-        return CLZ_BATCH_FAILED;
-    if (status > CL_COMPLETE)
-        return CLZ_BATCH_RUNNING;
-    if (!clz_call_ok(status, "a queued command", error))
-        return CLZ_BATCH_FAILED;
-
+    const enum clz_batch_state state = retire_commands(slot, error);
+    if (state != CLZ_BATCH_DONE)
+        return state;
     if (!slot->fetching) {
         slot->fetching = true;
         if (!measure_output(slot, error) ||
@@ -123,8 +129,6 @@ enum clz_batch_state clz_slot_poll(struct clz_slot *slot, struct clz_batch_times
         if (slot->output_words)
             return clz_queue_output_read(slot, error) ? CLZ_BATCH_RUNNING : CLZ_BATCH_FAILED;
     }
-    if (!retire_commands(slot, error))
-        return CLZ_BATCH_FAILED;
     *times = slot->times;
     return CLZ_BATCH_DONE;
 }

@@ -73,6 +73,7 @@ struct clz_slot {
     bool fetching;       /* whether the last command reads the output, not the results */
     struct clz_command commands[CLZ_MOST_COMMANDS];
     size_t command_count;
+    size_t retired;
     struct clz_batch_times times;
 };
 
