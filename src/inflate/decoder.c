@@ -2,7 +2,7 @@
 #include "inflate/inflater.h"
 
 struct clzip_decoder {
-    struct clz_stream stream;
+    struct clz_serial serial;
     struct clz_frame_rules rules;
     bool over; /* by its end or an error */
     uint8_t dictionary[];
@@ -30,35 +30,35 @@ clzip_status clzip_decoder_run(clzip_decoder *decoder, clzip_cursor *cursor, int
         *done = 0;
     if (!decoder)
         return CLZIP_ERROR_ARGUMENT;
-    struct clz_stream *stream = &decoder->stream;
+    struct clz_serial *serial = &decoder->serial;
     if (!cursor || !done || (cursor->in_size && !cursor->in) || (cursor->out_size && !cursor->out))
-        return clz_frame_fail(&stream->frame, CLZIP_ERROR_ARGUMENT, "a pointer is NULL");
+        return clz_frame_fail(&serial->frame, CLZIP_ERROR_ARGUMENT, "a pointer is NULL");
     if (decoder->over)
-        return clz_frame_fail(&stream->frame, CLZIP_ERROR_ARGUMENT,
+        return clz_frame_fail(&serial->frame, CLZIP_ERROR_ARGUMENT,
                               "the stream is over: reset the decoder");
 
-    stream->frame.error[0] = '\0';
+    serial->frame.error[0] = '\0';
     clzip_status status;
     enum clz_frame_state before;
     do {
-        before = stream->frame.state;
-        status = clz_stream_step(stream, cursor, input_ends);
-    } while (status == CLZIP_OK && stream->frame.state != before);
-    *done = status == CLZIP_OK && clz_stream_done(stream);
+        before = serial->frame.state;
+        status = clz_serial_step(serial, cursor, input_ends);
+    } while (status == CLZIP_OK && serial->frame.state != before);
+    *done = status == CLZIP_OK && clz_serial_done(serial);
     decoder->over = status != CLZIP_OK || *done;
     return status;
 }
 
 const char *clzip_decoder_error(const clzip_decoder *decoder)
 {
-    return decoder ? decoder->stream.frame.error : "";
+    return decoder ? decoder->serial.frame.error : "";
 }
 
 clzip_status clzip_decoder_reset(clzip_decoder *decoder)
 {
     if (!decoder)
         return CLZIP_ERROR_ARGUMENT;
-    clz_stream_start(&decoder->stream, &decoder->rules);
+    clz_serial_start(&decoder->serial, &decoder->rules);
     decoder->over = false;
     return CLZIP_OK;
 }
@@ -66,6 +66,6 @@ clzip_status clzip_decoder_reset(clzip_decoder *decoder)
 void clzip_decoder_free(clzip_decoder *decoder)
 {
     if (decoder)
-        clz_stream_release(&decoder->stream);
+        clz_serial_release(&decoder->serial);
     free(decoder);
 }

@@ -18,7 +18,7 @@ static clzip_status report(struct clz_drive *drive, bool always)
     const clzip_context *ctx = drive->ctx;
     if (!ctx->progress || drive->sink.is_memory)
         return CLZIP_OK;
-    const uint64_t in_bytes = drive->stream->in_bytes;
+    const uint64_t in_bytes = drive->serial->in_bytes;
     const uint64_t out_bytes = drive->sink.accepted;
     if (!always && in_bytes + out_bytes - drive->reported_bytes < drive->sizes.slab)
         return CLZIP_OK;
@@ -51,26 +51,26 @@ bool clz_drive_out_of_patience(struct clz_drive *drive)
 /* One step of the serial decoder, which stops at `stop` if it gets that far. */
 static clzip_status decode(struct clz_drive *drive, uint64_t stop)
 {
-    struct clz_stream *stream = drive->stream;
+    struct clz_serial *serial = drive->serial;
     const struct clz_source *source = &drive->source;
-    const uint64_t position = stream->in_bytes;
-    const enum clz_frame_state state = stream->frame.state;
+    const uint64_t position = serial->in_bytes;
+    const enum clz_frame_state state = serial->frame.state;
 
     clzip_cursor cursor = {0};
     cursor.in = clz_source_view(source, position, MIN(stop, source->loaded), &cursor.in_size);
     const bool input_ends =
         source->ended && !source->error && position + cursor.in_size == source->loaded;
-    if (!clz_frame_wants_input(&stream->frame))
+    if (!clz_frame_wants_input(&serial->frame))
         clz_sink_room(&drive->sink, &cursor);
     if (drive->sink.status != CLZIP_OK)
         return CLZIP_OK;
 
     const size_t room = cursor.out_size;
-    stream->has_it_all = input_ends && drive->sink.is_memory;
-    const clzip_status status = clz_stream_step(stream, &cursor, input_ends);
+    serial->has_it_all = input_ends && drive->sink.is_memory;
+    const clzip_status status = clz_serial_step(serial, &cursor, input_ends);
     clz_sink_commit(&drive->sink, room - cursor.out_size);
-    if (status != CLZIP_OK || stream->in_bytes != position || cursor.out_size != room ||
-        stream->frame.state != state)
+    if (status != CLZIP_OK || serial->in_bytes != position || cursor.out_size != room ||
+        serial->frame.state != state)
         return status;
     return source->error ? CLZIP_ERROR_READ : clz_drive_await_input(drive);
 }
@@ -79,7 +79,7 @@ static void retire(struct clz_drive *drive, struct clz_task *task)
 {
     clz_jobs_cancel(&drive->jobs, &task->job);
     clz_sink_settle(&drive->sink, &task->delivery);
-    clz_plan_retire(&drive->plan, drive->stream->out_bytes - drive->out_before_task);
+    clz_plan_retire(&drive->plan, drive->serial->out_bytes - drive->out_before_task);
     drive->waiting_since_ns = 0;
 }
 
@@ -96,13 +96,13 @@ static void await_task(struct clz_drive *drive, struct clz_task *task)
 /* The decoder stands inside this task, which is finished. */
 static clzip_status follow(struct clz_drive *drive, struct clz_task *task)
 {
-    const uint64_t position = drive->stream->in_bytes;
+    const uint64_t position = drive->serial->in_bytes;
     for (; task->next_run < task->run_count; task->next_run++) {
         const struct clz_run *run = &task->runs[task->next_run];
         if (run->start > position)
             return decode(drive, run->start);
         if (clz_sink_fits(&drive->sink, run->body.out_bytes) &&
-            clz_stream_adopt(drive->stream, run)) {
+            clz_serial_adopt(drive->serial, run)) {
             clz_sink_lend(&drive->sink, run->data, (size_t)run->body.out_bytes);
             drive->inflater->adopted_bytes += run->body.out_bytes;
             return CLZIP_OK;
@@ -115,7 +115,7 @@ static clzip_status follow(struct clz_drive *drive, struct clz_task *task)
 static clzip_status go_alone(struct clz_drive *drive)
 {
     struct clz_plan *plan = &drive->plan;
-    const uint64_t position = drive->stream->in_bytes;
+    const uint64_t position = drive->serial->in_bytes;
     if (plan->open && plan->start.offset > position)
         return decode(drive, plan->start.offset);
     if (plan->open && !clz_drive_out_of_patience(drive))
@@ -125,7 +125,7 @@ static clzip_status go_alone(struct clz_drive *drive)
         clz_plan_close(plan);
         return CLZIP_OK;
     }
-    if (!clz_stream_at_body_start(drive->stream))
+    if (!clz_serial_at_body_start(drive->serial))
         return decode(drive, position + drive->sizes.task_in);
     clz_drive_try_whole(drive);
     return decode(drive, UINT64_MAX);
@@ -136,7 +136,7 @@ static void look_ahead(struct clz_drive *drive)
     struct clz_source *source = &drive->source;
     const struct clz_sizes *sizes = &drive->sizes;
     const struct clz_task *oldest = clz_plan_oldest(&drive->plan);
-    const uint64_t position = drive->stream->in_bytes;
+    const uint64_t position = drive->serial->in_bytes;
     if (drive->jobs.max_workers && (oldest || position > sizes->task_in))
         source->jobs = &drive->jobs;
     clz_source_pull(source, oldest ? MIN(oldest->start, position) : position,
@@ -149,9 +149,9 @@ static clzip_status step(struct clz_drive *drive)
 {
     look_ahead(drive);
     struct clz_task *task = clz_plan_oldest(&drive->plan);
-    const uint64_t position = drive->stream->in_bytes;
+    const uint64_t position = drive->serial->in_bytes;
     if (!task || position <= task->start)
-        drive->out_before_task = drive->stream->out_bytes;
+        drive->out_before_task = drive->serial->out_bytes;
     if (!task)
         return go_alone(drive);
     if (position < task->start)
@@ -182,8 +182,8 @@ static clzip_status wind_up(struct clz_drive *drive, clzip_status status)
 static clzip_status publish(struct clz_drive *drive, clzip_status status)
 {
     clzip_context *ctx = drive->ctx;
-    const struct clz_frame *frame = &drive->stream->frame;
-    ctx->stat[CLZIP_STAT_IN_BYTES] = drive->stream->in_bytes;
+    const struct clz_frame *frame = &drive->serial->frame;
+    ctx->stat[CLZIP_STAT_IN_BYTES] = drive->serial->in_bytes;
     ctx->stat[CLZIP_STAT_OUT_BYTES] = drive->sink.accepted;
     ctx->stat[CLZIP_STAT_FRAMING_BYTES] = frame->framing_bytes;
     ctx->stat[CLZIP_STAT_STORED_MTIME] = frame->mtime;
@@ -208,14 +208,14 @@ clzip_status clz_drive_run(struct clz_drive *drive)
     drive->inflater = clz_inflater_of(drive->ctx);
     if (!drive->inflater)
         return CLZIP_ERROR_MEMORY;
-    drive->stream = &drive->inflater->stream;
+    drive->serial = &drive->inflater->serial;
     drive->rules.keep_texts = true;
-    clz_stream_start(drive->stream, &drive->rules);
+    clz_serial_start(drive->serial, &drive->rules);
     clz_jobs_start(&drive->jobs);
 
     clzip_status status = clz_drive_prepare(drive);
     while (status == CLZIP_OK && drive->sink.status == CLZIP_OK &&
-           !clz_stream_done(drive->stream)) {
+           !clz_serial_done(drive->serial)) {
         status = step(drive);
         if (status == CLZIP_OK)
             status = report(drive, false);

@@ -13,7 +13,7 @@ struct clz_drive {
     struct clz_sink sink;
 
     struct clz_inflater *inflater;
-    struct clz_stream *stream;
+    struct clz_serial *serial;
     struct clz_sizes sizes;
     struct clz_jobs jobs;
     struct clz_plan plan;

@@ -33,7 +33,7 @@ static void release(void *state)
     struct clz_inflater *inflater = state;
     clz_pool_free(inflater->pool);
     release_buffers(inflater);
-    clz_stream_release(&inflater->stream);
+    clz_serial_release(&inflater->serial);
     free(inflater);
 }
 

@@ -23,7 +23,7 @@ struct clz_sizes {
 struct clz_inflater {
     /* Every size is a multiple of this. Tests shrink it, to reach each path with little data. */
     size_t unit;
-    struct clz_stream stream;
+    struct clz_serial serial;
     struct clz_pool *pool;
     struct clz_block ring, slabs[2];
     struct clz_task *tasks;

@@ -9,9 +9,9 @@ lib_sources += files(
   'plan.c',
   'prepare.c',
   'range.c',
+  'serial.c',
   'sink.c',
   'source.c',
-  'stream.c',
   'task.c',
   'unzip.c',
 )

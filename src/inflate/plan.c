@@ -45,7 +45,7 @@ void clz_plan_close(struct clz_plan *plan)
     }
     struct clz_task *task = next_task(plan);
     task->source = plan->source;
-    task->wrapper = plan->stream->frame.wrapper;
+    task->wrapper = plan->serial->frame.wrapper;
     task->start = plan->start.offset;
     task->at_header = plan->start.at_header;
     task->end = plan->end.offset;
@@ -83,14 +83,14 @@ static void add_cut(struct clz_plan *plan, struct clz_cut cut)
 /* Headers inside one long member are surely false, as in an archive of .gz files. */
 static void choose_cuts(struct clz_plan *plan)
 {
-    const struct clz_stream *stream = plan->stream;
-    const struct clz_frame *frame = &stream->frame;
-    const uint64_t longest = MAX(frame->body.out_bytes, stream->body.out_bytes);
+    const struct clz_serial *serial = plan->serial;
+    const struct clz_frame *frame = &serial->frame;
+    const uint64_t longest = MAX(frame->body.out_bytes, serial->body.out_bytes);
     const bool by_members =
         frame->wrapper == CLZ_WRAP_GZIP && frame->members && longest <= plan->sizes->task_in;
     if (by_members && frame->members == 1 && !plan->by_members && !plan->count) {
         plan->open = false;
-        plan->scan = stream->in_bytes;
+        plan->scan = serial->in_bytes;
     }
     plan->by_members = by_members;
 }
@@ -99,7 +99,7 @@ static void choose_cuts(struct clz_plan *plan)
 static bool plan_step(struct clz_plan *plan)
 {
     const struct clz_source *source = plan->source;
-    const uint64_t position = plan->stream->in_bytes;
+    const uint64_t position = plan->serial->in_bytes;
     const uint64_t horizon = (plan->open ? plan->start.offset : position) + plan->sizes->task_in;
     struct clz_cut cut;
     plan->scan = MAX(plan->scan, position);
@@ -119,12 +119,12 @@ static bool plan_step(struct clz_plan *plan)
 
 void clz_plan_advance(struct clz_plan *plan)
 {
-    if (!plan->tasks || (!plan->begun && !clz_stream_at_body_start(plan->stream)))
+    if (!plan->tasks || (!plan->begun && !clz_serial_at_body_start(plan->serial)))
         return;
     if (!plan->begun) {
         plan->begun = true;
         plan->piece_out_bytes = plan->sizes->group_out;
-        open_at(plan, (struct clz_cut){.offset = plan->stream->in_bytes});
+        open_at(plan, (struct clz_cut){.offset = plan->serial->in_bytes});
     }
     choose_cuts(plan);
     plan->hungry = false;

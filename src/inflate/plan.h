@@ -14,7 +14,7 @@
 struct clz_plan {
     const struct clz_sizes *sizes;
     const struct clz_source *source;
-    const struct clz_stream *stream;
+    const struct clz_serial *serial;
     struct clz_jobs *jobs;
 
     struct clz_task *tasks; /* a ring of sizes->tasks; NULL if all is to be decoded serially */

@@ -49,13 +49,13 @@ static clzip_status probe_zlib(struct clz_drive *drive)
     do {
         cursor.out = scratch;
         cursor.out_size = sizeof scratch;
-        status = clz_stream_step(drive->stream, &cursor, input_ends);
-    } while (status == CLZIP_OK && !clz_stream_done(drive->stream) &&
+        status = clz_serial_step(drive->serial, &cursor, input_ends);
+    } while (status == CLZIP_OK && !clz_serial_done(drive->serial) &&
              (cursor.in_size || input_ends));
     if (status == CLZIP_ERROR_MEMORY)
         return status;
     drive->rules.no_zlib = status != CLZIP_OK;
-    clz_stream_start(drive->stream, &drive->rules);
+    clz_serial_start(drive->serial, &drive->rules);
     return CLZIP_OK;
 }
 
@@ -89,7 +89,7 @@ void clz_drive_try_whole(struct clz_drive *drive)
 {
     struct clz_source *source = &drive->source;
     const struct clz_sizes *sizes = &drive->sizes;
-    if (drive->sink.is_memory || drive->stream->frame.members || source->jobs ||
+    if (drive->sink.is_memory || drive->serial->frame.members || source->jobs ||
         source->loaded > source->capacity || !(source->ended || source->is_file))
         return;
     const uint64_t in_bytes = source->ended ? source->loaded : source->file_bytes;
@@ -146,7 +146,7 @@ clzip_status clz_drive_prepare(struct clz_drive *drive)
     drive->plan = (struct clz_plan){
         .sizes = &drive->sizes,
         .source = source,
-        .stream = drive->stream,
+        .serial = drive->serial,
         .jobs = &drive->jobs,
         .tasks = inflater->tasks,
     };

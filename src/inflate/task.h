@@ -6,9 +6,9 @@
 #ifndef CLZ_INFLATE_TASK_H
 #define CLZ_INFLATE_TASK_H
 
+#include "inflate/serial.h"
 #include "inflate/sink.h"
 #include "inflate/source.h"
-#include "inflate/stream.h"
 
 enum { CLZ_TASK_RUNS = 256 };
 

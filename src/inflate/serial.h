@@ -4,8 +4,8 @@
  * A body that lies wholly in the cursor goes to libdeflate, and any other to zlib. Between deflate
  * blocks the caller may instead hand over a run that was decoded elsewhere.
  */
-#ifndef CLZ_INFLATE_STREAM_H
-#define CLZ_INFLATE_STREAM_H
+#ifndef CLZ_INFLATE_SERIAL_H
+#define CLZ_INFLATE_SERIAL_H
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -22,8 +22,8 @@ struct clz_run {
     bool final; /* it ends the member's body; if not, it ends on a byte boundary between blocks */
 };
 
-/* Zeroed memory is an idle stream. */
-struct clz_stream {
+/* Zeroed memory is an idle decoder. */
+struct clz_serial {
     struct clz_frame frame;
     uint64_t in_bytes, out_bytes;
     struct clz_body body; /* of the present member, so far */
@@ -39,27 +39,27 @@ struct clz_stream {
 };
 
 /* Starts on new input, and keeps the decoders that earlier input needed. */
-void clz_stream_start(struct clz_stream *stream, const struct clz_frame_rules *rules);
-void clz_stream_release(struct clz_stream *stream);
+void clz_serial_start(struct clz_serial *serial, const struct clz_frame_rules *rules);
+void clz_serial_release(struct clz_serial *serial);
 
 /*
  * Goes on until the input or the room runs out, or framing gives way to data or data to framing.
- * Framing needs no room. An error's text is in stream->frame.error.
+ * Framing needs no room. An error's text is in serial->frame.error.
  */
-clzip_status clz_stream_step(struct clz_stream *stream, clzip_cursor *cursor, bool input_ends);
+clzip_status clz_serial_step(struct clz_serial *serial, clzip_cursor *cursor, bool input_ends);
 
-static inline bool clz_stream_done(const struct clz_stream *stream)
+static inline bool clz_serial_done(const struct clz_serial *serial)
 {
-    return stream->frame.state == CLZ_FRAME_DONE;
+    return serial->frame.state == CLZ_FRAME_DONE;
 }
 
-static inline bool clz_stream_at_body_start(const struct clz_stream *stream)
+static inline bool clz_serial_at_body_start(const struct clz_serial *serial)
 {
-    return stream->frame.state == CLZ_FRAME_DEFLATE && stream->body.in_bytes == 0;
+    return serial->frame.state == CLZ_FRAME_DEFLATE && serial->body.in_bytes == 0;
 }
 
 /* Takes the run as its own work, if decoding stands exactly at its start. */
-bool clz_stream_adopt(struct clz_stream *stream, const struct clz_run *run);
+bool clz_serial_adopt(struct clz_serial *serial, const struct clz_run *run);
 
 /* The wrapper's checksum of `bytes` alone. */
 uint32_t clz_body_check(enum clz_wrapper wrapper, const uint8_t *data, size_t bytes);
