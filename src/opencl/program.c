@@ -107,8 +107,11 @@ static cl_program compile(const struct clz_program *self, const char *options,
 /* Builds for self->config, and checks that every kernel fits the device. */
 static bool build(struct clz_program *self, struct clz_fault *fault)
 {
-    char options[1024];
-    clz_kernel_options(self->config, options, sizeof options);
+    /* Oclgrind's optimiser emits intrinsics that its interpreter lacks. */
+    char options[1024] = "";
+    if (strcmp(self->device->platform, "Oclgrind") == 0)
+        snprintf(options, sizeof options, "-cl-opt-disable ");
+    clz_kernel_options(self->config, options + strlen(options), sizeof options - strlen(options));
 
     char *key = cache_key(self->device, options);
     self->program = key ? load_cached(self, key, options) : NULL;
