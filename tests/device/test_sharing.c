@@ -1,0 +1,110 @@
+/* Slots shared between calls, contexts and levels, and work shared between devices. */
+#include <pthread.h>
+#include <stdio.h>
+
+#include "opencl/fleet.h"
+#include "scenario.h"
+
+static void assert_both_worked(const struct trial *trial, unsigned first)
+{
+    assert_true(clz_fleet.stations[first].done_bytes > 0);
+    assert_true(clz_fleet.stations[first + 1].done_bytes > 0);
+    assert_contains(clzip_get_text(trial->ctx, CLZIP_TEXT_DEVICE), clzip_device(first)->name);
+}
+
+static void two_pocl_devices_share_a_call(void)
+{
+    setenv("POCL_DEVICES", "pthread pthread", 1);
+    unsigned first = 0;
+    while (clzip_device(first) && !strstr(clzip_device(first)->platform, "Portable"))
+        first++;
+    assert_non_null(clzip_device(first + 1));
+
+    char both[32];
+    struct trial trial;
+    snprintf(both, sizeof both, "%u,%u", first, first + 1);
+    trial_start(&trial, 1, 4 * CLZ_CHUNK_BYTES);
+    trial_run_on_device(&trial, both);
+    assert_both_worked(&trial, first);
+    trial_end(&trial);
+}
+
+static void gpu_means_all_of_them(void)
+{
+    struct trial trial;
+    shim.copies = 2;
+    shim.type = CL_DEVICE_TYPE_GPU;
+    trial_start(&trial, 1, 4 * CLZ_CHUNK_BYTES);
+    trial_run_on_device(&trial, "gpu");
+    assert_both_worked(&trial, 0);
+    trial_end(&trial);
+}
+
+static void *run_thrice(void *argument)
+{
+    for (int i = 0; i < 3; i++)
+        trial_run_on_device(argument, "0");
+    return NULL;
+}
+
+/* The device has room for about one slot, which contexts at three levels must take in turns. */
+static void contexts_share_a_cramped_device(void)
+{
+    static const int levels[] = {1, 1, 6, 7};
+    enum { COUNT = sizeof levels / sizeof *levels };
+    const cl_ulong budget_bytes = clz_stock_footprint(7, CLZ_MIN_CAPACITY).device_bytes;
+    const cl_ulong memory_bytes = 2 * budget_bytes;
+    shim.copies = 1;
+    shim.lie_about = CL_DEVICE_GLOBAL_MEM_SIZE;
+    shim.lie = &memory_bytes;
+    shim.lie_size = sizeof memory_bytes;
+
+    struct trial trials[COUNT];
+    pthread_t threads[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        trial_start(&trials[i], levels[i], levels[i] == 1 ? CLZ_CHUNK_BYTES + 1000 : 20000);
+    for (size_t i = 0; i < COUNT; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, run_thrice, &trials[i]), 0);
+    for (size_t i = 0; i < COUNT; i++) {
+        pthread_join(threads[i], NULL);
+        trial_end(&trials[i]);
+    }
+    /* A self-test's slot comes on top. */
+    assert_true((cl_ulong)shim.most_bytes <= budget_bytes + budget_bytes / 4);
+    shim.lie = NULL;
+}
+
+static void slots_grow_with_the_work_and_are_kept(void)
+{
+    struct trial trial;
+    shim.copies = 1;
+    trial_start(&trial, 1, 2000);
+    trial_set(&trial, CLZIP_OPTION_BATCH_SIZE, 0);
+    trial_run_on_device(&trial, "0");
+    trial_end(&trial);
+    assert_int_equal(clz_fleet_slots(0, 1), 1);
+    const long small_bytes = shim.most_bytes;
+
+    trial_start(&trial, 1, 12 * CLZ_CHUNK_BYTES);
+    trial_set(&trial, CLZIP_OPTION_BATCH_SIZE, 0);
+    trial_run_on_device(&trial, "0");
+    trial_end(&trial);
+    assert_true(shim.most_bytes > 2 * small_bytes);
+
+    const long large_bytes = shim.most_bytes;
+    trial_start(&trial, 1, 2000);
+    trial_run_on_device(&trial, "0");
+    trial_end(&trial);
+    assert_int_equal(shim.most_bytes, large_bytes);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCENARIO(two_pocl_devices_share_a_call),
+        SCENARIO(gpu_means_all_of_them),
+        SCENARIO(contexts_share_a_cramped_device),
+        SCENARIO(slots_grow_with_the_work_and_are_kept),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
