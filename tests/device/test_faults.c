@@ -35,10 +35,10 @@ static void a_device_is_forgiven_twice(void)
             shim.countdown = 2; /* it was a call that could be done without */
         assert_cpu_stepped_in(&trial, "CL_OUT_OF_RESOURCES");
     }
-    const long calls = shim.calls;
+    const long batches = shim.batches;
     assert_int_equal(trial_run(&trial, "0"), CLZIP_OK);
     assert_cpu_stepped_in(&trial, "CL_OUT_OF_RESOURCES");
-    assert_int_equal(shim.calls, calls);
+    assert_int_equal(shim.batches, batches);
     trial_end(&trial);
 }
 
@@ -53,10 +53,10 @@ static void a_batch_that_never_completes_is_redone(void)
     assert_true(trial_stat(&trial, CLZIP_STAT_REDONE_BYTES) > 0);
 
     shim.hang_from = 0;
-    const long calls = shim.calls;
+    const long batches = shim.batches;
     assert_int_equal(trial_run(&trial, "0"), CLZIP_OK);
     assert_cpu_stepped_in(&trial, "did not complete");
-    assert_int_equal(shim.calls, calls);
+    assert_int_equal(shim.batches, batches);
     trial_end(&trial);
 }
 
