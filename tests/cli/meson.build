@@ -18,6 +18,8 @@ cli_python = find_program('python3')
 cli_env = test_env
 cli_env.set('CLZIP_PROGRAM', clzip_exe.full_path())
 cli_env.set('CLZIP_FAULTY_PROGRAM', faulty_exe.full_path())
+# ThreadSanitizer would wait a second at each exit, since the program leaves its threads running.
+cli_env.append('TSAN_OPTIONS', 'atexit_sleep_ms=0', separator: ':')
 foreach kind, path : manual_paths
   cli_env.set('CLZIP_' + kind.to_upper(), path)
 endforeach
