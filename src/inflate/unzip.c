@@ -141,7 +141,7 @@ static clzip_status tag_data(struct clz_frame *frame)
             frame->zip.plain_bytes = clz_frame_number(frame, 0, 8);
             at = 8;
         }
-        if (frame->have == 16)
+        if (frame->have == 16) /* both sizes, even if only the second overflowed */
             at = 8;
         if (frame->zip.packed_bytes == UINT32_MAX && frame->have >= at + 8)
             frame->zip.packed_bytes = clz_frame_number(frame, at, 8);

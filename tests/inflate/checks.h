@@ -11,6 +11,9 @@ static inline struct blob blob_of(const void *data, size_t size)
 }
 #define TEXT(literal) blob_of(literal, sizeof(literal) - 1)
 
+#define assert_between(value, low, high)                                                           \
+    assert_true((uint64_t)(value) >= (low) && (uint64_t)(value) <= (high))
+
 static inline struct blob blob_new(uint64_t seed, enum data_kind kind, size_t size)
 {
     return (struct blob){data_new(seed, kind, size), size, size};

@@ -199,7 +199,7 @@ static void memory_stays_under_the_cap(void **state)
             const int fd = memory_file(in.data, in.size);
             allocated_bytes = 0;
             assert_ok(clzip_decompress_fd(ctx, fd, -1));
-            assert_in_range(allocated_bytes, 1, cap);
+            assert_between(allocated_bytes, 1, cap);
             assert_int_equal(clzip_get_stat(ctx, CLZIP_STAT_OUT_BYTES), 40 * RESTART);
             assert_int_equal(adopted_bytes(ctx), restarts ? 40 * RESTART : 0);
             close(fd);
@@ -244,7 +244,7 @@ static void a_read_error_leaves_what_came_before(void **state)
         bad_sector = LONG_MAX;
         assert_int_equal(errno, EIO);
         const struct outcome got = {status, file_contents(out_fd)};
-        assert_in_range(got.out.size, samples[i].data.size * 2 / 5, samples[i].data.size * 3 / 5);
+        assert_between(got.out.size, samples[i].data.size * 2 / 5, samples[i].data.size * 3 / 5);
         assert_outcome(got, CLZIP_ERROR_READ, blob_of(samples[i].data.data, got.out.size));
         close(in_fd);
     }
@@ -282,7 +282,7 @@ static void progress_is_reported_and_can_cancel(void **state)
 
         seen = (struct watch){.cancel_at = 20 * UNIT};
         const struct outcome got = decode_by(BY_FILE, ctx, samples[i].in, 0, 0);
-        assert_in_range(got.out.size, 1, 50 * UNIT);
+        assert_between(got.out.size, 1, 50 * UNIT);
         assert_outcome(got, CLZIP_ERROR_CANCELLED, blob_of(samples[i].data.data, got.out.size));
     }
     clzip_context_free(ctx);

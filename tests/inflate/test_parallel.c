@@ -266,7 +266,7 @@ static void false_markers_cost_linear_work(void **state)
     for (enum way way = BY_BUFFER; way <= BY_FILE; way++) {
         offered_bytes = 0;
         assert_outcome(decode_by(way, ctx, in, data.size, 0), CLZIP_OK, data);
-        assert_in_range(offered_bytes, 1, 2 * in.size);
+        assert_between(offered_bytes, 1, 2 * in.size);
     }
     clzip_context_free(ctx);
     free(in.data);
