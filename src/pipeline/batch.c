@@ -10,7 +10,7 @@
 
 enum {
     /* Enough for the slots of two devices, and for a few batches on either side of them. */
-    MAX_DEVICE_BATCHES = 12,
+    MAX_DEVICE_BATCHES = 20,
     /* A batch leaves room in the budget for this many, or nothing would overlap. */
     MIN_DEVICE_BATCHES = 4,
     MIN_RAMP_BYTES = 2 << 20,

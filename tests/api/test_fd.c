@@ -105,6 +105,7 @@ static void a_stalled_pipe_gives_whole_chunks_and_can_be_cancelled(void **state)
     const int other_end = stall_input(run);
     assert_int_equal(compress_with(run, cancel_after_output), CLZIP_ERROR_CANCELLED);
     assert_int_equal(run->in_bytes, 32 * KIB);
+    assert_string_equal(clzip_get_text(run->ctx, CLZIP_TEXT_LIMIT), "input");
     close(other_end);
 }
 
