@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "cli/ending.h"
 #include "cli/message.h"
 
 struct sizes {
@@ -29,6 +30,8 @@ static void print_row(struct sizes sizes, const char *name)
     printf("%19" PRIu64 " %19" PRIu64 " %5.1f%% ", sizes.packed, sizes.plain, percent_saved(sizes));
     message_put_text(stdout, name);
     putchar('\n');
+    if (ferror(stdout)) /* as after `| head`: the rest of the files need not be read */
+        ending_exit();
 }
 
 static void list_job(const struct job *job, const struct options *options, struct sizes sizes)
