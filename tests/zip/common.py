@@ -17,6 +17,7 @@ ZIP64_EXTRA = 0x0001
 ZIP64_END = b"PK\x06\x06"
 
 os.environ.update(CLZIP_DEVICE="cpu", TZ="UTC0", LC_ALL="C.UTF-8")
+os.environ["TSAN_OPTIONS"] = os.environ.get("TSAN_OPTIONS", "") + ":atexit_sleep_ms=0"
 os.environ.pop("SOURCE_DATE_EPOCH", None)
 
 

@@ -10,8 +10,9 @@
 
 #include "pipeline/io.h"
 #include "tests/support/support.h"
+#include "zip/records.h"
 
-enum { LARGE_BYTES = 6 << 20 /* of noise: more than the writer holds back */ };
+enum { LARGE_BYTES = 5 << 20 /* of noise: more than the writer holds back */ };
 
 static const clzip_zip_entry file = {"file", S_IFREG | 0644, 1600000000};
 
@@ -190,13 +191,18 @@ struct sender {
     int fd;
     uint8_t *data;
     size_t size;
+    int archive_fd;
 };
 
+/* An entry that is too large to hold back fails only once part of it is out. */
 static void *send_and_close(void *argument)
 {
     const struct sender *sender = argument;
 
     clz_write_all(sender->fd, sender->data, sender->size);
+    for (struct stat info;
+         sender->size == LARGE_BYTES && !fstat(sender->archive_fd, &info) && !info.st_size;)
+        usleep(10000);
     close(sender->fd);
     return NULL;
 }
@@ -209,7 +215,7 @@ static void add_input_that_fails_after(struct archive *archive, size_t size)
 
     assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
     assert_true(clz_write_all(ends[0], "x", 1));
-    struct sender sender = {ends[1], data_new(1, DATA_NOISE, size), size};
+    struct sender sender = {ends[1], data_new(1, DATA_NOISE, size), size, archive->fd};
     assert_int_equal(pthread_create(&thread, NULL, send_and_close, &sender), 0);
     const clzip_status status = clzip_zip_add_fd(archive->zip, &file, ends[0]);
     const int error = errno;
@@ -227,7 +233,7 @@ static void an_input_that_fails_leaves_no_trace_in_a_file(void **state)
     (void)state;
     add_input_that_fails_after(&archive, 1);
     add_input_that_fails_after(&archive, 1 << 20);
-    add_input_that_fails_after(&archive, 4 * LARGE_BYTES);
+    add_input_that_fails_after(&archive, LARGE_BYTES);
     assert_still_clean(&archive);
 }
 
@@ -238,12 +244,13 @@ static void what_cannot_be_taken_back_is_not_in_the_directory(void **state)
 
     (void)state;
     assert_int_equal(fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK), 0);
-    add_input_that_fails_after(&archive, 4 * LARGE_BYTES);
+    add_input_that_fails_after(&archive, LARGE_BYTES);
     assert_int_equal(clzip_zip_add_buffer(archive.zip, &file, "abc", 3), CLZIP_OK);
     finish(&archive);
     const uint8_t *end = archive.bytes + archive.size - 22;
     const uint8_t *header = archive.bytes + field(archive.bytes + field(end + 16, 4) + 42, 4);
     assert_int_equal(field(end + 10, 2), 1);
+    assert_true(header - archive.bytes > 4 << 20);
     assert_memory_equal(header, "PK\3\4", 4);
     assert_memory_equal(header + 30 + 4 + 9, "abc", 3);
     release(&archive);
@@ -276,15 +283,15 @@ static int cancel(void *user, uint64_t in_bytes, uint64_t out_bytes, int on_devi
 static void a_context_outlives_abandoned_and_cancelled_archives(void **state)
 {
     struct archive archive = start();
-    uint8_t *data = data_new(3, DATA_TEXT, 2 << 20);
+    uint8_t *data = data_new(3, DATA_TEXT, 1 << 20);
 
     (void)state;
-    assert_int_equal(clzip_zip_add_buffer(archive.zip, &file, data, 2 << 20), CLZIP_OK);
+    assert_int_equal(clzip_zip_add_buffer(archive.zip, &file, data, 1 << 20), CLZIP_OK);
     clzip_zip_free(archive.zip);
 
     assert_int_equal(clzip_set_progress(archive.ctx, cancel, NULL), CLZIP_OK);
     assert_int_equal(clzip_zip_new(archive.ctx, archive.fd, &archive.zip), CLZIP_OK);
-    clzip_zip_add_buffer(archive.zip, &file, data, 2 << 20);
+    clzip_zip_add_buffer(archive.zip, &file, data, 1 << 20);
     assert_int_equal(clzip_zip_finish(archive.zip), CLZIP_ERROR_CANCELLED);
     clzip_zip_free(archive.zip);
     free(data);
@@ -294,6 +301,57 @@ static void a_context_outlives_abandoned_and_cancelled_archives(void **state)
     assert_int_equal(clzip_set_progress(archive.ctx, NULL, NULL), CLZIP_OK);
     assert_int_equal(clzip_zip_new(archive.ctx, archive.fd, &archive.zip), CLZIP_OK);
     assert_still_clean(&archive);
+}
+
+static int cancel_once_written(void *user, uint64_t in_bytes, uint64_t out_bytes, int on_device)
+{
+    (void)user, (void)in_bytes, (void)on_device;
+    return out_bytes > LARGE_BYTES;
+}
+
+/* Java would misread the descriptor of a smaller file that had announced Zip64. */
+static void only_a_file_of_4_gib_announces_zip64(void **state)
+{
+    (void)state;
+    for (int over = 0; over < 2; over++) {
+        const int in = memory_file(NULL, 0);
+        struct archive archive = {.fd = memory_file(NULL, 0), .ctx = clzip_context_new()};
+        uint8_t header[30];
+
+        assert_int_equal(ftruncate(in, (off_t)UINT32_MAX + over), 0);
+        assert_int_equal(clzip_set_device(archive.ctx, "cpu"), CLZIP_OK);
+        assert_int_equal(clzip_set_option(archive.ctx, CLZIP_OPTION_LEVEL, 0), CLZIP_OK);
+        assert_int_equal(clzip_set_progress(archive.ctx, cancel_once_written, NULL), CLZIP_OK);
+        assert_int_equal(clzip_zip_new(archive.ctx, archive.fd, &archive.zip), CLZIP_OK);
+        assert_int_equal(clzip_zip_add_fd(archive.zip, &file, in), CLZIP_ERROR_CANCELLED);
+        assert_int_equal(clz_pread_all(archive.fd, header, sizeof header, 0), sizeof header);
+        assert_int_equal(field(header + 4, 2), over ? 45 : 20);
+        assert_int_equal(field(header + 28, 2), over ? 20 + 9 : 9);
+        release(&archive);
+        close(in);
+    }
+}
+
+static void sizes_widen_exactly_at_the_limits(void **state)
+{
+    static const struct {
+        uint64_t in_bytes, out_bytes;
+        size_t descriptor_bytes, zip64_bytes;
+    } cases[] = {
+        {UINT32_MAX - 1, UINT32_MAX - 1, 16, 0},
+        {UINT32_MAX, 1, 16, 4 + 8},
+        {1, UINT32_MAX + 1ULL, 24, 4 + 8},
+        {UINT32_MAX + 1ULL, UINT32_MAX, 24, 4 + 16},
+    };
+    uint8_t out[CLZ_ZIP_RECORD_BYTES];
+
+    (void)state;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const struct clz_zip_record record = {
+            .in_bytes = cases[i].in_bytes, .out_bytes = cases[i].out_bytes, .descriptor = true};
+        assert_int_equal(clz_zip_put_descriptor(out, &record), cases[i].descriptor_bytes);
+        assert_int_equal(clz_zip_put_central(out, &record), 46 + 9 + cases[i].zip64_bytes);
+    }
 }
 
 static void a_null_context_means_the_defaults(void **state)
@@ -322,6 +380,8 @@ int main(void)
         cmocka_unit_test(what_cannot_be_taken_back_is_not_in_the_directory),
         cmocka_unit_test(a_write_error_is_final),
         cmocka_unit_test(a_context_outlives_abandoned_and_cancelled_archives),
+        cmocka_unit_test(only_a_file_of_4_gib_announces_zip64),
+        cmocka_unit_test(sizes_widen_exactly_at_the_limits),
         cmocka_unit_test(a_null_context_means_the_defaults),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

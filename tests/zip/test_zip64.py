@@ -69,13 +69,6 @@ class Zip64(Case):
                 )
         self.assert_java_reads("a.zip")
 
-    def test_a_file_just_under_4_gib_that_shrinks_is_plain(self):
-        os.truncate(put("large", noise(5 << 20)), GIB4 - 2)
-        self.clzip("--zip", "-1", "-o", "a.zip", "large", put("later"))
-        info = entries("a.zip")["large"]
-        self.assertEqual((info.file_size, info.extract_version), (GIB4 - 2, 20))
-        self.assertNotIn(ZIP64_EXTRA, extra_ids(info.extra) + local_extra_ids("a.zip", info))
-
 
 if __name__ == "__main__":
     unittest.main()

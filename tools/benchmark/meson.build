@@ -5,5 +5,4 @@ bench_exe = executable(
   files('main.c', 'measure.c', 'options.c', 'parallel.c', 'peers.c', 'report.c'),
   c_args: isal_dep.found() ? ['-DHAVE_ISAL'] : [],
   dependencies: [core_dep, isal_dep],
-  build_by_default: false,
 )
