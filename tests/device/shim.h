@@ -25,7 +25,6 @@ struct shim_opencl {
     cl_int bad_platform_code; /* if not 0, a platform that answers so comes first */
     const char *source;       /* compiled in place of the kernels */
     const char *const *files; /* all that access() finds, ending in NULL */
-    unsigned build_delay_ms;
     void (*on_listing)(void);
 
     atomic_long calls;      /* of every kind */
@@ -39,6 +38,7 @@ struct shim_opencl {
     atomic_long countdown;
     const char *_Atomic failed_call;
 
+    atomic_bool hold_build; /* a build that starts meanwhile goes on 0.3 s after this is cleared */
     atomic_long hang_from;  /* if not 0: from this many batches on, no event completes */
     atomic_long delay_ms;   /* each batch takes this long, one after another */
     atomic_long spoil_from; /* if not 0: from this many batches on, `spoil` gets each result */

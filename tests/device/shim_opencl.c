@@ -234,8 +234,12 @@ cl_int __wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_
         return CL_OUT_OF_RESOURCES;
     if (program == shared_program)
         return strcmp(options, shared_options) == 0 ? CL_SUCCESS : CL_INVALID_BUILD_OPTIONS;
+    const bool held = shim.hold_build;
     shim.building = true;
-    usleep(shim.build_delay_ms * 1000);
+    while (shim.hold_build)
+        usleep(1000);
+    if (held)
+        usleep(300000);
     const cl_int code = __real_clBuildProgram(program, count, devices, options, notify, user);
     if (code == CL_SUCCESS && shim.copies > 2 && clRetainProgram(program) == CL_SUCCESS) {
         snprintf(shared_options, sizeof shared_options, "%s", options);

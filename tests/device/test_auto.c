@@ -5,7 +5,7 @@
 
 #define PLENTY (UINT64_C(1) << 40)
 
-enum { LARGE = 8 * CLZ_CHUNK_BYTES };
+enum { LARGE = 5 * CLZ_CHUNK_BYTES };
 
 static void start(struct trial *trial, size_t size)
 {
@@ -111,7 +111,8 @@ static void it_takes_over_mid_stream_and_is_left_if_slow(void)
     enum { ROOM = 400 * LARGE / 2 };
     struct trial trial;
     start(&trial, LARGE);
-    shim.delay_ms = 80;
+    /* However slow this build is, a batch of one chunk takes as long as the cores take for all. */
+    shim.delay_ms = 60 + (long)(trial_stat(&trial, CLZIP_STAT_CPU_LZ77_NS) / 1000000);
     trial_set(&trial, CLZIP_OPTION_THREADS, 1);
     trial_set(&trial, CLZIP_OPTION_EXPECTED_BYTES, PLENTY);
     assert_int_equal(clzip_set_device(trial.ctx, "auto"), CLZIP_OK);
@@ -155,13 +156,15 @@ static struct trial starting;
 static void leave_a_build_running(void)
 {
     start(&starting, LARGE);
-    shim.build_delay_ms = 1000;
+    shim.hold_build = true;
     trial_set(&starting, CLZIP_OPTION_EXPECTED_BYTES, PLENTY);
     /* This ends only because the calls do not wait for the build. */
     for (int runs = 0; !shim.building; runs++) {
         assert_true(runs < 3000);
         assert_int_equal(trial_run(&starting, "auto"), CLZIP_OK);
+        usleep(20000);
     }
+    shim.hold_build = false;
 }
 
 static void freeing_a_context_waits_for_start_up(void)
