@@ -6,7 +6,7 @@
  */
 kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
 gather(global const struct clz_chunk *chunks, global const struct clz_block *blocks,
-       global const uint *first_tokens, global const uint *restrict tokens,
+       global const struct clz_extent *extents, global const uint *restrict tokens,
        global struct clz_result *results, global uint *restrict out)
 {
     local uint offset_words;
@@ -29,7 +29,7 @@ gather(global const struct clz_chunk *chunks, global const struct clz_block *blo
     out += block_count * CLZ_BLOCK_WORDS;
     tokens += CLZ_TOKEN_ROOM(chunks[index].work);
     for (uint block = row; block < row + block_count; block++) {
-        const uint first = first_tokens[block], count = blocks[block].tokens;
+        const uint first = extents[block].first_token, count = blocks[block].tokens;
 #pragma unroll 8
         for (uint i = id; i < count; i += CLZ_GROUP)
             out[i] = tokens[first + i];

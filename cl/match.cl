@@ -19,10 +19,12 @@
 
 struct tile {
     TEXT const uint *text;
-    uint at;                   /* the tile's first byte in `text` */
-    global const ushort *prev; /* of its first position, for the first key */
-    uint size;                 /* 0 past the chunk's end */
-    uint left;                 /* bytes from its start to the chunk's end */
+    uint at; /* the tile's first byte in `text` */
+    global const ushort *prev;
+    uint link;   /* its first position in `prev`, for the first key */
+    uint size;   /* 0 past the chunk's end */
+    uint left;   /* bytes from its start to the chunk's end */
+    uint behind; /* bytes before it, with the history */
     uint work;
     bool searched;
 };
@@ -36,11 +38,13 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     struct tile tile;
     tile.left = chunk.length - start;
     tile.size = min(tile.left, (uint)CLZ_TILE);
+    tile.behind = chunk.history + start;
     tile.work = chunk.work + start;
-    tile.prev = prev + tile.work + chunk.history;
+    tile.prev = prev;
+    tile.link = tile.work + chunk.history;
     tile.at = chunk.offset + start;
 #if STAGES_TEXT
-    const uint first_word = (tile.at - min(chunk.history + start, (uint)CLZ_WINDOW)) / 4;
+    const uint first_word = (tile.at - min(tile.behind, (uint)CLZ_WINDOW)) / 4;
     const uint words = tile.size ? (tile.at + tile.size + OVERRUN) / 4 - first_word : 0;
 #pragma unroll 4
     for (uint i = id; i < words; i += CLZ_MATCH_GROUP)
@@ -59,7 +63,7 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
         const uint at = tile.at + offset;
         uint points = 0, distance = 0;
         for (int step = 0; step < CLZ_PROBE_DEPTH && points < CLZ_PROBE_PASS; step++) {
-            distance += *(tile.prev + offset - distance);
+            distance += prev[tile.link + offset - distance];
             if (distance >= CLZ_WINDOW)
                 break;
             points += clz_probe_score(LOAD32(tile.text, at) ^ LOAD32(tile.text, at - distance));
@@ -99,32 +103,73 @@ static inline uint common_length(TEXT const uint *text, uint here, uint2 opening
     return min(length + (low ? 0 : 4) + popcount(~word & (word - 1)) / 8, limit);
 }
 
-static inline uint longest_match(struct tile tile, uint offset, constant struct clz_level *level,
-                                 constant struct clz_chains *chains, uint key_stride)
+/* One position's search. */
+struct search {
+    uint here;
+    uint2 opening;
+    uint reach; /* distances are below this */
+    uint best;
+    uint4 kept; /* length << 16 | distance, longest first */
+};
+
+static inline struct search start_search(struct tile tile, uint offset)
 {
     const uint here = tile.at + offset;
     const uint2 opening = (uint2)(LOAD32(tile.text, here), LOAD32(tile.text + 1, here));
-    uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
-    uint enough = min(level->nice_length, limit), best = 0, best_distance = 0;
-    for (uint key = level->keys; key-- > 0 && !best_distance;) {
-        global const ushort *prev = tile.prev + (size_t)key * key_stride + offset;
-        best = chains->key_bytes[key] - 1;
-        uint distance = best < limit ? *prev : CLZ_WINDOW, wanted = byte_at(tile.text, here + best);
-        for (uint steps = chains->depth[key]; distance < CLZ_WINDOW;) {
-            const uint link = --steps ? *(prev - distance) : CLZ_WINDOW;
-            if (byte_at(tile.text, here - distance + best) == wanted) {
-                const uint length = common_length(tile.text, here, opening, here - distance, limit);
-                if (length > best) {
-                    best = length;
-                    best_distance = distance;
-                    wanted = byte_at(tile.text, here + best);
+    const struct search search = {here, opening, min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
+                                  CLZ_MIN_MATCH - 1, (uint4)0};
+    return search;
+}
+
+/* Follows `steps` links from prev[own], the position's own, while `best` is below `enough`. */
+static inline void follow_chain(struct search *search, TEXT const uint *text,
+                                global const ushort *prev, uint own, uint key_bytes, uint steps,
+                                uint enough, uint limit, uint moves_at)
+{
+    if (search->best >= enough)
+        return;
+    uint chain = own + (search->best >= moves_at ? search->best + 1 - key_bytes : 0);
+    uint wanted = byte_at(text, search->here + search->best);
+    for (uint distance = prev[chain]; distance < search->reach;) {
+        const uint there = search->here - distance;
+        uint next = --steps ? distance + prev[chain - distance] : CLZ_WINDOW;
+        if (byte_at(text, there + search->best) == wanted) {
+            const uint length = common_length(text, search->here, search->opening, there, limit);
+            if (length > search->best) {
+                search->best = length;
+                search->kept = (uint4)(length << 16 | distance, search->kept.xyz);
+                wanted = byte_at(text, search->here + length);
+                if (length >= enough) {
+                    next = CLZ_WINDOW;
+                } else if (length >= moves_at && steps) {
+                    chain = own + length + 1 - key_bytes;
+                    next = prev[chain];
                 }
             }
-            distance += best < enough ? link : CLZ_WINDOW;
         }
-        limit = enough = min(limit, chains->key_bytes[key] - 1);
+        distance = next;
     }
-    return best_distance ? clz_match_token(best, best_distance) : 0;
+}
+
+static inline uint as_token(uint kept)
+{
+    return kept ? clz_match_token(kept >> 16, kept & 0xFFFF) : 0;
+}
+
+static inline uint longest_match(struct tile tile, uint offset, constant struct clz_level *level,
+                                 constant struct clz_chains *chains, uint key_stride)
+{
+    struct search search = start_search(tile, offset);
+    uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
+    for (uint key = level->keys; key-- > 0 && !search.kept.x;) {
+        const uint key_bytes = chains->key_bytes[key];
+        search.best = key_bytes - 1;
+        follow_chain(&search, tile.text, tile.prev, key * key_stride + tile.link + offset,
+                     key_bytes, chains->depth[key], min(level->nice_length, limit), limit,
+                     CLZ_LONGEST_MOVES_AT);
+        limit = min(limit, key_bytes - 1);
+    }
+    return as_token(search.kept.x);
 }
 
 kernel __attribute__((reqd_work_group_size(CLZ_MATCH_GROUP, 1, 1))) void
@@ -141,36 +186,19 @@ match_longest(global const uint *in, global const struct clz_chunk *chunks,
             tile.searched ? longest_match(tile, offset, level, chains, key_stride) : 0;
 }
 
-static inline uint as_token(uint found)
-{
-    return found ? clz_match_token(found >> 16, found & 0xFFFF) : 0;
-}
-
 static inline uint4 several_matches(struct tile tile, uint offset, constant struct clz_level *level,
                                     constant struct clz_chains *chains, uint key_stride)
 {
-    const uint here = tile.at + offset, limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
-    const uint2 opening = (uint2)(LOAD32(tile.text, here), LOAD32(tile.text + 1, here));
-    uint best = CLZ_MIN_MATCH - 1, wanted = byte_at(tile.text, here + best);
-    uint4 kept = 0;
+    struct search search = start_search(tile, offset);
+    const uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
     for (uint key = 0; key < level->keys; key++) {
-        global const ushort *prev = tile.prev + (size_t)key * key_stride + offset;
         const uint enough =
-            min(limit, key + 1 < level->keys ? chains->key_bytes[key + 1] - 1 : level->nice_length);
-        uint distance = best < enough ? *prev : CLZ_WINDOW;
-        for (uint steps = chains->depth[key]; distance < CLZ_WINDOW;) {
-            const uint link = --steps ? *(prev - distance) : CLZ_WINDOW;
-            if (byte_at(tile.text, here - distance + best) == wanted) {
-                const uint length = common_length(tile.text, here, opening, here - distance, limit);
-                if (length > best) {
-                    best = length;
-                    kept = (uint4)(length << 16 | distance, kept.xyz);
-                    wanted = byte_at(tile.text, here + best);
-                }
-            }
-            distance += best < enough ? link : CLZ_WINDOW;
-        }
+            key + 1 < level->keys ? chains->key_bytes[key + 1] - 1 : level->nice_length;
+        follow_chain(&search, tile.text, tile.prev, key * key_stride + tile.link + offset,
+                     chains->key_bytes[key], chains->depth[key], min(enough, limit), limit,
+                     CLZ_SEVERAL_MOVES_AT);
     }
+    const uint4 kept = search.kept;
     return (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));
 }
 

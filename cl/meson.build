@@ -2,11 +2,13 @@
 kernel_files = files(
   'types.h',
   'rules.h',
+  'tree.h',
   'batch.h',
   'link.cl',
   'match.cl',
   'walk.cl',
   'split.cl',
+  'price.cl',
   'path.cl',
   'gather.cl',
 )

@@ -3,7 +3,7 @@
  * Work split: one work-item per segment, running backwards from CLZ_HORIZON past its end.
  * Method:     the costs of the next CLZ_TRIED_LENGTHS positions stay in registers. A running
  *             minimum over them gives the best length up to each bound, and each match looks up
- *             its own. The work is the same for any data, so items never diverge.
+ *             its own. That work is the same for any data, so items do not diverge in it.
  * Writes:     choices[p] for the item's own segment: a match, perhaps shortened, or 0.
  * C twin:     clz_path(), which explains offers.
  */
@@ -18,9 +18,34 @@ static inline uint length_offer(local const ushort *price, uint length)
     return ((uint)price[clz_length_symbol(length)] << CLZ_OFFER_BITS) + CLZ_OFFER_MASK - length;
 }
 
+/*
+ * For each match, the best offer among its lengths past TRIED: all of them if `full`, or else only
+ * its whole length. `ring` has the costs there, which are 0 from `size` on.
+ */
+static inline void offer_long(const uint *ring, local const ushort *price, uint at, uint size,
+                              const uint *match, bool full, uint *offer)
+{
+    full = full && clz_match_length(match[0]) < CLZ_MAX_MATCH;
+    uint cheapest = UINT_MAX, tried = TRIED + 1;
+#pragma unroll
+    for (int k = CLZ_KEPT - 1; k >= 0; k--) {
+        const uint length = clz_match_length(match[k]);
+        if (full) {
+#pragma unroll 4
+            for (; tried <= length; tried++)
+                cheapest = min(cheapest, (at + tried < size ? ring[(at + tried) % RING] : 0) +
+                                             length_offer(price, tried));
+        } else if (length > TRIED) {
+            cheapest =
+                (at + length < size ? ring[(at + length) % RING] : 0) + length_offer(price, length);
+        }
+        offer[k] = cheapest;
+    }
+}
+
 kernel __attribute__((reqd_work_group_size(CLZ_PATH_GROUP, 1, 1))) void
 path(global const uint *in, global const struct clz_chunk *chunks, global const uint4 *matches,
-     global const ushort *prices, global uint *choices)
+     global const ushort *prices, global uint *choices, constant struct clz_level *level, uint pass)
 {
     local ushort piece_prices[GROUP_PIECES * PRICE_STRIDE];
     local uint cheapest_up_to[TRIED - CLZ_MIN_MATCH + 1][CLZ_PATH_GROUP];
@@ -38,6 +63,7 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
         return;
     const uint size = min(chunk.length - start, (uint)(CLZ_SEGMENT + CLZ_HORIZON));
     local const ushort *price = piece_prices + id * CLZ_SEGMENT / CLZ_PIECE * PRICE_STRIDE;
+    const bool full = clz_is_among_last(pass, level->passes, level->full_passes);
     matches += chunk.work + start;
     choices += chunk.work + start;
 
@@ -58,21 +84,14 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
 
     for (; base >= 0; base -= TURN) {
         const uint bytes = coming_bytes, earlier = max(base - TURN, 0);
-        uint match[TURN][CLZ_KEPT], whole_offer[TURN][CLZ_KEPT], choice[TURN];
+        uint match[TURN][CLZ_KEPT], long_offer[TURN][CLZ_KEPT], choice[TURN];
         coming_bytes = LOAD32(in, chunk.offset + start + earlier);
 #pragma unroll
         for (uint i = 0; i < TURN; i++) {
             match[i][0] = coming[i].x, match[i][1] = coming[i].y;
             match[i][2] = coming[i].z, match[i][3] = coming[i].w;
             coming[i] = matches[earlier + i];
-#pragma unroll
-            for (uint k = 0; k < CLZ_KEPT; k++) {
-                const uint length = clz_match_length(match[i][k]), end = base + i + length;
-                whole_offer[i][k] = UINT_MAX;
-                if (k < CLZ_KEPT_WHOLE && length > TRIED)
-                    whole_offer[i][k] =
-                        (end < size ? ring[end % RING] : 0) + length_offer(price, length);
-            }
+            offer_long(ring, price, base + i, size, match[i], full, long_offer[i]);
         }
 #pragma unroll
         for (int i = TURN - 1; i >= 0; i--) {
@@ -89,7 +108,7 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
             for (int k = CLZ_KEPT - 1; k >= 0; k--) {
                 const uint bound = min(clz_match_length(match[i][k]), (uint)TRIED);
                 const uint offer =
-                    min(cheapest_up_to[bound - CLZ_MIN_MATCH][id], whole_offer[i][k]) +
+                    min(cheapest_up_to[bound - CLZ_MIN_MATCH][id], long_offer[i][k]) +
                     ((uint)price[clz_distance_index(match[i][k])] << CLZ_OFFER_BITS);
                 const bool better = match[i][k] && offer < best;
                 best = better ? offer : best;

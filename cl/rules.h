@@ -176,9 +176,16 @@ CLZ_RULE uint32_t clz_price(uint32_t symbol, uint32_t count, uint32_t total, uin
     return clz_min(clz_max(price, CLZ_BIT), most) + CLZ_BIT * clz_extra_bits(symbol);
 }
 
-CLZ_RULE uint32_t clz_path_price(uint32_t symbol, uint32_t count, uint32_t total)
+/*
+ * Entropy lets the passes drift towards a better parse. The length of the symbol's code, or 0 if it
+ * is not to count, then fits the parse to what will be written: 4% on DNA.
+ */
+CLZ_RULE uint32_t clz_path_price(uint32_t symbol, uint32_t count, uint32_t total,
+                                 uint32_t code_bits)
 {
-    return clz_price(symbol, count, total, TT(0, 15 * CLZ_BIT));
+    const uint32_t by_entropy = clz_price(symbol, count, total, 15 * CLZ_BIT);
+    const uint32_t by_code = CLZ_BIT * (code_bits + clz_extra_bits(symbol));
+    return count && code_bits ? (by_entropy + 7 * by_code) / 8 : by_entropy;
 }
 
 /* The lazy parse keeps lengths and distances affordable, or one that fell out of use stays so. */
@@ -201,6 +208,12 @@ CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t byte
 CLZ_RULE uint32_t clz_faded(uint32_t count)
 {
     return count * TT(6, 8) / 16;
+}
+
+/* Whether a pass, counted from 0, is one of the level's `last`. */
+CLZ_RULE bool clz_is_among_last(uint32_t pass, uint32_t passes, uint32_t last)
+{
+    return pass + last >= passes;
 }
 
 /* ---- The lazy rule ---- */

@@ -2,17 +2,16 @@
  * split: cuts a chunk into the blocks whose estimated sizes add up to the least.
  * Work split: one work-group per chunk. Items share out the runs of grains to estimate, and one
  *             item finds the shortest path through them.
- * Writes:     the blocks, where each one's tokens start, and the chunk's result but for its offset;
- *             at levels with passes, also the prices of each piece's block.
+ * Writes:     the blocks, their extents, and the chunk's result but for its offset.
  * Scratch:    `sums` has, symbol by symbol, the counts before each grain.
- * C twin:     clz_split(), and price_block() in path.c.
+ * C twin:     clz_split().
  */
 #define RUN_INDEX(start, end) ((end) * ((end)-1) / 2 + (start))
 
 struct split {
     uint run_bits[RUN_INDEX(0, CLZ_MAX_PIECES + 1)];
     uint least[CLZ_MAX_PIECES + 1];
-    uint total[CLZ_MAX_PIECES][2]; /* each block's literals and lengths, and its distances */
+    uint matches[CLZ_MAX_PIECES]; /* in each block */
     uchar from[CLZ_MAX_PIECES + 1];
     uchar cut[CLZ_MAX_PIECES + 1]; /* each block's first grain, then the number of grains */
     uint blocks;
@@ -59,7 +58,7 @@ static inline void find_cuts(local struct split *split, uint grains)
 kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
 split(global const struct clz_chunk *chunks, constant struct clz_level *level,
       global const struct clz_piece *pieces, global uint *sums, global struct clz_block *blocks,
-      global uint *first_tokens, global ushort *prices, global struct clz_result *results)
+      global struct clz_extent *extents, global struct clz_result *results)
 {
     local struct split shared;
     local struct split *split = &shared;
@@ -70,7 +69,6 @@ split(global const struct clz_chunk *chunks, constant struct clz_level *level,
     pieces += row;
     blocks += row;
     sums += (size_t)row * CLZ_SYMBOLS;
-    prices += (size_t)row * CLZ_SYMBOLS;
 
     for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
         uint running = sums[symbol * stride] = 0;
@@ -80,8 +78,8 @@ split(global const struct clz_chunk *chunks, constant struct clz_level *level,
             sums[symbol * stride + end] = running;
         }
     }
-    if (id < 2 * CLZ_MAX_PIECES)
-        split->total[id / 2][id % 2] = 0;
+    if (id < CLZ_MAX_PIECES)
+        split->matches[id] = 0;
     barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
 
     for (uint run = id, end = 1; run < RUN_INDEX(0, grains + 1); run += CLZ_GROUP) {
@@ -99,29 +97,22 @@ split(global const struct clz_chunk *chunks, constant struct clz_level *level,
         global const uint *before = sums + symbol * stride;
         const uint n = before[split->cut[block + 1]] - before[split->cut[block]];
         blocks[block].count[symbol] = n;
-        if (n)
-            atomic_add(&split->total[block][symbol >= CLZ_FIRST_DISTANCE], n);
+        if (n && symbol >= CLZ_FIRST_DISTANCE)
+            atomic_add(&split->matches[block], n);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint i = id; level->passes && i < split->blocks * CLZ_SYMBOLS; i += CLZ_GROUP) {
-        const uint block = i / CLZ_SYMBOLS, symbol = i % CLZ_SYMBOLS;
-        const uint price = clz_path_price(symbol, blocks[block].count[symbol],
-                                          split->total[block][symbol >= CLZ_FIRST_DISTANCE]);
-        const uint end = min(split->cut[block + 1] * grain, count);
-        for (uint piece = split->cut[block] * grain; piece < end; piece++)
-            prices[piece * CLZ_SYMBOLS + symbol] = price;
-    }
     if (id == 0) {
         uint kept = 0;
         for (uint block = 0; block < split->blocks; block++) {
-            global const struct clz_piece *first = &pieces[split->cut[block] * grain];
-            global const struct clz_piece *next =
-                &pieces[min(split->cut[block + 1] * grain, count)];
-            const uint tokens = split->total[block][1] ? next->first_token - first->first_token : 0;
-            blocks[block].bytes = next->start - first->start;
+            const uint first = split->cut[block] * grain,
+                       end = min(split->cut[block + 1] * grain, count);
+            const struct clz_extent extent = {first, end, pieces[first].first_token};
+            const uint tokens =
+                split->matches[block] ? pieces[end].first_token - extent.first_token : 0;
+            blocks[block].bytes = pieces[end].start - pieces[first].start;
             blocks[block].tokens = tokens;
-            first_tokens[row + block] = first->first_token;
+            extents[row + block] = extent;
             kept += tokens;
         }
         results[get_group_id(1)].blocks = split->blocks;

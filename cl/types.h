@@ -19,36 +19,28 @@ typedef ulong uint64_t;
 /* A tile is searched or skipped as a whole, and the lazy parse learns new prices after each. */
 #define CLZ_TILE 8192
 /* Symbols are counted by the piece, and a block is a run of pieces. */
-#ifndef CLZ_PIECE
 #define CLZ_PIECE 4096
-#endif
 #define CLZ_MAX_PIECES (CLZ_CHUNK_BYTES / CLZ_PIECE)
 /* A cheapest path is worked out for each segment alone, looking this far past its end. */
-#ifndef CLZ_SEGMENT
 #define CLZ_SEGMENT 2048
 #define CLZ_HORIZON 256
-#endif
 /* The cheapest path tries every length of a match up to this one, and beyond it the whole match. */
-#ifndef CLZ_TRIED_LENGTHS
 #define CLZ_TRIED_LENGTHS 32
-#endif
 /* Matches kept for each position at the levels that look for the cheapest path. */
-#ifndef CLZ_KEPT
 #define CLZ_KEPT 4
-#endif
 
-/* Only this many of them, the longest, are also tried whole. */
-#ifndef CLZ_KEPT_WHOLE
-#define CLZ_KEPT_WHOLE 4
-#endif
 /* An offer is a path's cost above these bits, and its first step's length, inverted, in them. */
 #define CLZ_OFFER_BITS 9
 #define CLZ_OFFER_MASK 511U
 
-#ifndef CLZ_HASH_BITS
 #define CLZ_HASH_BITS 14
-#endif
 #define CLZ_MAX_KEYS 4
+/*
+ * A longer match must also agree in the key that ends just past the best match so far. That key is
+ * rarer than the first, so from these lengths on, the search moves to its chain. No key is longer.
+ */
+#define CLZ_LONGEST_MOVES_AT 12
+#define CLZ_SEVERAL_MOVES_AT 16
 
 /* Counts and prices have deflate's literal and length symbols first, then its distance symbols. */
 #define CLZ_END_OF_BLOCK 256
@@ -113,10 +105,12 @@ struct clz_chains {
 struct clz_level {
     uint32_t keys;
     struct clz_chains chains[CLZ_KINDS];
-    uint32_t nice_length; /* a match this long ends the search */
-    uint32_t lazy_length; /* a shorter match may yield to one that starts later */
-    uint32_t passes;      /* rounds of cheapest path after the lazy parse */
-    uint32_t grain;       /* blocks start at multiples of this many pieces */
+    uint32_t nice_length;  /* a match this long ends the search */
+    uint32_t lazy_length;  /* a shorter match may yield to one that starts later */
+    uint32_t passes;       /* rounds of cheapest path after the lazy parse */
+    uint32_t coded_passes; /* the last of them, which price by Huffman codes, not by entropy */
+    uint32_t full_passes;  /* the last of them, which try every length of a match */
+    uint32_t grain;        /* blocks start at multiples of this many pieces */
 };
 
 /* Work-items in a group of most kernels, and of the cheapest path. */
@@ -132,6 +126,13 @@ struct clz_chunk {
     uint32_t history;
     uint32_t work; /* where its part of every work array starts, in positions; whole tiles */
     uint32_t kind; /* set by the device */
+};
+
+/* A block's pieces, and where its tokens start. */
+struct clz_extent {
+    uint32_t first_piece;
+    uint32_t end_piece;
+    uint32_t first_token;
 };
 
 /* Room for the tokens of chunks that take this many positions of the work arrays. */

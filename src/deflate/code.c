@@ -95,9 +95,7 @@ static uint32_t describe(struct clz_code *code)
 static void try_dynamic(const uint32_t *count, const uint32_t *weight, struct clz_code *best)
 {
     struct clz_code code = {.fixed = false};
-    clz_huffman_lengths(weight, CLZ_LITLEN_SYMBOLS, 15, code.length);
-    clz_huffman_lengths(weight + CLZ_FIRST_DISTANCE, CLZ_DISTANCE_SYMBOLS, 15,
-                        code.length + CLZ_FIRST_DISTANCE);
+    clz_huffman_block_lengths(weight, code.length);
     code.bits = describe(&code) + body_bits(count, code.length);
     if (code.bits < best->bits)
         *best = code;

@@ -54,7 +54,7 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
 /* Sets `chains`. */
 void clz_choose_chains(struct clz_lz77 *engine);
 
-/* Fills `prev` up to position `end` at least, going on from the last call. */
+/* Fills `prev` up to a longest match past position `end`, going on from the last call. */
 void clz_link(struct clz_lz77 *engine, uint32_t end);
 
 /* Whether the linked tile at `start` is worth searching. */
@@ -70,8 +70,11 @@ void clz_walk_choices(struct clz_lz77 *engine);
 /* Fills the blocks from `pieces`. */
 void clz_split(struct clz_lz77 *engine);
 
+/* Fills price[CLZ_SYMBOLS], by entropy, or if `coded` mostly by the block's Huffman codes. */
+void clz_price_block(const struct clz_block *block, bool coded, uint32_t *price);
+
 /* Fills `choices` with the cheapest path under the prices of the present blocks. */
-void clz_path(struct clz_lz77 *engine);
+void clz_path(struct clz_lz77 *engine, uint32_t pass);
 
 /* clz_lz77_parse for any row of parameters. */
 bool clz_lz77_run(struct clz_lz77 *engine, const struct clz_level *level, struct clz_input input,

@@ -57,6 +57,7 @@ static void link_stretch(struct clz_lz77 *engine, uint32_t key, uint32_t count)
 
 void clz_link(struct clz_lz77 *engine, uint32_t end)
 {
+    end = clz_min(end + CLZ_MAX_MATCH, engine->length);
     while (engine->linked < engine->history + end) {
         const uint32_t count =
             clz_min(CLZ_WINDOW, engine->history + engine->length - engine->linked);

@@ -63,7 +63,7 @@ bool clz_lz77_run(struct clz_lz77 *engine, const struct clz_level *level, struct
     clz_walk_lazily(engine);
     clz_split(engine);
     for (uint32_t pass = 0; pass < level->passes; pass++) {
-        clz_path(engine);
+        clz_path(engine, pass);
         clz_walk_choices(engine);
         clz_split(engine);
     }

@@ -23,28 +23,35 @@ bool clz_probe(const struct clz_lz77 *engine, uint32_t start)
 CLZ_INLINE void match_several(const struct clz_lz77 *engine, uint32_t position, uint32_t *kept)
 {
     const struct clz_level *level = engine->level;
+    const struct clz_chains *chains = engine->chains;
     const uint8_t *here = clz_text(engine) + position;
     const uint32_t limit = clz_min(CLZ_MAX_MATCH, engine->length - position);
+    const uint32_t reach = clz_min(CLZ_WINDOW, engine->history + position + 1);
     uint32_t best = CLZ_MIN_MATCH - 1;
     for (uint32_t key = 0; key < level->keys; key++) {
-        const uint16_t *prev = clz_prev(engine, key) + position;
-        const uint32_t enough =
-            clz_min(limit, key + 1 < level->keys ? engine->chains->key_bytes[key + 1] - 1
-                                                 : level->nice_length);
+        const uint32_t enough = clz_min(
+            limit, key + 1 < level->keys ? chains->key_bytes[key + 1] - 1 : level->nice_length);
+        const uint16_t *first = clz_prev(engine, key) + position, *prev = first;
+        if (best >= CLZ_SEVERAL_MOVES_AT)
+            prev += best + 1 - chains->key_bytes[key];
         size_t distance = 0;
-        for (uint32_t steps = engine->chains->depth[key]; steps && best < enough; steps--) {
+        for (uint32_t steps = chains->depth[key]; steps && best < enough; steps--) {
             distance += *(prev - distance);
-            if (distance >= CLZ_WINDOW)
+            if (distance >= reach)
                 break;
             const uint8_t *there = here - distance;
             if (there[best] != here[best])
                 continue;
             const uint32_t length = clz_common_length(here, there, limit);
-            if (length > best) {
-                best = length;
-                for (int i = CLZ_KEPT - 1; i > 0; i--)
-                    kept[i] = kept[i - 1];
-                kept[0] = clz_match_token(length, (uint32_t)distance);
+            if (length <= best)
+                continue;
+            best = length;
+            for (int i = CLZ_KEPT - 1; i > 0; i--)
+                kept[i] = kept[i - 1];
+            kept[0] = clz_match_token(length, (uint32_t)distance);
+            if (best >= CLZ_SEVERAL_MOVES_AT) {
+                prev = first + best + 1 - chains->key_bytes[key];
+                distance = 0;
             }
         }
     }

@@ -27,15 +27,19 @@ CLZ_INLINE uint32_t clz_longest_match(const struct clz_lz77 *engine, const struc
 {
     const uint8_t *here = clz_text(engine) + position;
     uint32_t limit = clz_min(CLZ_MAX_MATCH, engine->length - position);
+    const uint32_t reach = clz_min(CLZ_WINDOW, engine->history + position + 1);
     uint32_t enough = clz_min(level->nice_length, limit);
 #pragma GCC unroll 4
     for (uint32_t key = level->keys; key-- > 0;) {
         const uint16_t *prev = clz_prev(engine, key) + position;
-        uint32_t best = clz_max(engine->chains->key_bytes[key], shortest) - 1, best_distance = 0;
+        uint32_t best = clz_max(engine->chains->key_bytes[key],
+                                clz_min(shortest, CLZ_LONGEST_MOVES_AT)) -
+                        1,
+                 best_distance = 0;
         if (best >= limit)
             continue;
         size_t distance = *prev;
-        for (uint32_t steps = engine->chains->depth[key]; distance < CLZ_WINDOW;) {
+        for (uint32_t steps = engine->chains->depth[key]; distance < reach;) {
             const uint8_t *there = here - distance;
             if (there[best] == here[best]) {
                 const uint32_t length = clz_common_length(here, there, limit);
@@ -44,6 +48,11 @@ CLZ_INLINE uint32_t clz_longest_match(const struct clz_lz77 *engine, const struc
                     best_distance = (uint32_t)distance;
                     if (best >= enough)
                         break;
+                    if (best >= CLZ_LONGEST_MOVES_AT) {
+                        prev = clz_prev(engine, key) + position + best + 1 -
+                               engine->chains->key_bytes[key];
+                        distance = 0;
+                    }
                 }
             }
             if (!--steps)
@@ -51,7 +60,7 @@ CLZ_INLINE uint32_t clz_longest_match(const struct clz_lz77 *engine, const struc
             distance += *(prev - distance);
         }
         if (best_distance)
-            return clz_match_token(best, best_distance);
+            return best >= shortest ? clz_match_token(best, best_distance) : 0;
         if (shortest >= engine->chains->key_bytes[key])
             break;
         limit = enough = clz_min(limit, engine->chains->key_bytes[key] - 1);

@@ -12,59 +12,68 @@ struct offers {
     uint32_t length[CLZ_MAX_MATCH + 1];
 };
 
-static void price_block(const struct clz_block *block, struct offers *offers)
+static void make_offers(const struct clz_block *block, bool coded, struct offers *offers)
 {
-    uint32_t total[2] = {0, 0};
+    clz_price_block(block, coded, offers->symbol);
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-        total[symbol >= CLZ_FIRST_DISTANCE] += block->count[symbol];
-    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-        offers->symbol[symbol] =
-            clz_path_price(symbol, block->count[symbol], total[symbol >= CLZ_FIRST_DISTANCE])
-            << CLZ_OFFER_BITS;
+        offers->symbol[symbol] <<= CLZ_OFFER_BITS;
     for (uint32_t length = CLZ_MIN_MATCH; length <= CLZ_MAX_MATCH; length++)
         offers->length[length] =
             offers->symbol[clz_length_symbol(length)] + CLZ_OFFER_MASK - length;
 }
 
-CLZ_INLINE void path_segment(struct clz_lz77 *engine, const struct offers *offers, uint32_t start)
+/* Returns the best offer at one position, whose costs ahead are cost[1] on, and sets its match. */
+CLZ_INLINE uint32_t best_offer(const struct offers *offers, const uint32_t *cost, uint32_t byte,
+                               const uint32_t *matches, bool full, uint32_t *chosen)
+{
+    uint32_t best = cost[1] + offers->symbol[byte] + CLZ_OFFER_MASK - 1;
+    *chosen = 0;
+    if (!matches[0])
+        return best;
+    /* In a run, every position has the longest match there is, and cutting it gains nothing. */
+    const uint32_t longest = clz_match_length(matches[0]);
+    const uint32_t bound = full && longest < CLZ_MAX_MATCH ? CLZ_MAX_MATCH : CLZ_TRIED_LENGTHS;
+    uint32_t cheapest = UINT32_MAX, tried = CLZ_MIN_MATCH;
+    for (int i = !!matches[1] + !!matches[2] + !!matches[3]; i >= 0; i--) {
+        const uint32_t length = clz_match_length(matches[i]), last = clz_min(length, bound);
+        for (size_t step = tried; step <= last; step++)
+            cheapest = clz_min(cheapest, cost[step] + offers->length[step]);
+        tried = last + 1;
+        const uint32_t offer = clz_min(cheapest, cost[length] + offers->length[length]) +
+                               offers->symbol[clz_distance_index(matches[i])];
+        *chosen = offer < best ? matches[i] : *chosen;
+        best = clz_min(offer, best);
+    }
+    return best;
+}
+
+static void path_segment(struct clz_lz77 *engine, const struct offers *offers, uint32_t start,
+                         bool full)
 {
     const uint32_t size = clz_min(CLZ_SEGMENT + CLZ_HORIZON, engine->length - start);
     uint32_t costs[CLZ_SEGMENT + CLZ_HORIZON + CLZ_MAX_MATCH];
     memset(costs + size, 0, CLZ_MAX_MATCH * sizeof *costs);
     for (uint32_t at = size; at-- > 0;) {
-        const uint32_t *cost = costs + at, *matches = engine->matches[start + at];
-        uint32_t best = cost[1] + offers->symbol[clz_text(engine)[start + at]] + CLZ_OFFER_MASK - 1;
-        uint32_t choice = 0, cheapest = UINT32_MAX, tried = CLZ_MIN_MATCH;
-        for (int i = CLZ_KEPT - 1; i >= 0; i--) {
-            if (!matches[i])
-                continue;
-            const uint32_t length = clz_match_length(matches[i]);
-            for (; tried <= clz_min(length, CLZ_TRIED_LENGTHS); tried++)
-                cheapest = clz_min(cheapest, cost[tried] + offers->length[tried]);
-            const uint32_t offer =
-                clz_min(cheapest,
-                        i < CLZ_KEPT_WHOLE ? cost[length] + offers->length[length] : UINT32_MAX) +
-                offers->symbol[clz_distance_index(matches[i])];
-            if (offer < best) {
-                best = offer;
-                choice = matches[i];
-            }
-        }
+        uint32_t match;
+        const uint32_t best = best_offer(offers, costs + at, clz_text(engine)[start + at],
+                                         engine->matches[start + at], full, &match);
         costs[at] = best & ~CLZ_OFFER_MASK;
         if (at < CLZ_SEGMENT)
-            engine->choices[start + at] =
-                choice ? clz_shortened(choice, ~best & CLZ_OFFER_MASK) : 0;
+            engine->choices[start + at] = match ? clz_shortened(match, ~best & CLZ_OFFER_MASK) : 0;
     }
 }
 
-void clz_path(struct clz_lz77 *engine)
+void clz_path(struct clz_lz77 *engine, uint32_t pass)
 {
+    const struct clz_level *level = engine->level;
     for (uint32_t block = 0; block < engine->block_count; block++) {
         struct offers offers;
-        price_block(&engine->blocks[block], &offers);
+        make_offers(&engine->blocks[block],
+                    clz_is_among_last(pass, level->passes, level->coded_passes), &offers);
         const uint32_t end = clz_min(engine->block_piece[block + 1] * CLZ_PIECE, engine->length);
         for (uint32_t start = engine->block_piece[block] * CLZ_PIECE; start < end;
              start += CLZ_SEGMENT)
-            path_segment(engine, &offers, start);
+            path_segment(engine, &offers, start,
+                         clz_is_among_last(pass, level->passes, level->full_passes));
     }
 }

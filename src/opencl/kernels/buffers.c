@@ -29,7 +29,7 @@ static void size_buffers(int level, size_t capacity, size_t *bytes)
     bytes[CLZ_BUFFER_PIECES] = piece_rows * sizeof(struct clz_piece);
     bytes[CLZ_BUFFER_SUMS] = piece_rows * CLZ_SYMBOLS * sizeof(uint32_t);
     bytes[CLZ_BUFFER_BLOCKS] = piece_rows * sizeof(struct clz_block);
-    bytes[CLZ_BUFFER_FIRST_TOKENS] = piece_rows * sizeof(uint32_t);
+    bytes[CLZ_BUFFER_EXTENTS] = piece_rows * sizeof(struct clz_extent);
     bytes[CLZ_BUFFER_PRICES] = piece_rows * CLZ_SYMBOLS * sizeof(uint16_t);
     bytes[CLZ_BUFFER_RESULTS] = most_chunks(capacity) * sizeof(struct clz_result);
 }
@@ -101,13 +101,10 @@ static bool pin(struct clz_slot *slot, struct clz_pinned *pinned, size_t bytes,
     return true;
 }
 
-/* Pinning is slow, so this takes half as much again as is needed, and seldom has to grow. */
-bool clz_reserve_output(struct clz_slot *slot, size_t bytes, struct clz_cl_error *error)
+bool clz_reserve_output(struct clz_slot *slot, size_t needed_bytes, size_t ample_bytes,
+                        struct clz_cl_error *error)
 {
-    const size_t most = clz_most_output_bytes(slot->capacity);
-    const size_t ample = bytes * 3 / 2 > slot->capacity ? bytes * 3 / 2 : slot->capacity;
-    return bytes <= slot->output.bytes ||
-           pin(slot, &slot->output, ample < most ? ample : most, error);
+    return needed_bytes <= slot->output.bytes || pin(slot, &slot->output, ample_bytes, error);
 }
 
 static void release_buffer(struct clz_slot *slot, int buffer)
@@ -136,6 +133,8 @@ uint8_t *clz_slot_reserve(struct clz_slot *slot, int level, size_t capacity,
     }
     if (pinned_input_bytes(capacity) > slot->input.bytes &&
         !pin(slot, &slot->input, pinned_input_bytes(capacity), error))
+        return NULL;
+    if (!clz_reserve_output(slot, capacity, capacity, error))
         return NULL;
     slot->level = level;
     slot->capacity = capacity;

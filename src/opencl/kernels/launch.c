@@ -4,8 +4,8 @@
 #include "lz77/levels.h"
 #include "opencl/kernels/state.h"
 
-/* An argument is a buffer or one of these. */
-enum { KEY_STRIDE = CLZ_BUFFERS, LAZILY, END };
+/* An argument is a buffer or one of these; VALUE is the one that the launch gives. */
+enum { KEY_STRIDE = CLZ_BUFFERS, VALUE, END };
 
 #define B(name) CLZ_BUFFER_##name
 static const struct {
@@ -21,15 +21,20 @@ static const struct {
                                   {B(INPUT), B(CHUNKS), B(LEVEL), B(PREV), KEY_STRIDE, B(CHOICES),
                                    B(MATCHES), END}},
     [CLZ_KERNEL_WALK] = {"walk",
-                         {B(INPUT), B(CHUNKS), B(LEVEL), B(CHOICES), B(TOKENS), B(PIECES), LAZILY,
+                         {B(INPUT), B(CHUNKS), B(LEVEL), B(CHOICES), B(TOKENS), B(PIECES), VALUE,
                           END}},
     [CLZ_KERNEL_SPLIT] = {"split",
-                          {B(CHUNKS), B(LEVEL), B(PIECES), B(SUMS), B(BLOCKS), B(FIRST_TOKENS),
-                           B(PRICES), B(RESULTS), END}},
-    [CLZ_KERNEL_PATH] = {"path", {B(INPUT), B(CHUNKS), B(MATCHES), B(PRICES), B(CHOICES), END}},
+                          {B(CHUNKS), B(LEVEL), B(PIECES), B(SUMS), B(BLOCKS), B(EXTENTS),
+                           B(RESULTS), END}},
+    [CLZ_KERNEL_PRICE] = {"price_blocks",
+                          {B(CHUNKS), B(LEVEL), B(BLOCKS), B(EXTENTS), B(RESULTS), B(PRICES), VALUE,
+                           END}},
+    [CLZ_KERNEL_PATH] = {"path",
+                         {B(INPUT), B(CHUNKS), B(MATCHES), B(PRICES), B(CHOICES), B(LEVEL), VALUE,
+                          END}},
     [CLZ_KERNEL_GATHER] = {"gather",
-                           {B(CHUNKS), B(BLOCKS), B(FIRST_TOKENS), B(TOKENS), B(RESULTS),
-                            B(CHOICES), END}},
+                           {B(CHUNKS), B(BLOCKS), B(EXTENTS), B(TOKENS), B(RESULTS), B(CHOICES),
+                            END}},
 };
 
 /* Large groups share one staged window among more items, which leaves cache for the chains. */
@@ -122,6 +127,8 @@ static size_t groups_per_chunk(const struct clz_slot *slot, enum clz_kernel kern
     case CLZ_KERNEL_MATCH_LONGEST:
     case CLZ_KERNEL_MATCH_SEVERAL:
         return last / CLZ_TILE + 1;
+    case CLZ_KERNEL_PRICE:
+        return last / CLZ_PIECE / clz_level(slot->level)->grain + 1;
     case CLZ_KERNEL_PATH:
         return last / CLZ_SEGMENT / CLZ_PATH_GROUP + 1;
     default:
@@ -129,12 +136,12 @@ static size_t groups_per_chunk(const struct clz_slot *slot, enum clz_kernel kern
     }
 }
 
-static bool launch(struct clz_slot *slot, enum clz_kernel kernel, cl_uint lazily, uint64_t *sum_ns,
-                   struct clz_cl_error *error)
+static bool launch(struct clz_slot *slot, enum clz_kernel kernel, cl_uint own_value,
+                   uint64_t *sum_ns, struct clz_cl_error *error)
 {
     const int *arguments = signatures[kernel].arguments;
     for (cl_uint i = 0; arguments[i] != END; i++) {
-        const cl_uint value = arguments[i] == LAZILY ? lazily : (cl_uint)slot->capacity;
+        const cl_uint value = arguments[i] == VALUE ? own_value : (cl_uint)slot->capacity;
         const cl_int code = arguments[i] < CLZ_BUFFERS
                                 ? clSetKernelArg(slot->kernels[kernel], i, sizeof(cl_mem),
                                                  (const void *)&slot->buffers[arguments[i]])
@@ -165,7 +172,8 @@ bool clz_queue_batch(struct clz_slot *slot, struct clz_cl_error *error)
               launch(slot, match, 0, &times->match_ns, error);
     slot->level_on_device = slot->level;
     for (uint32_t pass = 0; ok && pass <= level->passes; pass++)
-        ok = (pass == 0 || launch(slot, CLZ_KERNEL_PATH, 0, &times->parse_ns, error)) &&
+        ok = (pass == 0 || (launch(slot, CLZ_KERNEL_PRICE, pass - 1, &times->parse_ns, error) &&
+                            launch(slot, CLZ_KERNEL_PATH, pass - 1, &times->parse_ns, error))) &&
              launch(slot, CLZ_KERNEL_WALK, pass == 0, &times->parse_ns, error) &&
              launch(slot, CLZ_KERNEL_SPLIT, 0, &times->parse_ns, error);
     return ok && launch(slot, CLZ_KERNEL_GATHER, 0, &times->parse_ns, error) &&

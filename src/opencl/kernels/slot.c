@@ -124,7 +124,8 @@ enum clz_batch_state clz_slot_poll(struct clz_slot *slot, struct clz_batch_times
     if (!slot->fetching) {
         slot->fetching = true;
         if (!measure_output(slot, error) ||
-            !clz_reserve_output(slot, slot->output_words * sizeof(uint32_t), error))
+            !clz_reserve_output(slot, slot->output_words * sizeof(uint32_t),
+                                clz_most_output_bytes(slot->capacity), error))
             return CLZ_BATCH_FAILED;
         if (slot->output_words)
             return clz_queue_output_read(slot, error) ? CLZ_BATCH_RUNNING : CLZ_BATCH_FAILED;

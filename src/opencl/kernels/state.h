@@ -15,7 +15,7 @@ enum clz_buffer {
     CLZ_BUFFER_PIECES,
     CLZ_BUFFER_SUMS,
     CLZ_BUFFER_BLOCKS,
-    CLZ_BUFFER_FIRST_TOKENS,
+    CLZ_BUFFER_EXTENTS,
     CLZ_BUFFER_PRICES,
     CLZ_BUFFER_RESULTS,
     CLZ_BUFFERS
@@ -28,6 +28,7 @@ enum clz_kernel {
     CLZ_KERNEL_MATCH_SEVERAL,
     CLZ_KERNEL_WALK,
     CLZ_KERNEL_SPLIT,
+    CLZ_KERNEL_PRICE,
     CLZ_KERNEL_PATH,
     CLZ_KERNEL_GATHER,
     CLZ_KERNELS
@@ -86,7 +87,9 @@ static inline bool clz_call_ok(cl_int code, const char *call, struct clz_cl_erro
 
 /* buffers.c */
 size_t clz_most_output_bytes(size_t capacity);
-bool clz_reserve_output(struct clz_slot *slot, size_t bytes, struct clz_cl_error *error);
+/* Pinning is slow, so a buffer that must grow grows to `ample_bytes`. */
+bool clz_reserve_output(struct clz_slot *slot, size_t needed_bytes, size_t ample_bytes,
+                        struct clz_cl_error *error);
 void clz_release_buffers(struct clz_slot *slot);
 
 /* launch.c */

@@ -1,0 +1,20 @@
+/* What each symbol costs in a block, for the next cheapest path: the twin of cl/price.cl. */
+#include "deflate/huffman.h"
+#include "lz77/engine.h"
+
+void clz_price_block(const struct clz_block *block, bool coded, uint32_t *price)
+{
+    uint8_t code_bits[CLZ_SYMBOLS] = {0};
+    if (coded) {
+        uint32_t weight[CLZ_SYMBOLS];
+        memcpy(weight, block->count, sizeof weight);
+        weight[CLZ_END_OF_BLOCK] = 1;
+        clz_huffman_block_lengths(weight, code_bits);
+    }
+    uint32_t total[2] = {0, 0};
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+        total[symbol >= CLZ_FIRST_DISTANCE] += block->count[symbol];
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+        price[symbol] = clz_path_price(symbol, block->count[symbol],
+                                       total[symbol >= CLZ_FIRST_DISTANCE], code_bits[symbol]);
+}
