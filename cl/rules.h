@@ -15,12 +15,6 @@
 #define CLZ_RULE static inline __attribute__((always_inline))
 #define CLZ_TOP_BIT(x) ((uint32_t)(31 ^ __builtin_clz(x)))
 #endif
-#ifdef TUNE
-extern int T[32];
-#define TT(i, v) (T[i] == -9999 ? (v) : T[i])
-#else
-#define TT(i, v) (v)
-#endif
 
 CLZ_RULE uint32_t clz_min(uint32_t a, uint32_t b)
 {
@@ -44,11 +38,11 @@ CLZ_RULE uint32_t clz_kind_offset(uint32_t sample, uint32_t length)
 
 CLZ_RULE uint32_t clz_kind(uint32_t values_seen, uint32_t bytes_with_history)
 {
-    if (bytes_with_history < TT(19, CLZ_WINDOW))
+    if (bytes_with_history < CLZ_WINDOW)
         return CLZ_SMALL;
-    if (values_seen >= TT(17, 150))
+    if (values_seen >= 150)
         return CLZ_BINARY;
-    return values_seen > TT(18, 40) ? CLZ_TEXT : CLZ_NARROW;
+    return values_seen > 40 ? CLZ_TEXT : CLZ_NARROW;
 }
 
 /* ---- Hashes ---- */
@@ -188,26 +182,24 @@ CLZ_RULE uint32_t clz_path_price(uint32_t symbol, uint32_t count, uint32_t total
     return count && code_bits ? (by_entropy + 7 * by_code) / 8 : by_entropy;
 }
 
-/* The lazy parse keeps lengths and distances affordable, or one that fell out of use stays so. */
+/* The lazy parse keeps every symbol affordable, or one that fell out of use stays so. */
 CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total)
 {
-    return clz_price(symbol, count, total,
-                     symbol < CLZ_MATCH ? TT(1, 11 * CLZ_BIT) : TT(2, 11 * CLZ_BIT));
+    return clz_price(symbol, count, total, 11 * CLZ_BIT);
 }
 
 /* Prices for a chunk's first tile, from how often each byte occurs in its `bytes` bytes. */
 CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t bytes)
 {
     if (symbol < CLZ_MATCH)
-        return clz_lazy_price(symbol, count, bytes) + TT(3, CLZ_BIT / 2);
-    return (symbol < CLZ_FIRST_DISTANCE ? TT(4, 4 * CLZ_BIT) : TT(5, 4 * CLZ_BIT)) +
-           CLZ_BIT * clz_extra_bits(symbol);
+        return clz_lazy_price(symbol, count, bytes) + CLZ_BIT / 2;
+    return 4 * CLZ_BIT + CLZ_BIT * clz_extra_bits(symbol);
 }
 
 /* Counts that the lazy parse prices by: the last tile's, and older ones fading. */
 CLZ_RULE uint32_t clz_faded(uint32_t count)
 {
-    return count * TT(6, 8) / 16;
+    return count / 2;
 }
 
 /* Whether a pass, counted from 0, is one of the level's `last`. */
@@ -218,19 +210,25 @@ CLZ_RULE bool clz_is_among_last(uint32_t pass, uint32_t passes, uint32_t last)
 
 /* ---- The lazy rule ---- */
 
-/* Whether a match beats its bytes as literals, given the price of its first three and fourth. */
+/*
+ * Whether a match beats its bytes as literals, given the price of its first three and its fourth.
+ * It must win by a bit, since it may hide the start of a better match.
+ */
 CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, uint32_t fourth)
 {
-    return 4 * (price + TT(7, 16)) <
+    return 4 * (price + CLZ_BIT) <
            (length == CLZ_MIN_MATCH ? 4 * three : length * (three + fourth));
 }
 
-/* Whether a literal and then the next position's match, no shorter, beat the match here. */
+/*
+ * Whether a literal and then the next position's match, no shorter, beat the match here. A byte
+ * gained is worth 2.5 bits and half a literal: the best fit over text, code, tables and numbers.
+ */
 CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t literal_price,
                                  uint32_t next_length, uint32_t next_price)
 {
     const uint32_t gained_bytes = next_length + 1 - length;
-    return literal_price / 2 + next_price < price + TT(8, 40) * gained_bytes;
+    return literal_price / 2 + next_price < price + 5 * CLZ_BIT / 2 * gained_bytes;
 }
 
 /* ---- Blocks ---- */
@@ -244,7 +242,7 @@ CLZ_RULE uint64_t clz_n_log_n(uint32_t n)
 CLZ_RULE uint32_t clz_block_bits(uint32_t litlens, uint32_t distances, uint64_t sum_n_log_n,
                                  uint32_t symbols_used)
 {
-    const uint64_t header = TT(12, 160) + TT(13, 12) * symbols_used / 4;
+    const uint64_t header = 160 + 3 * symbols_used;
     const uint64_t whole = clz_n_log_n(litlens) + clz_n_log_n(distances);
     return (uint32_t)(((header << 16) + whole - sum_n_log_n) >> 16);
 }

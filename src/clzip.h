@@ -372,6 +372,7 @@ typedef struct clzip_zip_entry {
 /*
  * Starts an archive on out_fd, which may be a pipe. The writer borrows the context, which must
  * not be used otherwise until clzip_zip_free; only its level, not its format, shapes the bytes.
+ * So does the time zone, because zip keeps local time.
  */
 CLZIP_API clzip_status clzip_zip_new(clzip_context *ctx, int out_fd, clzip_zip **zip);
 

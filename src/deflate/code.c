@@ -136,7 +136,7 @@ void clz_choose_code(const uint32_t *count, bool thorough, struct clz_code *code
     weight[CLZ_END_OF_BLOCK] = 1;
     make_fixed(count, code);
     try_dynamic(count, weight, code);
-    for (uint32_t slack = TT(14, 4); thorough && slack <= TT(15, 12); slack += TT(16, 2)) {
+    for (uint32_t slack = 4; thorough && slack <= 12; slack += 2) {
         uint32_t smoothed[CLZ_SYMBOLS];
         smooth(weight, CLZ_LITLEN_SYMBOLS, slack, smoothed);
         smooth(weight + CLZ_FIRST_DISTANCE, CLZ_DISTANCE_SYMBOLS, slack,
