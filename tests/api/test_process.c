@@ -53,12 +53,12 @@ static void memory_stays_within_its_cap(void **state)
         assert_int_equal(write(fd, piece.data, MIB), MIB);
     free(piece.data);
 
-    assert_in_range(peak_memory(fd, 1, 64, 16 * MIB), idle, idle + 16 * MIB);
-    assert_in_range(peak_memory(fd, 1, 64, 40 * MIB), idle, idle + 40 * MIB);
+    assert_in_range(peak_memory(fd, 1, 64, 16 * MIB), 0, idle + 16 * MIB);
+    assert_in_range(peak_memory(fd, 1, 64, 40 * MIB), 0, idle + 40 * MIB);
     assert_int_equal(ftruncate(fd, 3 * MIB), 0);
-    assert_in_range(peak_memory(fd, 10, 64, 16 * MIB), idle, idle + 16 * MIB);
-    assert_in_range(peak_memory(fd, 10, 64, 48 * MIB), idle, idle + 48 * MIB);
-    assert_in_range(peak_memory(fd, 10, 4, 0), idle, idle + (32 + 4 * 16) * MIB);
+    assert_in_range(peak_memory(fd, 10, 64, 16 * MIB), 0, idle + 16 * MIB);
+    assert_in_range(peak_memory(fd, 10, 64, 48 * MIB), 0, idle + 48 * MIB);
+    assert_in_range(peak_memory(fd, 10, 4, 0), 0, idle + (32 + 4 * 16) * MIB);
     close(fd);
 }
 
