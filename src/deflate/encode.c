@@ -5,6 +5,7 @@
 #include "deflate/encode.h"
 
 #include "cl/rules.h"
+#include "deflate/check.h"
 #include "deflate/pack.h"
 #include "lz77/levels.h"
 
@@ -40,35 +41,6 @@ static void put_ending(struct clz_bits *bits, enum clz_ending ending)
         put_stored(bits, NULL, 0, false);
     if (ending == CLZ_END_RESTART)
         put_stored(bits, NULL, 0, false);
-}
-
-/* Counts that pass keep every sum within 32 bits, and name no symbol that deflate lacks. */
-static bool check_counts(const struct clz_block *block)
-{
-    uint64_t total = 0;
-    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-        total += block->count[symbol];
-    const uint32_t *count = block->count;
-    return total <= block->bytes &&
-           !(count[CLZ_END_OF_BLOCK] | count[CLZ_LITLEN_SYMBOLS] | count[CLZ_LITLEN_SYMBOLS + 1] |
-             count[CLZ_SYMBOLS - 2] | count[CLZ_SYMBOLS - 1]);
-}
-
-static bool check_parse(struct clz_input input, const struct clz_parse *parse)
-{
-    uint32_t position = 0, token = 0;
-    for (uint32_t i = 0; i < parse->block_count; i++) {
-        const struct clz_block *block = &parse->blocks[i];
-        if (block->bytes > input.length - position || block->tokens > parse->token_count - token ||
-            !block->bytes || !check_counts(block))
-            return false;
-        if (block->tokens && !clz_check_tokens(parse->tokens + token, block->tokens, block->bytes,
-                                               input.history + position))
-            return false;
-        position += block->bytes;
-        token += block->tokens;
-    }
-    return position == input.length && token == parse->token_count;
 }
 
 enum outcome { WRITTEN, TOO_LARGE, WRONG_COUNTS };
@@ -109,7 +81,7 @@ bool clz_encode(int level, struct clz_input input, const struct clz_parse *parse
     struct clz_bits bits = {out, 0, 0};
     enum outcome outcome = level ? WRITTEN : TOO_LARGE;
     if (level && input.length) {
-        if (!check_parse(input, parse))
+        if (!clz_check_parse(input, parse))
             return false;
         outcome = put_blocks(&bits, limit, level, input.data, parse, final);
     } else if (level && final) {

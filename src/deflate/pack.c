@@ -3,54 +3,12 @@
 #include "cl/rules.h"
 #include "deflate/huffman.h"
 
+#ifdef CLZ_X86
+#include <immintrin.h>
+#endif
+
 /* Tokens between two looks at the output's limit. Each takes at most six bytes. */
 enum { STRIDE = 256 };
-
-/* No branch and no look-up, so that the compiler checks a vector of tokens at a time. */
-CLZ_INLINE bool check_form(const uint32_t *tokens, uint32_t count, uint32_t bytes)
-{
-    uint32_t faults = 0, covered = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t first = clz_first_field(tokens[i]), second = clz_second_field(tokens[i]);
-        const uint32_t is_match = first >= CLZ_MATCH;
-        const uint32_t has_distance = second - CLZ_MATCH < CLZ_DISTANCE_SYMBOLS;
-        const uint32_t extra_bits = clz_distance_extra_bits(second & 31 & -is_match);
-        faults |= (is_match ^ has_distance) | (second > CLZ_ALONE) |
-                  clz_extra_field(tokens[i]) >> extra_bits;
-        covered += is_match ? clz_match_length(first) : 1 + (second < CLZ_MATCH);
-    }
-    return !faults && covered == bytes;
-}
-
-CLZ_TUNED static bool check_form_tuned(const uint32_t *tokens, uint32_t count, uint32_t bytes)
-{
-    return check_form(tokens, count, bytes);
-}
-
-/* Once a whole window lies behind, every distance is in reach. */
-static bool check_reach(const uint32_t *tokens, uint32_t count, uint32_t behind)
-{
-    uint32_t faults = 0;
-    for (uint32_t i = 0; i < count && behind < CLZ_WINDOW; i++) {
-        const uint32_t second = clz_second_field(tokens[i]), symbol = second & 31;
-        const uint32_t match_mask = -(clz_first_field(tokens[i]) / CLZ_MATCH);
-        const uint32_t extra_bits = clz_distance_extra_bits(symbol);
-        const uint32_t distance =
-            ((symbol - 2 * extra_bits) << extra_bits) + clz_extra_field(tokens[i]) + 1;
-        faults |= (distance & match_mask) > behind;
-        behind +=
-            (clz_match_length(tokens[i]) & match_mask) | ((2 - second / CLZ_MATCH) & ~match_mask);
-    }
-    return !faults;
-}
-
-bool clz_check_tokens(const uint32_t *tokens, uint32_t count, uint32_t bytes, uint32_t history)
-{
-    return count <= bytes &&
-           (clz_tuned() ? check_form_tuned(tokens, count, bytes)
-                        : check_form(tokens, count, bytes)) &&
-           check_reach(tokens, count, history);
-}
 
 /*
  * An entry for each value of a token's two fields:
@@ -110,6 +68,65 @@ CLZ_INLINE uint32_t pack_tokens(struct clz_bits *bits, const struct tables *tabl
     return seen;
 }
 
+#ifdef CLZ_X86
+/* The odd and the even 32-bit lanes, as 64-bit ones. */
+#define ODD(lanes) _mm256_srli_epi64(lanes, 32)
+#define EVEN(lanes) _mm256_and_si256(lanes, _mm256_set1_epi64x(UINT32_MAX))
+
+/*
+ * Works out the bits of eight tokens at a time, and joins them in pairs, which nearly always fit
+ * one put. Only the puts are left to do one by one.
+ */
+CLZ_TUNED static uint32_t pack_token_vectors(struct clz_bits *shared_bits,
+                                             const struct tables *tables, const uint32_t *tokens,
+                                             uint32_t count)
+{
+    uint64_t values[STRIDE], sizes[STRIDE];
+    size_t puts = 0;
+    const __m256i field_mask = _mm256_set1_epi32(CLZ_FIELD_MASK);
+    const __m256i size_mask = _mm256_set1_epi32(SIZE_MASK);
+    __m256i seen = _mm256_setzero_si256();
+    for (; count >= 8; count -= 8, tokens += 8) {
+        const __m256i token = _mm256_loadu_si256((const __m256i *)tokens);
+        const __m256i first =
+            _mm256_i32gather_epi32((const int *)tables->first, token & field_mask, 4);
+        const __m256i second = _mm256_i32gather_epi32(
+            (const int *)tables->second, _mm256_srli_epi32(token, CLZ_FIELD_BITS) & field_mask, 4);
+        seen |= first | second;
+        const __m256i head = _mm256_srli_epi32(first, 8), head_size = first & size_mask;
+        const __m256i tail = _mm256_srli_epi32(second, 16) |
+                             _mm256_sllv_epi32(_mm256_srli_epi32(token, 2 * CLZ_FIELD_BITS),
+                                               _mm256_srli_epi32(second, 8) & size_mask);
+        const __m256i size = _mm256_add_epi32(first, second) & size_mask;
+        const __m256i even = EVEN(head) | _mm256_sllv_epi64(EVEN(tail), EVEN(head_size));
+        const __m256i odd = ODD(head) | _mm256_sllv_epi64(ODD(tail), ODD(head_size));
+        const __m256i pair_size = _mm256_add_epi64(EVEN(size), ODD(size));
+        if (!_mm256_movemask_epi8(_mm256_cmpgt_epi32(pair_size, _mm256_set1_epi32(56)))) {
+            _mm256_storeu_si256((__m256i *)(values + puts),
+                                even | _mm256_sllv_epi64(odd, EVEN(size)));
+            _mm256_storeu_si256((__m256i *)(sizes + puts), pair_size);
+            puts += 4;
+            continue;
+        }
+        for (int lane = 0; lane < 4; lane++, puts += 2) {
+            values[puts] = (uint64_t)even[lane];
+            values[puts + 1] = (uint64_t)odd[lane];
+            sizes[puts] = (uint32_t)size[lane];
+            sizes[puts + 1] = (uint64_t)size[lane] >> 32;
+        }
+    }
+    struct clz_bits bits = *shared_bits;
+    for (size_t put = 0; put < puts; put += 4)
+        for (size_t i = 0; i < 4; i++)
+            clz_put_bits(&bits, values[put + i], (uint32_t)sizes[put + i]);
+    const uint32_t rest = pack_tokens(&bits, tables, tokens, count);
+    *shared_bits = bits;
+    return rest | (_mm256_testz_si256(seen, _mm256_set1_epi32(NO_CODE)) ? 0 : NO_CODE);
+}
+#else
+#define pack_token_vectors pack_tokens
+#endif
+
 CLZ_INLINE uint32_t pack_literals(struct clz_bits *bits, const struct tables *tables,
                                   const uint8_t *bytes, uint32_t count)
 {
@@ -129,7 +146,7 @@ CLZ_INLINE uint32_t pack_literals(struct clz_bits *bits, const struct tables *ta
     return seen;
 }
 
-CLZ_INLINE bool pack(struct clz_bits *shared_bits, const uint8_t *limit,
+CLZ_INLINE bool pack(bool tuned, struct clz_bits *shared_bits, const uint8_t *limit,
                      const struct clz_code *code, const struct clz_block *block,
                      const uint32_t *tokens, const uint8_t *bytes)
 {
@@ -144,8 +161,9 @@ CLZ_INLINE bool pack(struct clz_bits *shared_bits, const uint8_t *limit,
     const uint32_t count = block->tokens ? block->tokens : block->bytes;
     for (uint32_t done = 0; done < count; done += STRIDE) {
         const uint32_t now = clz_min(STRIDE, count - done);
-        const uint32_t seen = block->tokens ? pack_tokens(&bits, &tables, tokens + done, now)
-                                            : pack_literals(&bits, &tables, bytes + done, now);
+        const uint32_t seen = !block->tokens ? pack_literals(&bits, &tables, bytes + done, now)
+                              : tuned ? pack_token_vectors(&bits, &tables, tokens + done, now)
+                                      : pack_tokens(&bits, &tables, tokens + done, now);
         if (seen & NO_CODE || bits.next > limit)
             return false;
     }
@@ -158,12 +176,12 @@ CLZ_TUNED static bool pack_tuned(struct clz_bits *bits, const uint8_t *limit,
                                  const struct clz_code *code, const struct clz_block *block,
                                  const uint32_t *tokens, const uint8_t *bytes)
 {
-    return pack(bits, limit, code, block, tokens, bytes);
+    return pack(true, bits, limit, code, block, tokens, bytes);
 }
 
 bool clz_pack(struct clz_bits *bits, const uint8_t *limit, const struct clz_code *code,
               const struct clz_block *block, const uint32_t *tokens, const uint8_t *bytes)
 {
     return clz_tuned() ? pack_tuned(bits, limit, code, block, tokens, bytes)
-                       : pack(bits, limit, code, block, tokens, bytes);
+                       : pack(false, bits, limit, code, block, tokens, bytes);
 }

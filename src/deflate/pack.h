@@ -1,12 +1,8 @@
-/* Checks a block's tokens, and writes them in a code. This is the host's hottest loop. */
+/* Writes a block's tokens in its code. This is the host's hottest loop. */
 #ifndef CLZ_PACK_H
 #define CLZ_PACK_H
 
 #include "deflate/code.h"
-
-/* Whether the tokens are well formed, cover `bytes` bytes, and reach back at most `history` more.
- */
-bool clz_check_tokens(const uint32_t *tokens, uint32_t count, uint32_t bytes, uint32_t history);
 
 /*
  * Writes checked tokens, or without any the block's bytes as literals, then the end of the block.

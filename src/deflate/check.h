@@ -1,0 +1,12 @@
+/* The check that every parse passes before it is encoded. */
+#ifndef CLZ_CHECK_H
+#define CLZ_CHECK_H
+
+#include <stdbool.h>
+
+#include "lz77/parse.h"
+
+/* Whether the blocks cover the chunk exactly, and their tokens are well formed and in reach. */
+bool clz_check_parse(struct clz_input input, const struct clz_parse *parse);
+
+#endif
