@@ -1,119 +1,187 @@
 /*
- * choose_kind: sets each chunk's kind from a sample of its bytes. One work-group per chunk.
- * C twin: clz_choose_chains().
+ * link_chains: prev[p] is the distance to the nearest earlier position with p's hash, or CLZ_WINDOW
+ *             or more if there is none, for the history and the chunk.
+ * Work split: one work-group per chunk and key, and per half of the hashes if local memory is
+ * short. Method:     it goes in steps, and `head` has a stamp for the last position of each hash in
+ * the steps before. Stamps are CLZ_WINDOW and up, and age by that much every window, so an empty
+ * entry gives a link too long to follow. The two forms of a step differ in how they find equal
+ * hashes within it. C twin:     clz_link().
  */
-kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
-choose_kind(global const uchar *in, global struct clz_chunk *chunks)
-{
-    local uint seen[8];
-    global struct clz_chunk *chunk = &chunks[get_group_id(1)];
-    const uint id = get_local_id(0), length = chunk->length;
-    if (id < 8)
-        seen[id] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint sample = id; sample < CLZ_KIND_SAMPLES && length; sample += CLZ_GROUP) {
-        const uint byte = in[chunk->offset + clz_kind_offset(sample, length)];
-        atomic_or(&seen[byte / 32], 1U << byte % 32);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (id == 0) {
-        uint values = 0;
-        for (int i = 0; i < 8; i++)
-            values += popcount(seen[i]);
-        chunk->kind = clz_kind(values, chunk->history + length);
-    }
-}
-
 #define LINK_PARTS CLZ_LINK_PARTS(CLZ_LOCAL_BYTES)
 #define HEADS ((1 << CLZ_HASH_BITS) / LINK_PARTS)
 #define TEAMS (CLZ_GROUP / 32)
+#define LINKS_BY_WARP (CLZ_NVIDIA && LINK_PARTS == 1)
 
-static inline uint hash_key(global const uint *in, uint at, ulong low_factor, ulong high_factor)
+/* Positions count from the start of the history. */
+struct linker {
+    global const uint *in;
+    global ushort *prev;
+    local ushort *head;
+    ulong low_factor, high_factor;
+    uint first; /* in `in` */
+    uint size, key_bytes;
+};
+
+static inline uint hash_key(struct linker linker, uint position)
 {
+    global const uint *in = linker.in;
+    const uint at = linker.first + min(position, linker.size);
     const ulong low = upsample(LOAD32(in + 1, at), LOAD32(in, at));
-    const ulong high = high_factor ? upsample(LOAD32(in + 3, at), LOAD32(in + 2, at)) : 0;
-    return clz_hash(low, low_factor, high, high_factor);
+    if (!linker.high_factor)
+        return clz_hash(low, linker.low_factor, 0, 0);
+    const ulong high = upsample(LOAD32(in + 3, at), LOAD32(in + 2, at));
+    return clz_hash(low, linker.low_factor, high, linker.high_factor);
 }
 
+static inline uint stamp_of(uint position)
+{
+    return CLZ_WINDOW + position % CLZ_WINDOW;
+}
+
+#if LINKS_BY_WARP
+#define LINK_ROWS 8
+#define LINK_STEP (LINK_ROWS * CLZ_GROUP)
+#define MARK_WORDS 1
+
+/* The lanes of the warp in which `value` is not 0. */
+static inline uint ballot(uint value)
+{
+    uint lanes;
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;}"
+                 : "=r"(lanes)
+                 : "r"(value));
+    return lanes;
+}
+
+/* A vote for each bit: linking takes 1.5 times as long with match.any on an H200. */
+static inline uint lanes_with_hash(uint hash)
+{
+    uint same = ~0U;
+#pragma unroll
+    for (uint bit = 1; bit < 1 << CLZ_HASH_BITS; bit *= 2)
+        same &= ballot(hash & bit) ^ (hash & bit ? 0 : ~0U);
+    return same;
+}
+
+/* A warp votes on equal hashes in each of its rows of 32, then takes its turn at `head`. */
+static inline void link_step(struct linker linker, uint base, local uint *marks)
+{
+    const uint lane = get_local_id(0) % 32, team = get_local_id(0) / 32;
+    const uint first = base + team * LINK_ROWS * 32 + lane;
+    uint hash[LINK_ROWS], found[LINK_ROWS],
+        last[LINK_ROWS]; /* last: 0 but in a hash's first lane */
+#pragma unroll
+    for (uint row = 0; row < LINK_ROWS; row++)
+        hash[row] = hash_key(linker, first + 32 * row);
+#pragma unroll
+    for (uint row = 0; row < LINK_ROWS; row++) {
+        const uint at = first + 32 * row, row_stamp = stamp_of(at - lane);
+        const uint same = lanes_with_hash(hash[row]), before = same & ((1U << lane) - 1);
+        found[row] = row_stamp + CLZ_TOP_BIT(before);
+        last[row] = before ? 0 : row_stamp + CLZ_TOP_BIT(same);
+    }
+    for (uint turn = 0; turn < TEAMS; turn++) {
+        if (turn == team) {
+#pragma unroll
+            for (uint row = 0; row < LINK_ROWS; row++) {
+                if (last[row]) {
+                    found[row] = linker.head[hash[row]];
+                    linker.head[hash[row]] = last[row];
+                }
+                asm volatile("bar.warp.sync -1;" ::: "memory");
+            }
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    /* Positions without a whole key come after all others, so their stamps did no harm. */
+#pragma unroll
+    for (uint row = 0; row < LINK_ROWS; row++) {
+        const uint at = first + 32 * row;
+        if (at < linker.size)
+            linker.prev[at] =
+                at + linker.key_bytes <= linker.size ? stamp_of(at) - found[row] : CLZ_WINDOW;
+    }
+}
+#else
+#define LINK_STEP CLZ_GROUP
+#define MARK_WORDS (TEAMS * CLZ_GROUP + CLZ_GROUP / 4)
+
 /*
- * link_chains: prev[p] is the distance to the nearest earlier position with p's hash, or CLZ_WINDOW
- * or more if there is none, for the history and the chunk. Work split: one work-group per chunk and
- * key, and per half of the hashes if local memory is short. It takes CLZ_GROUP positions a step.
- * Method:     `head` knows the steps before. Within a step, each team of 32 items marks two bit
- *             tables, by the low and the high half of the hash; their intersection names exactly
- *             the items with one hash. Only ORs are atomic, so their order does not matter.
- * C twin:     clz_link().
+ * Each team of 32 items marks two bit tables, by the low and the high half of the hash; their
+ * intersection names exactly the items with one hash. Only ORs are atomic, so their order does not
+ * matter. `marks` is all zeros between steps.
  */
+static inline void link_step(struct linker linker, uint base, local uint *marks)
+{
+    local uchar *has_successor = (local uchar *)(marks + TEAMS * CLZ_GROUP);
+    const uint id = get_local_id(0), lane = id % 32, team = id / 32,
+               part = get_group_id(0) % LINK_PARTS;
+    const uint at = base + id, hash = hash_key(linker, at), low = hash % 128,
+               high = 128 + hash / 128;
+    const bool whole = at + linker.key_bytes <= linker.size, mine = whole && hash / HEADS == part;
+    uint distance = CLZ_WINDOW;
+    if (mine) {
+        distance = stamp_of(at) - linker.head[hash % HEADS];
+        atomic_or(&marks[team * CLZ_GROUP + low], 1U << lane);
+        atomic_or(&marks[team * CLZ_GROUP + high], 1U << lane);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    uint nearest = 0, nearest_team = 0;
+#pragma unroll
+    for (uint other = 0; other < TEAMS; other++) {
+        if (other <= team) {
+            const uint before = other < team ? ~0U : (1U << lane) - 1;
+            const uint same =
+                marks[other * CLZ_GROUP + low] & marks[other * CLZ_GROUP + high] & before;
+            nearest = same ? same : nearest;
+            nearest_team = same ? other : nearest_team;
+        }
+    }
+    if (mine && nearest) {
+        const uint predecessor = 32 * nearest_team + CLZ_TOP_BIT(nearest);
+        distance = id - predecessor;
+        has_successor[predecessor] = 1;
+    }
+    if (mine || (!whole && at < linker.size && part == 0))
+        linker.prev[at] = distance;
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (mine && !has_successor[id])
+        linker.head[hash % HEADS] = stamp_of(at);
+    has_successor[id] = 0;
+#pragma unroll
+    for (uint other = 0; other < TEAMS; other++)
+        marks[other * CLZ_GROUP + id] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+#endif
+
 kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
 link_chains(global const uint *in, global const struct clz_chunk *chunks,
             constant struct clz_level *level, global ushort *prev, uint key_stride)
 {
-    local uint head_pairs[HEADS / 2];
-    local uint marks[TEAMS][256];
-    local uchar has_successor[CLZ_GROUP];
-    local ushort *head = (local ushort *)head_pairs;
-
+    local uint head_pairs[HEADS / 2], marks[MARK_WORDS];
     const struct clz_chunk chunk = chunks[get_group_id(1)];
-    const uint id = get_local_id(0), lane = id % 32, team = id / 32;
-    const uint key = get_group_id(0) / LINK_PARTS, part = get_group_id(0) % LINK_PARTS;
+    const uint id = get_local_id(0), key = get_group_id(0) / LINK_PARTS;
     const uint key_bytes = level->chains[chunk.kind].key_bytes[key];
-    const ulong low_factor = clz_hash_factor(key_bytes, 0);
-    const ulong high_factor = clz_hash_factor(key_bytes, 1);
-    const uint first = chunk.offset - chunk.history, size = chunk.history + chunk.length;
-    prev += (size_t)key * key_stride + chunk.work;
-
-    for (uint i = id; i < HEADS / 2; i += CLZ_GROUP)
-        head_pairs[i] = 0;
-    for (uint i = 0; i < TEAMS; i++)
-        marks[i][id] = 0;
-    has_successor[id] = 0;
-    uint next_hash = hash_key(in, first + min(id, size), low_factor, high_factor);
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    for (uint base = 0; base < size; base += CLZ_GROUP) {
-        const uint at = base + id, hash = next_hash, stamp = CLZ_WINDOW + at % CLZ_WINDOW;
-        const uint low = hash % 128, high = 128 + hash / 128;
-        const bool whole = at + key_bytes <= size, mine = whole && hash / HEADS == part;
-        next_hash = hash_key(in, first + min(at + CLZ_GROUP, size), low_factor, high_factor);
-        uint distance = CLZ_WINDOW;
-        if (mine) {
-            distance = stamp - head[hash % HEADS];
-            atomic_or(&marks[team][low], 1U << lane);
-            atomic_or(&marks[team][high], 1U << lane);
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-
-        uint nearest = 0, nearest_team = 0;
-#pragma unroll
-        for (uint other = 0; other < TEAMS; other++) {
-            if (other <= team) {
-                const uint before = other < team ? ~0U : (1U << lane) - 1;
-                const uint same = marks[other][low] & marks[other][high] & before;
-                nearest = same ? same : nearest;
-                nearest_team = same ? other : nearest_team;
-            }
-        }
-        if (mine && nearest) {
-            const uint predecessor = 32 * nearest_team + CLZ_TOP_BIT(nearest);
-            distance = id - predecessor;
-            has_successor[predecessor] = 1;
-        }
-        if (mine || (!whole && at < size && part == 0))
-            prev[at] = distance;
-        barrier(CLK_LOCAL_MEM_FENCE);
-
-        if (mine && !has_successor[id])
-            head[hash % HEADS] = stamp;
-        has_successor[id] = 0;
-#pragma unroll
-        for (uint i = 0; i < TEAMS; i++)
-            marks[i][id] = 0;
-        barrier(CLK_LOCAL_MEM_FENCE);
-
-        if ((base + CLZ_GROUP) % CLZ_WINDOW == 0) {
+    const struct linker linker = {in,
+                                  prev + (size_t)key * key_stride + chunk.work,
+                                  (local ushort *)head_pairs,
+                                  clz_hash_factor(key_bytes, 0),
+                                  clz_hash_factor(key_bytes, 1),
+                                  chunk.offset - chunk.history,
+                                  chunk.history + chunk.length,
+                                  key_bytes};
+    for (uint i = id; i < MARK_WORDS; i += CLZ_GROUP)
+        marks[i] = 0;
+    for (uint base = 0; base < linker.size; base += LINK_STEP) {
+        if (base % CLZ_WINDOW == 0) {
             for (uint i = id; i < HEADS / 2; i += CLZ_GROUP)
-                head_pairs[i] = as_uint(sub_sat(as_ushort2(head_pairs[i]), (ushort2)CLZ_WINDOW));
+                head_pairs[i] =
+                    base ? as_uint(sub_sat(as_ushort2(head_pairs[i]), (ushort2)CLZ_WINDOW)) : 0;
             barrier(CLK_LOCAL_MEM_FENCE);
         }
+        link_step(linker, base, marks);
     }
 }

@@ -47,7 +47,7 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     const uint first_word = (tile.at - min(tile.behind, (uint)CLZ_WINDOW)) / 4;
     const uint words = tile.size ? (tile.at + tile.size + OVERRUN) / 4 - first_word : 0;
 #pragma unroll 4
-    for (uint i = id; i < words; i += CLZ_MATCH_GROUP)
+    for (uint i = id; i < words; i += get_local_size(0))
         staged[i] = in[first_word + i];
     tile.text = staged;
     tile.at -= 4 * first_word;
@@ -203,7 +203,7 @@ static inline uint4 several_matches(struct tile tile, uint offset, constant stru
 }
 
 /* Keeps the CLZ_KEPT longest, and offers the first of them to the lazy walk. */
-kernel __attribute__((reqd_work_group_size(CLZ_MATCH_GROUP, 1, 1))) void
+kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
 match_several(global const uint *in, global const struct clz_chunk *chunks,
               constant struct clz_level *level, global const ushort *prev, uint key_stride,
               global uint *choices, global uint4 *matches)
@@ -212,7 +212,7 @@ match_several(global const uint *in, global const struct clz_chunk *chunks,
     const struct clz_chunk chunk = chunks[get_group_id(1)];
     const struct tile tile = open_tile(in, chunk, prev, staged, &score);
     constant struct clz_chains *chains = &level->chains[chunk.kind];
-    for (uint offset = get_local_id(0); offset < tile.size; offset += CLZ_MATCH_GROUP) {
+    for (uint offset = get_local_id(0); offset < tile.size; offset += CLZ_GROUP) {
         const uint4 kept =
             tile.searched ? several_matches(tile, offset, level, chains, key_stride) : (uint4)0;
         matches[tile.work + offset] = kept;

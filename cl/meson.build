@@ -4,6 +4,7 @@ kernel_files = files(
   'rules.h',
   'tree.h',
   'batch.h',
+  'kind.cl',
   'link.cl',
   'match.cl',
   'walk.cl',

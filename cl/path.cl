@@ -10,7 +10,7 @@
 #define TRIED CLZ_TRIED_LENGTHS
 #define GROUP_PIECES (CLZ_PATH_GROUP * CLZ_SEGMENT / CLZ_PIECE)
 #define PRICE_STRIDE (CLZ_SYMBOLS + 2) /* an odd number of words */
-#define RING 512                       /* costs kept for matches longer than TRIED */
+#define RING 264                       /* costs kept for matches longer than TRIED */
 #define TURN 4                         /* positions whose loads are made together */
 
 static inline uint length_offer(local const ushort *price, uint length)
@@ -19,27 +19,87 @@ static inline uint length_offer(local const ushort *price, uint length)
 }
 
 /*
- * For each match, the best offer among its lengths past TRIED: all of them if `full`, or else only
- * its whole length. `ring` has the costs there, which are 0 from `size` on.
+ * Lengths past TRIED find their costs in a ring. Each entry also tells of the cheapest among the
+ * SPAN positions from its own, since from FIRST_SPAN on, SPAN lengths in a row share a price:
+ *
+ *   bits 14-31  the position's cost; its low bits are enough to compare it with a near one
+ *   bits 3-13   how much less the cheapest costs
+ *   bits 0-2    how far the cheapest is from the span's end
  */
-static inline void offer_long(const uint *ring, local const ushort *price, uint at, uint size,
-                              const uint *match, bool full, uint *offer)
+#define SPAN 8
+#define FIRST_SPAN 35
+#define SPANS_AT_ONCE 9
+
+/* The ring as seen from position `at`, near which a path costs `near_cost`. */
+struct view {
+    const uint *ring;
+    local const ushort *price;
+    uint at, size, near_cost;
+};
+
+static inline uint ring_entry(const uint *cost)
 {
-    full = full && clz_match_length(match[0]) < CLZ_MAX_MATCH;
-    uint cheapest = UINT_MAX, tried = TRIED + 1;
+    uint least = UINT_MAX;
 #pragma unroll
-    for (int k = CLZ_KEPT - 1; k >= 0; k--) {
-        const uint length = clz_match_length(match[k]);
-        if (full) {
-#pragma unroll 4
-            for (; tried <= length; tried++)
-                cheapest = min(cheapest, (at + tried < size ? ring[(at + tried) % RING] : 0) +
-                                             length_offer(price, tried));
-        } else if (length > TRIED) {
-            cheapest =
-                (at + length < size ? ring[(at + length) % RING] : 0) + length_offer(price, length);
+    for (uint i = 0; i < SPAN; i++)
+        least = min(least, cost[i] + SPAN - 1 - i);
+    const uint saving = (cost[0] >> CLZ_OFFER_BITS) - (least >> CLZ_OFFER_BITS);
+    return cost[0] << (14 - CLZ_OFFER_BITS) | saving << 3 | least % SPAN;
+}
+
+/* Costs are 0 from the end on. An entry that is not `wanted` is 0 too, and is not loaded. */
+static inline uint entry_ahead(struct view view, uint length, bool wanted)
+{
+    return wanted & (view.at + length < view.size) ? view.ring[(view.at + length) % RING] : 0;
+}
+
+static inline uint entry_offer(struct view view, uint entry, uint length)
+{
+    const int difference = (int)(entry - (view.near_cost << (14 - CLZ_OFFER_BITS))) >> 14;
+    return view.near_cost + ((uint)difference << CLZ_OFFER_BITS) + length_offer(view.price, length);
+}
+
+static inline uint span_offer(struct view view, uint entry, uint first)
+{
+    const uint saving = (entry >> 3 & 2047) << CLZ_OFFER_BITS;
+    return entry_offer(view, entry, first + SPAN - 1) - saving + entry % SPAN;
+}
+
+/* Lowers each match's offer to the best among all of its lengths past TRIED. */
+static inline void offer_every_length(struct view view, const uint *match, uint *offer)
+{
+    const uint longest = clz_match_length(match[0]);
+    for (uint base = FIRST_SPAN; base + SPAN - 1 <= longest; base += SPANS_AT_ONCE * SPAN) {
+        uint entry[SPANS_AT_ONCE];
+#pragma unroll
+        for (uint i = 0; i < SPANS_AT_ONCE; i++)
+            entry[i] = entry_ahead(view, base + i * SPAN, base + i * SPAN + SPAN - 1 <= longest);
+#pragma unroll
+        for (uint i = 0; i < SPANS_AT_ONCE; i++) {
+            const uint first = min(base + i * SPAN, CLZ_MAX_MATCH - SPAN + 1U),
+                       best = span_offer(view, entry[i], first);
+#pragma unroll
+            for (uint k = 0; k < CLZ_KEPT; k++)
+                offer[k] =
+                    first + SPAN - 1 <= clz_match_length(match[k]) ? min(offer[k], best) : offer[k];
         }
-        offer[k] = cheapest;
+    }
+    /* That leaves the lengths before the first span, and those after a match's last. */
+#pragma unroll
+    for (uint k = 0; k < CLZ_KEPT; k++) {
+        const uint whole = clz_match_length(match[k]);
+        if (whole <= TRIED)
+            break;
+        uint length[SPAN], entry[SPAN];
+#pragma unroll
+        for (uint i = 0; i < SPAN; i++) {
+            length[i] = TRIED + 1 + i < FIRST_SPAN ? min(TRIED + 1 + i, whole)
+                                                   : max(whole - SPAN + i, TRIED + 1U);
+            entry[i] = entry_ahead(view, length[i], true);
+        }
+#pragma unroll
+        for (uint i = 0; i < SPAN; i++)
+            offer[k] = min(offer[k], entry_offer(view, entry[i], length[i]));
     }
 }
 
@@ -67,7 +127,8 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
     matches += chunk.work + start;
     choices += chunk.work + start;
 
-    uint cost[TURN + TRIED], tried_offer[TRIED + 1], ring[RING]; /* cost[i] is at base + i */
+    uint cost[TURN + TRIED], tried_offer[TRIED + 1]; /* cost[i] is at base + i */
+    uint ring[RING];
 #pragma unroll
     for (uint i = 0; i < TURN + TRIED; i++)
         cost[i] = 0;
@@ -84,14 +145,31 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
 
     for (; base >= 0; base -= TURN) {
         const uint bytes = coming_bytes, earlier = max(base - TURN, 0);
-        uint match[TURN][CLZ_KEPT], long_offer[TURN][CLZ_KEPT], choice[TURN];
+        uint match[TURN][CLZ_KEPT], entry[TURN][CLZ_KEPT], long_offer[TURN][CLZ_KEPT], choice[TURN];
         coming_bytes = LOAD32(in, chunk.offset + start + earlier);
 #pragma unroll
         for (uint i = 0; i < TURN; i++) {
             match[i][0] = coming[i].x, match[i][1] = coming[i].y;
             match[i][2] = coming[i].z, match[i][3] = coming[i].w;
             coming[i] = matches[earlier + i];
-            offer_long(ring, price, base + i, size, match[i], full, long_offer[i]);
+            const struct view view = {ring, price, base + i, size, cost[TURN]};
+#pragma unroll
+            for (uint k = 0; k < CLZ_KEPT; k++) {
+                const uint length = clz_match_length(match[i][k]);
+                entry[i][k] = entry_ahead(view, length, length > TRIED);
+            }
+        }
+#pragma unroll
+        for (uint i = 0; i < TURN; i++) {
+            const struct view view = {ring, price, base + i, size, cost[TURN]};
+#pragma unroll
+            for (uint k = 0; k < CLZ_KEPT; k++) {
+                const uint length = clz_match_length(match[i][k]);
+                long_offer[i][k] =
+                    length > TRIED ? entry_offer(view, entry[i][k], length) : UINT_MAX;
+            }
+            if (full && clz_match_length(match[i][0]) < CLZ_MAX_MATCH)
+                offer_every_length(view, match[i], long_offer[i]);
         }
 #pragma unroll
         for (int i = TURN - 1; i >= 0; i--) {
@@ -119,7 +197,7 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
         }
 #pragma unroll
         for (uint i = 0; i < TURN; i++)
-            ring[(base + i) % RING] = cost[i];
+            ring[(base + i) % RING] = ring_entry(cost + i);
 #pragma unroll
         for (uint i = TURN + TRIED - 1; i >= TURN; i--)
             cost[i] = cost[i - TURN];

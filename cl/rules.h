@@ -39,10 +39,11 @@ CLZ_RULE uint32_t clz_kind_offset(uint32_t sample, uint32_t length)
 CLZ_RULE uint32_t clz_kind(uint32_t values_seen, uint32_t bytes_with_history)
 {
     if (bytes_with_history < CLZ_WINDOW)
-        return CLZ_SMALL;
-    if (values_seen >= 150)
-        return CLZ_BINARY;
-    return values_seen > 40 ? CLZ_TEXT : CLZ_NARROW;
+        return CLZ_TINY;
+    const uint32_t kind = values_seen >= 150 ? CLZ_BINARY
+                          : values_seen > 40 ? CLZ_TEXT
+                                             : CLZ_NARROW;
+    return bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL + kind : kind;
 }
 
 /* ---- Hashes ---- */

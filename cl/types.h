@@ -84,14 +84,15 @@ struct clz_block {
 
 /*
  * Kinds of chunk, by how many byte values they use. The fewer, the cheaper a literal and the more
- * crowded a short key's chain, so the longer the best keys. A small chunk needs all of its few
- * matches, whatever its bytes.
+ * crowded a short key's chain, so the longer the best keys. A small chunk, such as a BGZF block,
+ * is searched deeper, and a tiny one needs all of its few matches, whatever its bytes.
  */
 #define CLZ_BINARY 0
 #define CLZ_TEXT 1
 #define CLZ_NARROW 2
-#define CLZ_SMALL 3
-#define CLZ_KINDS 4
+#define CLZ_SMALL 3 /* added to one of the above */
+#define CLZ_TINY 6
+#define CLZ_KINDS 7
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 

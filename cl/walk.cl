@@ -46,18 +46,18 @@ static inline uint match_price(local const ushort *price, uint match)
     return price[clz_length_symbol(clz_match_length(match))] + price[clz_distance_index(match)];
 }
 
-/* `next` is the next position's match, or 0, and `bytes` the four bytes here. */
+/* `next` is the next position's match, or 0, and `bytes` the four here. It has no branch, so
+ * that the look-ups of several positions overlap. */
 static inline bool takes_match(local const ushort *price, uint lazy_length, uint match, uint next,
                                uint bytes)
 {
     const uint length = clz_match_length(match), cost = match_price(price, match);
     const uint first = price[bytes & 255];
     const uint three = first + price[bytes >> 8 & 255] + price[bytes >> 16 & 255];
-    if (!clz_match_pays(length, cost, three, price[bytes >> 24]))
-        return false;
-    return length >= lazy_length || !next || clz_match_length(next) < length ||
-           !clz_next_is_better(length, cost, first, clz_match_length(next),
-                               match_price(price, next));
+    const bool yields =
+        (length < lazy_length) & (next != 0) & (clz_match_length(next) >= length) &
+        clz_next_is_better(length, cost, first, clz_match_length(next), match_price(price, next));
+    return clz_match_pays(length, cost, three, price[bytes >> 24]) & !yields;
 }
 
 /* The loads of several positions go first, so that their latencies overlap. */
@@ -79,8 +79,9 @@ static inline void decide(local struct walk *walk, global const uint *in, uint a
 #pragma unroll
         for (uint i = 0; i < AT_ONCE; i++) {
             const uint offset = base + i * CLZ_GROUP;
-            const bool taken = match[i] && (!lazily || takes_match(walk->price, lazy_length,
-                                                                   match[i], next[i], bytes[i]));
+            const bool taken =
+                (match[i] != 0) &
+                (!lazily || takes_match(walk->price, lazy_length, match[i], next[i], bytes[i]));
             const uint step = taken ? clz_match_length(match[i]) : 1;
             walk->exit[EXIT_INDEX(offset)] = offset + step;
             walk->step[STEP_INDEX(offset)] = min(step, (uint)ROW);

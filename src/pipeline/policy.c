@@ -31,7 +31,7 @@ static const struct {
 #define TAKE_OVER_SLOTS 2          /* with one slot, the host and the device only take turns */
 
 /* Slots. */
-#define MAX_DEVICE_BYTES (4096 * MIB)
+#define MAX_DEVICE_BYTES (3328 * MIB) /* with what the driver itself takes, about 4 GiB */
 #define DEVICE_MEMORY_DIVISOR 2 /* leave the other half to the desktop */
 #define LARGE_DEVICE_UNITS 32   /* from here up, overlapping batches are what fills a device */
 #define LARGE_DEVICE_SLOTS 8

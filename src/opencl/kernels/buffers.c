@@ -1,4 +1,6 @@
 /* How large a slot's buffers are, and growing them. They never shrink. */
+#include <sys/param.h>
+
 #include "lz77/levels.h"
 #include "opencl/kernels/state.h"
 
@@ -22,10 +24,10 @@ static void size_buffers(int level, size_t capacity, size_t *bytes)
     bytes[CLZ_BUFFER_INPUT] = capacity + INPUT_OVERRUN;
     bytes[CLZ_BUFFER_CHUNKS] = most_chunks(capacity) * sizeof(struct clz_chunk);
     bytes[CLZ_BUFFER_LEVEL] = sizeof *row;
-    bytes[CLZ_BUFFER_PREV] = capacity * row->keys * sizeof(uint16_t);
+    bytes[CLZ_BUFFER_PREV] =
+        MAX(capacity * row->keys * sizeof(uint16_t), CLZ_TOKEN_ROOM(capacity) * sizeof(uint32_t));
     bytes[CLZ_BUFFER_MATCHES] = row->passes ? capacity * CLZ_KEPT * sizeof(uint32_t) : 0;
     bytes[CLZ_BUFFER_CHOICES] = capacity * sizeof(uint32_t);
-    bytes[CLZ_BUFFER_TOKENS] = CLZ_TOKEN_ROOM(capacity) * sizeof(uint32_t);
     bytes[CLZ_BUFFER_PIECES] = piece_rows * sizeof(struct clz_piece);
     bytes[CLZ_BUFFER_SUMS] = piece_rows * CLZ_SYMBOLS * sizeof(uint32_t);
     bytes[CLZ_BUFFER_BLOCKS] = piece_rows * sizeof(struct clz_block);
@@ -63,8 +65,7 @@ struct clz_slot_needs clz_slot_needs(int level, size_t capacity)
 
 size_t clz_slot_best_capacity(int level)
 {
-    (void)level;
-    return 64 * clz_span_weight(CLZ_CHUNK_BYTES, CLZ_WINDOW);
+    return (clz_level(level)->passes ? 64 : 128) * clz_span_weight(CLZ_CHUNK_BYTES, CLZ_WINDOW);
 }
 
 size_t clz_slot_device_bytes(const struct clz_slot *slot)

@@ -8,10 +8,9 @@ enum clz_buffer {
     CLZ_BUFFER_INPUT,
     CLZ_BUFFER_CHUNKS,
     CLZ_BUFFER_LEVEL,
-    CLZ_BUFFER_PREV,
+    CLZ_BUFFER_PREV, /* and, once the matches are found, the tokens */
     CLZ_BUFFER_MATCHES,
     CLZ_BUFFER_CHOICES, /* and, once they are spent, the gathered blocks and tokens */
-    CLZ_BUFFER_TOKENS,
     CLZ_BUFFER_PIECES,
     CLZ_BUFFER_SUMS,
     CLZ_BUFFER_BLOCKS,
