@@ -9,6 +9,7 @@
 enum {
     CLZ_TEXT_BYTES = CLZ_WINDOW + CLZ_CHUNK_BYTES,
     CLZ_TEXT_PADDING = 64, /* zeros after the chunk, for loads that overrun it */
+    CLZ_TOKEN_PADDING = 8, /* for stores that overrun the last token */
 };
 
 /* Positions count from the chunk's start, so those of the history are negative. */
@@ -22,8 +23,9 @@ struct clz_lz77 {
     uint8_t text[CLZ_TEXT_BYTES + CLZ_TEXT_PADDING];
     uint16_t head[CLZ_MAX_KEYS][1 << CLZ_HASH_BITS];
     uint16_t prev[CLZ_MAX_KEYS][CLZ_TEXT_BYTES];
+    bool searched[CLZ_CHUNK_BYTES / CLZ_TILE]; /* the probe's verdict on each tile */
 
-    uint32_t tokens[CLZ_MAX_TOKENS(CLZ_CHUNK_BYTES)];
+    uint32_t tokens[CLZ_MAX_TOKENS(CLZ_CHUNK_BYTES) + CLZ_TOKEN_PADDING];
     struct clz_piece pieces[CLZ_MAX_PIECES + 1]; /* the one after the last has no counts */
     uint32_t counts_before[CLZ_MAX_PIECES + 1][CLZ_SYMBOLS];
     struct clz_block blocks[CLZ_MAX_PIECES];
@@ -32,7 +34,7 @@ struct clz_lz77 {
 
     /* Only for levels with passes. */
     uint32_t (*matches)[CLZ_KEPT]; /* longest first */
-    uint32_t *choices;             /* a match, or 0 for a literal */
+    uint32_t *choices;             /* a match, or 0 for a literal; only in searched tiles */
 };
 
 static inline const uint8_t *clz_text(const struct clz_lz77 *engine)
@@ -60,8 +62,11 @@ void clz_link(struct clz_lz77 *engine, uint32_t end);
 /* Whether the linked tile at `start` is worth searching. */
 bool clz_probe(const struct clz_lz77 *engine, uint32_t start);
 
-/* Fills `matches`. */
+/* Fills `searched` and `matches`. */
 void clz_match_all(struct clz_lz77 *engine);
+
+/* The tuned way to fill the zeroed `matches` of one linked tile. */
+void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 
 /* Both fill `tokens` and `pieces`: by the lazy rule, and by following `choices`. */
 void clz_walk_lazily(struct clz_lz77 *engine);

@@ -1,5 +1,5 @@
 /* The probe, and the search for several matches a position: the twins of cl/match.cl. */
-#include "lz77/match.h"
+#include "lz77/compare.h"
 
 bool clz_probe(const struct clz_lz77 *engine, uint32_t start)
 {
@@ -20,7 +20,7 @@ bool clz_probe(const struct clz_lz77 *engine, uint32_t start)
 }
 
 /* Shorter keys go first, so that each match kept is the nearest of its length. */
-CLZ_INLINE void match_several(const struct clz_lz77 *engine, uint32_t position, uint32_t *kept)
+static void match_several(const struct clz_lz77 *engine, uint32_t position, uint32_t *kept)
 {
     const struct clz_level *level = engine->level;
     const struct clz_chains *chains = engine->chains;
@@ -40,9 +40,9 @@ CLZ_INLINE void match_several(const struct clz_lz77 *engine, uint32_t position, 
             if (distance >= reach)
                 break;
             const uint8_t *there = here - distance;
-            if (there[best] != here[best])
+            if (!clz_could_beat(here, there, best))
                 continue;
-            const uint32_t length = clz_common_length(here, there, limit);
+            const uint32_t length = clz_common_length(false, here, there, limit);
             if (length <= best)
                 continue;
             best = length;
@@ -57,27 +57,26 @@ CLZ_INLINE void match_several(const struct clz_lz77 *engine, uint32_t position, 
     }
 }
 
-CLZ_INLINE void match_all(struct clz_lz77 *engine)
+static void match_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end)
+{
+#ifdef CLZ_X86
+    if (clz_tuned()) {
+        clz_sweep_tile(engine, start, end);
+        return;
+    }
+#endif
+    for (uint32_t position = start; position < end; position++)
+        match_several(engine, position, engine->matches[position]);
+}
+
+void clz_match_all(struct clz_lz77 *engine)
 {
     for (uint32_t start = 0; start < engine->length; start += CLZ_TILE) {
         const uint32_t end = clz_min(start + CLZ_TILE, engine->length);
         clz_link(engine, end);
         memset(engine->matches + start, 0, (end - start) * sizeof *engine->matches);
-        if (clz_probe(engine, start))
-            for (uint32_t position = start; position < end; position++)
-                match_several(engine, position, engine->matches[position]);
+        engine->searched[start / CLZ_TILE] = clz_probe(engine, start);
+        if (engine->searched[start / CLZ_TILE])
+            match_tile(engine, start, end);
     }
-}
-
-CLZ_TUNED static void match_all_tuned(struct clz_lz77 *engine)
-{
-    match_all(engine);
-}
-
-void clz_match_all(struct clz_lz77 *engine)
-{
-    if (clz_tuned())
-        match_all_tuned(engine);
-    else
-        match_all(engine);
 }

@@ -1,71 +1,122 @@
 /*
  * The search at one position: the twin of match_longest in cl/match.cl. Its result depends on the
  * position alone, so a device searches everywhere and the C engine only where its parse goes.
+ *
+ * Moving to another chain. A match that beats the best so far agrees in every key inside it, and
+ * so in the one that ends a byte past the best. In repetitive data the position's own chain is full
+ * of matches that all stop at the same byte, while that key's chain holds only those that go on. So
+ * from CLZ_LONGEST_MOVES_AT, each gain restarts the search on that chain, with the steps left. The
+ * distance between two such keys is also the distance of the match.
  */
 #ifndef CLZ_MATCH_H
 #define CLZ_MATCH_H
 
-#include "lz77/engine.h"
+#include "lz77/compare.h"
 
-/* How many bytes agree at `here` and `there`, up to `limit`. */
-CLZ_INLINE uint32_t clz_common_length(const uint8_t *here, const uint8_t *there, uint32_t limit)
+/* A length of 0 is no match. */
+struct clz_match {
+    uint32_t length;
+    uint32_t distance;
+};
+
+/*
+ * What a search reads, copied to a local so that the stores of its caller cannot alias it. Fields
+ * that the caller sets to constants specialise the search.
+ */
+struct clz_search {
+    const struct clz_lz77 *engine;
+    bool tuned;
+    bool two_links; /* there is one key, and its depth is 2 */
+    uint32_t keys;
+    struct clz_chains chains;
+    uint32_t nice_length;
+    uint32_t length;
+    uint32_t history;
+};
+
+/* The longest match of more than `best` bytes in one key's chain. Ties go to the nearer match. */
+CLZ_INLINE struct clz_match clz_search_chain(const struct clz_search *search, uint32_t key,
+                                             uint32_t position, size_t best, uint32_t enough,
+                                             uint32_t limit)
 {
-    for (uint32_t length = 0; length < limit; length += 8) {
-        const uint64_t difference = clz_load64(here + length) ^ clz_load64(there + length);
-        if (difference)
-            return clz_min(length + (uint32_t)__builtin_ctzll(difference) / 8, limit);
+    const uint8_t *here = clz_text(search->engine) + position;
+    const uint16_t *own = clz_prev(search->engine, key) + position, *prev = own;
+    const size_t reach = clz_min(CLZ_WINDOW, search->history + position + 1);
+    struct clz_match found = {0, 0};
+    size_t distance = *prev;
+    for (uint32_t steps = search->chains.depth[key]; distance < reach;) {
+        const uint8_t *there = here - distance;
+        if (clz_could_beat(here, there, best)) {
+            const uint32_t length = clz_common_length(search->tuned, here, there, limit);
+            if (length > best) {
+                best = length;
+                found = (struct clz_match){length, (uint32_t)distance};
+                if (length >= enough)
+                    break;
+                if (length >= CLZ_LONGEST_MOVES_AT) {
+                    prev = own + best + 1 - search->chains.key_bytes[key];
+                    distance = 0;
+                }
+            }
+        }
+        if (!--steps)
+            break;
+        distance += *(prev - distance);
     }
-    return limit;
+    return found;
+}
+
+/* The same for a depth of 2. It measures both links and then picks, which spares most branches. */
+CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search, uint32_t position,
+                                                 uint32_t best, uint32_t enough, uint32_t limit)
+{
+    const uint8_t *here = clz_text(search->engine) + position;
+    const uint16_t *prev = clz_prev(search->engine, 0) + position;
+    const size_t reach = clz_min(CLZ_WINDOW, search->history + position + 1), near = *prev;
+    if (near >= reach)
+        return (struct clz_match){0, 0};
+    size_t far = near + *(prev - near);
+    const uint32_t near_length = clz_common_length(search->tuned, here, here - near, limit);
+    if (near_length >= enough)
+        return (struct clz_match){near_length, (uint32_t)near};
+    if (near_length >= CLZ_LONGEST_MOVES_AT)
+        far = prev[near_length + 1 - search->chains.key_bytes[0]];
+    far = __builtin_expect_with_probability(far < reach, 1, 0.5) ? far : near;
+    const uint32_t far_length = clz_common_length(search->tuned, here, here - far, limit);
+    const uint32_t length = clz_max(near_length, far_length);
+    const size_t distance = near ^ ((near ^ far) & -(size_t)(far_length > near_length));
+    return (struct clz_match){length > best ? length : 0, (uint32_t)distance};
 }
 
 /*
- * The longest match at `position`, or 0 if it is shorter than `shortest`. Longer keys go first,
- * and a shorter key only serves the lengths below the next. Ties go to the nearer match.
+ * The longest match at `position`, if it has `shortest` bytes or more. Longer keys go first, and a
+ * shorter key only serves the lengths below the next.
+ *
+ * Starting from `shortest` skips matches that the caller has no use for. That changes nothing as
+ * long as they would not have moved the search to another chain, so the start is capped at the
+ * length that does. Otherwise the result would depend on who asks, and differ from a device's.
  */
-CLZ_INLINE uint32_t clz_longest_match(const struct clz_lz77 *engine, const struct clz_level *level,
-                                      uint32_t position, uint32_t shortest)
+CLZ_INLINE struct clz_match clz_longest_match(const struct clz_search *search, uint32_t position,
+                                              uint32_t shortest)
 {
-    const uint8_t *here = clz_text(engine) + position;
-    uint32_t limit = clz_min(CLZ_MAX_MATCH, engine->length - position);
-    const uint32_t reach = clz_min(CLZ_WINDOW, engine->history + position + 1);
-    uint32_t enough = clz_min(level->nice_length, limit);
+    uint32_t limit = clz_min(CLZ_MAX_MATCH, search->length - position);
+    uint32_t enough = clz_min(search->nice_length, limit);
 #pragma GCC unroll 4
-    for (uint32_t key = level->keys; key-- > 0;) {
-        const uint16_t *prev = clz_prev(engine, key) + position;
-        uint32_t best = clz_max(engine->chains->key_bytes[key],
-                                clz_min(shortest, CLZ_LONGEST_MOVES_AT)) -
-                        1,
-                 best_distance = 0;
+    for (uint32_t key = search->keys; key-- > 0;) {
+        const uint32_t key_bytes = search->chains.key_bytes[key];
+        const uint32_t best = clz_max(key_bytes, clz_min(shortest, CLZ_LONGEST_MOVES_AT)) - 1;
         if (best >= limit)
             continue;
-        size_t distance = *prev;
-        for (uint32_t steps = engine->chains->depth[key]; distance < reach;) {
-            const uint8_t *there = here - distance;
-            if (there[best] == here[best]) {
-                const uint32_t length = clz_common_length(here, there, limit);
-                if (length > best) {
-                    best = length;
-                    best_distance = (uint32_t)distance;
-                    if (best >= enough)
-                        break;
-                    if (best >= CLZ_LONGEST_MOVES_AT) {
-                        prev = clz_prev(engine, key) + position + best + 1 -
-                               engine->chains->key_bytes[key];
-                        distance = 0;
-                    }
-                }
-            }
-            if (!--steps)
-                break;
-            distance += *(prev - distance);
-        }
-        if (best_distance)
-            return best >= shortest ? clz_match_token(best, best_distance) : 0;
-        if (shortest >= engine->chains->key_bytes[key])
+        const struct clz_match found =
+            search->two_links ? clz_search_two_links(search, position, best, enough, limit)
+                              : clz_search_chain(search, key, position, best, enough, limit);
+        if (found.length >= shortest)
+            return found;
+        if (found.length || shortest >= key_bytes)
             break;
-        limit = enough = clz_min(limit, engine->chains->key_bytes[key] - 1);
+        limit = enough = clz_min(limit, key_bytes - 1);
     }
-    return 0;
+    return (struct clz_match){0, 0};
 }
 
 #endif

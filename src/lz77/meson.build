@@ -1,1 +1,12 @@
-lib_sources += files('levels.c', 'link.c', 'lz77.c', 'match.c', 'path.c', 'price.c', 'split.c', 'walk.c')
+lib_sources += files(
+  'levels.c',
+  'link.c',
+  'lz77.c',
+  'match.c',
+  'path.c',
+  'path_tuned.c',
+  'price.c',
+  'split.c',
+  'sweep.c',
+  'walk.c',
+)

@@ -5,14 +5,9 @@
  * anywhere. An offer is a cost with the step's length in its low bits, so that one minimum picks
  * both; among equal costs the longer step wins.
  */
-#include "lz77/engine.h"
+#include "lz77/path.h"
 
-struct offers {
-    uint32_t symbol[CLZ_SYMBOLS];
-    uint32_t length[CLZ_MAX_MATCH + 1];
-};
-
-static void make_offers(const struct clz_block *block, bool coded, struct offers *offers)
+static void make_offers(const struct clz_block *block, bool coded, struct clz_offers *offers)
 {
     clz_price_block(block, coded, offers->symbol);
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
@@ -23,7 +18,7 @@ static void make_offers(const struct clz_block *block, bool coded, struct offers
 }
 
 /* Returns the best offer at one position, whose costs ahead are cost[1] on, and sets its match. */
-CLZ_INLINE uint32_t best_offer(const struct offers *offers, const uint32_t *cost, uint32_t byte,
+CLZ_INLINE uint32_t best_offer(const struct clz_offers *offers, const uint32_t *cost, uint32_t byte,
                                const uint32_t *matches, bool full, uint32_t *chosen)
 {
     uint32_t best = cost[1] + offers->symbol[byte] + CLZ_OFFER_MASK - 1;
@@ -47,9 +42,15 @@ CLZ_INLINE uint32_t best_offer(const struct offers *offers, const uint32_t *cost
     return best;
 }
 
-static void path_segment(struct clz_lz77 *engine, const struct offers *offers, uint32_t start,
+static void path_segment(struct clz_lz77 *engine, const struct clz_offers *offers, uint32_t start,
                          bool full)
 {
+#ifdef CLZ_X86
+    if (clz_tuned()) {
+        clz_path_segment_tuned(engine, offers, start, full);
+        return;
+    }
+#endif
     const uint32_t size = clz_min(CLZ_SEGMENT + CLZ_HORIZON, engine->length - start);
     uint32_t costs[CLZ_SEGMENT + CLZ_HORIZON + CLZ_MAX_MATCH];
     memset(costs + size, 0, CLZ_MAX_MATCH * sizeof *costs);
@@ -67,13 +68,14 @@ void clz_path(struct clz_lz77 *engine, uint32_t pass)
 {
     const struct clz_level *level = engine->level;
     for (uint32_t block = 0; block < engine->block_count; block++) {
-        struct offers offers;
+        struct clz_offers offers;
         make_offers(&engine->blocks[block],
                     clz_is_among_last(pass, level->passes, level->coded_passes), &offers);
         const uint32_t end = clz_min(engine->block_piece[block + 1] * CLZ_PIECE, engine->length);
         for (uint32_t start = engine->block_piece[block] * CLZ_PIECE; start < end;
              start += CLZ_SEGMENT)
-            path_segment(engine, &offers, start,
-                         clz_is_among_last(pass, level->passes, level->full_passes));
+            if (engine->searched[start / CLZ_TILE])
+                path_segment(engine, &offers, start,
+                             clz_is_among_last(pass, level->passes, level->full_passes));
     }
 }

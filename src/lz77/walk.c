@@ -9,6 +9,7 @@ struct walk {
     uint32_t *token;
     uint32_t seen[CLZ_SYMBOLS]; /* fading counts */
     uint16_t price[CLZ_SYMBOLS];
+    uint16_t length_symbol[CLZ_MAX_MATCH + 1]; /* clz_length_symbol, as a table */
 };
 
 enum source { FROM_SEARCH, FROM_MATCHES, FROM_CHOICES };
@@ -27,100 +28,193 @@ static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
 
 CLZ_INLINE void learn_prices(const struct clz_piece *tile, struct walk *walk)
 {
-    uint32_t total[2] = {0, 0};
+    uint32_t litlens = 0, distances = 0;
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
         walk->seen[symbol] = clz_faded(walk->seen[symbol]);
         for (int piece = 0; piece < CLZ_TILE / CLZ_PIECE; piece++)
             walk->seen[symbol] += tile[piece].count[symbol];
     }
-    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-        total[symbol >= CLZ_FIRST_DISTANCE] += walk->seen[symbol];
-    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-        walk->price[symbol] = (uint16_t)clz_lazy_price(symbol, walk->seen[symbol],
-                                                       total[symbol >= CLZ_FIRST_DISTANCE]);
+    for (uint32_t symbol = 0; symbol < CLZ_FIRST_DISTANCE; symbol++)
+        litlens += walk->seen[symbol];
+    for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < CLZ_SYMBOLS; symbol++)
+        distances += walk->seen[symbol];
+    const uint32_t unseen = clz_lazy_price(0, 0, litlens);
+    for (uint32_t symbol = 0; symbol < CLZ_MATCH; symbol++)
+        walk->price[symbol] =
+            (uint16_t)(walk->seen[symbol] ? clz_lazy_price(symbol, walk->seen[symbol], litlens)
+                                          : unseen);
+    for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_FIRST_DISTANCE; symbol++)
+        walk->price[symbol] = (uint16_t)clz_lazy_price(symbol, walk->seen[symbol], litlens);
+    for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < CLZ_SYMBOLS; symbol++)
+        walk->price[symbol] = (uint16_t)clz_lazy_price(symbol, walk->seen[symbol], distances);
 }
 
-CLZ_INLINE uint32_t match_price(const uint16_t *price, uint32_t match)
+/* A match and its token; a length of 0 is no match. */
+struct step {
+    uint32_t length;
+    uint32_t token;
+};
+
+CLZ_INLINE uint32_t step_price(const struct walk *walk, struct step step)
 {
-    return price[clz_length_symbol(clz_match_length(match))] + price[clz_distance_index(match)];
+    return walk->price[walk->length_symbol[step.length]] +
+           walk->price[clz_distance_index(step.token)];
 }
 
-CLZ_INLINE uint32_t match_at(const struct clz_lz77 *engine, enum source source,
-                             const struct clz_level *level, uint32_t position, uint32_t shortest)
+/* Whether `position` has a match of `shortest` bytes or more. */
+CLZ_INLINE bool find_step(const struct clz_search *search, enum source source, uint32_t position,
+                          uint32_t shortest, struct step *step)
 {
-    if (source == FROM_SEARCH)
-        return clz_longest_match(engine, level, position, shortest);
-    const uint32_t match = engine->matches[position][0];
-    return clz_match_length(match) >= shortest ? match : 0;
-}
-
-/* Writes the literals from `start` to `end` in pairs. */
-CLZ_INLINE uint32_t *put_literals(uint32_t *token, uint16_t *count, const uint8_t *start,
-                                  const uint8_t *end)
-{
-    for (; start + 1 < end; start += 2) {
-        *token++ = clz_literal_token(start[0], start[1]);
-        count[start[0]]++;
-        count[start[1]]++;
+    if (source == FROM_SEARCH) {
+        const struct clz_match match = clz_longest_match(search, position, shortest);
+        if (match.length)
+            *step = (struct step){match.length, clz_match_token(match.length, match.distance)};
+        return match.length;
     }
-    if (start < end) {
-        *token++ = clz_literal_token(*start, CLZ_ALONE);
-        count[*start]++;
-    }
-    return token;
+    const uint32_t token = source == FROM_CHOICES ? search->engine->choices[position]
+                                                  : search->engine->matches[position][0];
+    *step = (struct step){clz_match_length(token), token};
+    return token && step->length >= shortest;
+}
+
+/*
+ * Writes `count` literals in pairs. Runs are short and of any length, so it writes whole groups and
+ * an odd last literal whether they are needed or not: the next tokens overwrite the excess.
+ */
+CLZ_INLINE uint32_t *put_literals(uint32_t *token, const uint8_t *literals, size_t count)
+{
+    size_t done = 0;
+    do {
+#ifdef CLZ_X86
+        const __m128i zero = _mm_setzero_si128();
+        const __m128i bytes = _mm_loadu_si128((const __m128i *)(literals + done));
+        const __m128i weights = _mm_set1_epi32(1 | 1 << CLZ_FIELD_BITS << 16);
+        __m128i *group = (__m128i *)(token + done / 2);
+        _mm_storeu_si128(group, _mm_madd_epi16(_mm_unpacklo_epi8(bytes, zero), weights));
+        _mm_storeu_si128(group + 1, _mm_madd_epi16(_mm_unpackhi_epi8(bytes, zero), weights));
+#else
+        for (size_t i = done; i < done + 2 * CLZ_TOKEN_PADDING; i += 2)
+            token[i / 2] = clz_literal_token(literals[i], literals[i + 1]);
+#endif
+        done += 2 * CLZ_TOKEN_PADDING;
+    } while (done < count);
+    token[count / 2] = clz_literal_token(literals[count & ~(size_t)1], CLZ_ALONE);
+    return token + (count + 1) / 2;
+}
+
+CLZ_INLINE bool step_pays(const struct walk *walk, const uint8_t *here, struct step step)
+{
+    const uint16_t *price = walk->price;
+    return clz_match_pays(step.length, step_price(walk, step),
+                          price[here[0]] + price[here[1]] + price[here[2]], price[here[3]]);
 }
 
 /* Walks until it is at or past `end`. The lazy rule does not look past a piece's end. */
-CLZ_INLINE void walk_piece(const struct clz_lz77 *engine, enum source source,
-                           const struct clz_level *level, struct walk *walk, uint16_t *count,
-                           uint32_t end)
+CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source,
+                           uint32_t lazy_length, struct walk *walk, uint32_t end)
 {
-    const uint8_t *text = clz_text(engine);
-    const uint16_t *price = walk->price;
+    const uint8_t *text = clz_text(search->engine);
     uint32_t position = walk->position, literals = position, *token = walk->token;
     while (position < end) {
-        uint32_t match = source == FROM_CHOICES
-                             ? engine->choices[position]
-                             : match_at(engine, source, level, position, CLZ_MIN_MATCH);
-        while (source != FROM_CHOICES && match) {
-            const uint8_t *here = text + position;
-            const uint32_t length = clz_match_length(match), cost = match_price(price, match);
-            if (!clz_match_pays(length, cost, price[here[0]] + price[here[1]] + price[here[2]],
-                                price[here[3]])) {
-                match = 0;
-                break;
-            }
-            if (length >= level->lazy_length || position + 1 == end)
-                break;
-            const uint32_t next = match_at(engine, source, level, position + 1, length);
-            if (!next || !clz_next_is_better(length, cost, price[here[0]], clz_match_length(next),
-                                             match_price(price, next)))
-                break;
-            match = next;
-            position++;
-        }
-        if (!match) {
+        struct step step, next;
+        if (!find_step(search, source, position, CLZ_MIN_MATCH, &step) ||
+            (source != FROM_CHOICES && !step_pays(walk, text + position, step))) {
             position++;
             continue;
         }
-        token = put_literals(token, count, text + literals, text + position);
-        *token++ = match;
-        count[clz_length_symbol(clz_match_length(match))]++;
-        count[clz_distance_index(match)]++;
-        literals = position += clz_match_length(match);
+        bool pays = true;
+        while (pays && step.length < lazy_length && position + 1 < end &&
+               find_step(search, source, position + 1, step.length, &next) &&
+               clz_next_is_better(step.length, step_price(walk, step), walk->price[text[position]],
+                                  next.length, step_price(walk, next))) {
+            position++;
+            step = next;
+            pays = step_pays(walk, text + position, step);
+        }
+        if (!pays) {
+            position++;
+            continue;
+        }
+        token = put_literals(token, text + literals, position - literals);
+        *token++ = step.token;
+        literals = position += step.length;
     }
-    walk->token = put_literals(token, count, text + literals, text + position);
+    walk->token = put_literals(token, text + literals, position - literals);
     walk->position = position;
 }
 
-CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source,
-                           const struct clz_level *level)
+/* Takes the rest of a piece as literals. */
+static void skip_piece(const uint8_t *text, struct walk *walk, uint32_t end)
 {
+    walk->token = put_literals(walk->token, text + walk->position, end - walk->position);
+    walk->position = end;
+}
+
+/* Counts the symbols of the tokens from `token` on, by way of their fields. */
+CLZ_INLINE void count_symbols(const struct walk *walk, const uint32_t *token, uint16_t *count)
+{
+    uint16_t first[CLZ_FIELD_MASK + 1] = {0}, second[CLZ_ALONE + 2] = {0};
+    for (; token + 4 <= walk->token; token += 4) {
+        const uint32_t group[4] = {token[0], token[1], token[2], token[3]};
+        for (int i = 0; i < 4; i++) {
+            first[clz_first_field(group[i])]++;
+            second[clz_second_field(group[i])]++;
+        }
+    }
+    for (; token < walk->token; token++) {
+        first[clz_first_field(*token)]++;
+        second[clz_second_field(*token)]++;
+    }
+    for (uint32_t literal = 0; literal < CLZ_MATCH; literal++)
+        count[literal] = first[literal] + second[literal];
+    memset(count + CLZ_MATCH, 0, (CLZ_SYMBOLS - CLZ_MATCH) * sizeof *count);
+    memcpy(count + CLZ_FIRST_DISTANCE, second + CLZ_MATCH, CLZ_DISTANCE_SYMBOLS * sizeof *count);
+#pragma GCC unroll 256
+    for (uint32_t length = CLZ_MIN_MATCH; length <= CLZ_MAX_MATCH; length++)
+        count[clz_length_symbol(length)] += first[CLZ_MATCH + length - CLZ_MIN_MATCH];
+}
+
+/* Gives the common shapes of search a loop each, with their constants folded in. */
+CLZ_INLINE void search_piece(const struct clz_lz77 *engine, bool tuned, struct walk *walk,
+                             uint32_t end)
+{
+    const struct clz_level *level = engine->level;
+    struct clz_search search = {
+        .engine = engine,
+        .tuned = tuned,
+        .keys = level->keys,
+        .chains = *engine->chains,
+        .nice_length = level->nice_length,
+        .length = engine->length,
+        .history = engine->history,
+    };
+    if (tuned && level->keys == 1 && search.chains.depth[0] == 2) {
+        search.keys = 1;
+        search.two_links = true;
+        if (level->lazy_length)
+            walk_piece(&search, FROM_SEARCH, level->lazy_length, walk, end);
+        else
+            walk_piece(&search, FROM_SEARCH, 0, walk, end);
+    } else if (tuned && level->keys == 1) {
+        search.keys = 1;
+        walk_piece(&search, FROM_SEARCH, level->lazy_length, walk, end);
+    } else if (tuned && level->keys == 2) {
+        search.keys = 2;
+        walk_piece(&search, FROM_SEARCH, level->lazy_length, walk, end);
+    } else {
+        walk_piece(&search, FROM_SEARCH, level->lazy_length, walk, end);
+    }
+}
+
+CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tuned)
+{
+    const struct clz_search stored = {.engine = engine};
     struct walk walk;
     walk.position = 0;
     walk.token = engine->tokens;
+    for (uint32_t length = CLZ_MIN_MATCH; length <= CLZ_MAX_MATCH; length++)
+        walk.length_symbol[length] = (uint16_t)clz_length_symbol(length);
     struct clz_piece *piece = engine->pieces;
-    bool searched = true;
     for (uint32_t start = 0; start < engine->length; start += CLZ_PIECE, piece++) {
         const uint32_t end = clz_min(start + CLZ_PIECE, engine->length);
         if (source != FROM_CHOICES && start % CLZ_TILE == 0) {
@@ -131,18 +225,18 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source,
         }
         if (source == FROM_SEARCH && start % CLZ_TILE == 0) {
             clz_link(engine, clz_min(start + CLZ_TILE, engine->length));
-            searched = clz_probe(engine, start);
+            engine->searched[start / CLZ_TILE] = clz_probe(engine, start);
         }
         piece->start = walk.position;
         piece->first_token = (uint32_t)(walk.token - engine->tokens);
-        memset(piece->count, 0, sizeof piece->count);
-        if (searched) {
-            walk_piece(engine, source, level, &walk, piece->count, end);
-        } else {
-            walk.token = put_literals(walk.token, piece->count, clz_text(engine) + walk.position,
-                                      clz_text(engine) + end);
-            walk.position = end;
-        }
+        if (!engine->searched[start / CLZ_TILE])
+            skip_piece(clz_text(engine), &walk, end);
+        else if (source == FROM_SEARCH)
+            search_piece(engine, tuned, &walk, end);
+        else
+            walk_piece(&stored, source, source == FROM_MATCHES ? engine->level->lazy_length : 0,
+                       &walk, end);
+        count_symbols(&walk, engine->tokens + piece->first_token, piece->count);
     }
     piece->start = engine->length;
     piece->first_token = (uint32_t)(walk.token - engine->tokens);
@@ -150,21 +244,20 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source,
 
 CLZ_TUNED static void walk_searching_tuned(struct clz_lz77 *engine)
 {
-    const struct clz_level level = *engine->level;
-    walk_chunk(engine, FROM_SEARCH, &level);
+    walk_chunk(engine, FROM_SEARCH, true);
 }
 
 void clz_walk_lazily(struct clz_lz77 *engine)
 {
     if (engine->level->passes)
-        walk_chunk(engine, FROM_MATCHES, engine->level);
+        walk_chunk(engine, FROM_MATCHES, false);
     else if (clz_tuned())
         walk_searching_tuned(engine);
     else
-        walk_chunk(engine, FROM_SEARCH, engine->level);
+        walk_chunk(engine, FROM_SEARCH, false);
 }
 
 void clz_walk_choices(struct clz_lz77 *engine)
 {
-    walk_chunk(engine, FROM_CHOICES, engine->level);
+    walk_chunk(engine, FROM_CHOICES, false);
 }

@@ -1,0 +1,60 @@
+/* How far the text at two positions agrees. Loads may overrun the chunk, into its padding. */
+#ifndef CLZ_COMPARE_H
+#define CLZ_COMPARE_H
+
+#include "lz77/engine.h"
+
+#ifdef CLZ_X86
+#include <immintrin.h>
+#endif
+
+/* The bytes that one comparison covers. */
+enum { CLZ_GLANCE = 32 };
+
+#ifdef CLZ_X86
+CLZ_TUNED static inline uint32_t clz_glance_tuned(const uint8_t *here, const uint8_t *there)
+{
+    const __m256i same = _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)here),
+                                           _mm256_loadu_si256((const __m256i *)there));
+    return _tzcnt_u32(~(uint32_t)_mm256_movemask_epi8(same));
+}
+#endif
+
+/* How many bytes agree, up to CLZ_GLANCE. `tuned` is a constant: whether the caller is. */
+CLZ_INLINE uint32_t clz_glance(bool tuned, const uint8_t *here, const uint8_t *there)
+{
+#ifdef CLZ_X86
+    if (tuned)
+        return clz_glance_tuned(here, there);
+#endif
+    (void)tuned;
+    for (uint32_t length = 0; length < CLZ_GLANCE; length += 8) {
+        const uint64_t difference = clz_load64(here + length) ^ clz_load64(there + length);
+        if (difference)
+            return length + (uint32_t)__builtin_ctzll(difference) / 8;
+    }
+    return CLZ_GLANCE;
+}
+
+/* How many bytes agree, up to `limit`. */
+CLZ_INLINE uint32_t clz_common_length(bool tuned, const uint8_t *here, const uint8_t *there,
+                                      uint32_t limit)
+{
+    uint32_t length = clz_glance(tuned, here, there);
+    if (__builtin_expect(length == CLZ_GLANCE, 0)) {
+        uint32_t more;
+        do {
+            more = clz_glance(tuned, here + length, there + length);
+            length += more;
+        } while (more == CLZ_GLANCE && length < limit);
+    }
+    return clz_min(length, limit);
+}
+
+/* A quick test that every match of more than `best` bytes passes: it has the last three of them. */
+CLZ_INLINE bool clz_could_beat(const uint8_t *here, const uint8_t *there, size_t best)
+{
+    return (clz_load32(here + best - 2) ^ clz_load32(there + best - 2)) << 8 == 0;
+}
+
+#endif
