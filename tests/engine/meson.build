@@ -1,0 +1,64 @@
+engine_dep = declare_dependency(
+  link_with: static_library(
+    'engine-common',
+    'blocks.c',
+    'costs.c',
+    'craft.c',
+    'encoded.c',
+    'packed.c',
+    dependencies: [core_dep, support_dep],
+  ),
+  dependencies: [core_dep, support_dep, meson.get_compiler('c').find_library('m')],
+)
+
+# The engine and the encoder without their tuned loops. Linked whole, they displace the library's.
+tuned_parts = [meson.project_source_root() / 'src/lz77', meson.project_source_root() / 'src/deflate']
+portable_lib = static_library(
+  'portable',
+  run_command('find', tuned_parts, '-name', '*.c', check: true).stdout().strip().split('\n'),
+  c_args: '-DCLZ_PORTABLE',
+  include_directories: internal_inc,
+)
+
+size_table = files('../../corpus/sizes.txt')
+foreach name : ['encode', 'huffman', 'lz77', 'ratios', 'refusal', 'rules', 'sizes']
+  source = 'test_@0@.c'.format(name)
+  args = name == 'sizes' ? size_table : []
+  suites = ['engine', 'sequential'] + (name in ['ratios', 'sizes'] ? ['slow'] : [])
+  tuned = executable('test_' + name, source, dependencies: engine_dep)
+  test('engine-' + name, tuned, args: args, suite: suites, timeout: 300)
+  if name in ['refusal', 'sizes']
+    portable = executable(
+      'test_@0@_portable'.format(name),
+      source,
+      link_whole: portable_lib,
+      dependencies: engine_dep,
+    )
+    test('engine-@0@-portable'.format(name), portable, args: args, suite: suites, timeout: 300)
+  endif
+  if name == 'sizes'
+    run_target('update-sizes', command: [tuned, size_table, '--update'])
+  endif
+endforeach
+
+if not opencl_dep.found()
+  subdir_done()
+endif
+
+twins = executable('test_twins', 'test_twins.c', 'rig.c', dependencies: engine_dep)
+simulated = executable('simulated', 'simulated.c', 'rig.c', dependencies: engine_dep)
+suites = ['engine', 'opencl', 'slow']
+foreach name, kib : {'32k': '32', '48k': '48', 'native': '0'}
+  test('engine-twins-' + name, twins, args: kib, env: test_env, suite: suites, timeout: 900)
+  if name != 'native'
+    test(
+      'engine-oclgrind-' + name,
+      find_program('test_oclgrind.py'),
+      # The longest case is about kernels that are the same in both builds.
+      args: [kib, simulated] + (name == '48k' ? ['several_segments_and_blocks'] : []),
+      env: test_env,
+      suite: suites,
+      timeout: 900,
+    )
+  endif
+endforeach

@@ -1,0 +1,99 @@
+/*
+ * Usage: simulated [CASE TO SKIP]
+ * Batches that are small enough for a simulator, compared with the C engine. test_oclgrind.py runs
+ * this. Each batch has a new slot, so that an access past a buffer's end is past its allocation.
+ */
+#include <string.h>
+
+#include "lz77/levels.h"
+#include "rig.h"
+
+/* Words, noise and a run longer than the longest match, as two chunks, then an empty one. */
+static void add_varied(size_t size)
+{
+    uint8_t *data = data_new(1, DATA_TEXT, size);
+    data_fill(&(struct rng){1}, DATA_NOISE, data + size / 4, 20);
+    memcpy(data + size - 60, data + 5, 50);
+    memset(data + size - 340, 'z', 270);
+    rig_add("varied", (struct clz_input){data, 41, 0}, 1);
+    rig_add("varied", (struct clz_input){data + 41, size - 41, 41}, 2);
+    rig_add("empty", (struct clz_input){data, 0, 0}, 0);
+    free(data);
+}
+
+static void compare_afresh(int level)
+{
+    rig_renew_slot();
+    rig_compare(level);
+    rig_clear();
+}
+
+static void the_lazy_parse_with_several_keys(void **state)
+{
+    (void)state;
+    assert_true(clz_level(6)->keys > 1 && !clz_level(6)->passes);
+    add_varied(700);
+    compare_afresh(6);
+}
+
+/* Noise is the cheapest to simulate. A match crosses the end of the tile. */
+static void past_the_end_of_a_tile(void **state)
+{
+    (void)state;
+    enum { SIZE = CLZ_TILE + 300 };
+    uint8_t *data = data_new(2, DATA_NOISE, SIZE);
+    data_fill(&(struct rng){2}, DATA_TEXT, data + CLZ_TILE - 300, 600);
+    memcpy(data + CLZ_TILE - 20, data + 100, 40);
+    assert_true(clz_level(2)->lazy_length && !clz_level(2)->passes);
+    rig_add_stream("two tiles", data, SIZE, SIZE);
+    compare_afresh(2);
+    free(data);
+}
+
+/* At the first level that has passes of every sort: by entropy, by codes, and over all lengths. */
+static void the_cheapest_path(void **state)
+{
+    (void)state;
+    for (int number = 1; number <= CLZIP_MAX_LEVEL; number++) {
+        const struct clz_level *level = clz_level(number);
+        if (level->coded_passes && level->full_passes && level->passes > level->coded_passes &&
+            level->passes > level->full_passes) {
+            add_varied(500);
+            compare_afresh(number);
+            return;
+        }
+    }
+    support_fail("no level has every sort of pass");
+}
+
+/* The second piece is unlike the first, and so gets a block and prices of its own. */
+static void several_segments_and_blocks(void **state)
+{
+    (void)state;
+    enum { SIZE = CLZ_PIECE + 300 };
+    uint8_t *data = data_new(3, DATA_NOISE, SIZE);
+    data_fill(&(struct rng){3}, DATA_TEXT, data + CLZ_SEGMENT - 100, 200);
+    data_fill(&(struct rng){3}, DATA_TEXT, data + CLZ_PIECE - 100, 400);
+    int level = 1;
+    while (level < CLZIP_MAX_LEVEL && (!clz_level(level)->passes || clz_level(level)->grain > 1))
+        level++;
+    rig_add_stream("two pieces", data, SIZE, SIZE);
+    compare_afresh(level);
+    free(data);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_lazy_parse_with_several_keys),
+        cmocka_unit_test(past_the_end_of_a_tile),
+        cmocka_unit_test(the_cheapest_path),
+        cmocka_unit_test(several_segments_and_blocks),
+    };
+    if (argc > 1)
+        cmocka_set_skip_filter(argv[1]);
+    rig_open(0);
+    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    rig_close();
+    return failed;
+}

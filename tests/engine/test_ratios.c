@@ -1,0 +1,128 @@
+/* What the levels promise about size, beside zlib and libdeflate. */
+#include <libdeflate.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "packed.h"
+
+static size_t zlib_size(int level, const uint8_t *data, size_t size)
+{
+    enum { FRAMING_BYTES = 6 };
+    uLongf out_size = compressBound(size);
+    uint8_t *out = support_alloc(out_size);
+    assert_int_equal(compress2(out, &out_size, data, size, level), Z_OK);
+    free(out);
+    return out_size - FRAMING_BYTES;
+}
+
+static size_t libdeflate_size(int level, const uint8_t *data, size_t size)
+{
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(level);
+    assert_non_null(compressor);
+    const size_t bound = libdeflate_deflate_compress_bound(compressor, size);
+    uint8_t *out = support_alloc(bound);
+    const size_t out_size = libdeflate_deflate_compress(compressor, data, size, out, bound);
+    free(out);
+    libdeflate_free_compressor(compressor);
+    return out_size;
+}
+
+/* Counts a miss instead of failing, so that one run shows them all. */
+static void compare(const char *name, int level, const uint8_t *data, size_t size,
+                    size_t other_size, unsigned leeway_per_mille, unsigned *misses)
+{
+    const size_t own_size = packed_size(name, level, data, size, NULL);
+    if (1000 * own_size <= (1000 + leeway_per_mille) * other_size)
+        return;
+    print_error("%s at level %d: %zu bytes against %zu\n", name, level, own_size, other_size);
+    ++*misses;
+}
+
+static void compare_with_zlib(const char *name, const uint8_t *data, size_t size, void *misses)
+{
+    for (int level = 1; level <= Z_BEST_COMPRESSION; level++)
+        compare(name, level, data, size, zlib_size(level, data, size), 10, misses);
+}
+
+static void each_level_is_within_one_percent_of_zlibs(void **state)
+{
+    (void)state;
+    unsigned misses = 0;
+    corpus_each(CORPUS_SAMPLES, "*", SIZE_MAX, compare_with_zlib, &misses);
+    assert_int_equal(misses, 0);
+}
+
+static void compare_with_libdeflate(const char *name, const uint8_t *data, size_t size,
+                                    void *misses)
+{
+    compare(name, 12, data, size, libdeflate_size(12, data, size), 5, misses);
+}
+
+static void level_12_is_within_half_a_percent_of_libdeflates(void **state)
+{
+    (void)state;
+    unsigned misses = 0;
+    corpus_each(CORPUS_SAMPLES, "*", SIZE_MAX, compare_with_libdeflate, &misses);
+    assert_int_equal(misses, 0);
+}
+
+static void add_to_totals(const char *name, const uint8_t *data, size_t size, void *user)
+{
+    size_t *totals = user;
+    for (int level = 0; level <= CLZIP_MAX_LEVEL; level++)
+        totals[level] += packed_size(name, level, data, size, NULL);
+}
+
+static void each_level_is_smaller_than_the_one_before(void **state)
+{
+    (void)state;
+    size_t totals[CLZIP_MAX_LEVEL + 1] = {0};
+    corpus_each(CORPUS_SAMPLES, "*", SIZE_MAX, add_to_totals, totals);
+    for (int level = 1; level <= CLZIP_MAX_LEVEL; level++)
+        if (totals[level] >= totals[level - 1])
+            support_fail("level %d gives %zu bytes, after %zu", level, totals[level],
+                         totals[level - 1]);
+}
+
+static void zeros_are_within_15_percent_of_zlibs_best(void **state)
+{
+    (void)state;
+    enum { SIZE = 1 << 20 };
+    uint8_t *zeros = memset(support_alloc(SIZE), 0, SIZE);
+    const size_t best = zlib_size(Z_BEST_COMPRESSION, zeros, SIZE);
+    unsigned misses = 0;
+    for (int level = 1; level <= CLZIP_MAX_LEVEL; level++)
+        compare("zeros", level, zeros, SIZE, best, 150, &misses);
+    free(zeros);
+    assert_int_equal(misses, 0);
+}
+
+/* Tiles that look like noise are not searched, which must not hide a second copy of them. */
+static void repeated_noise_is_stored_once(void **state)
+{
+    (void)state;
+    enum { SIZE = 300000 };
+    static const size_t periods[] = {1000, 8192, 20011, 32767};
+    unsigned misses = 0;
+    for (size_t i = 0; i < sizeof periods / sizeof *periods; i++) {
+        uint8_t *data = data_new(i, DATA_NOISE, SIZE);
+        for (size_t at = periods[i]; at < SIZE; at++)
+            data[at] = data[at - periods[i]];
+        for (int level = 1; level <= CLZIP_MAX_LEVEL; level++)
+            compare("repeated noise", level, data, SIZE, periods[i] + SIZE / 30, 0, &misses);
+        free(data);
+    }
+    assert_int_equal(misses, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_level_is_within_one_percent_of_zlibs),
+        cmocka_unit_test(level_12_is_within_half_a_percent_of_libdeflates),
+        cmocka_unit_test(each_level_is_smaller_than_the_one_before),
+        cmocka_unit_test(zeros_are_within_15_percent_of_zlibs_best),
+        cmocka_unit_test(repeated_noise_is_stored_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

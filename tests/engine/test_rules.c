@@ -1,0 +1,95 @@
+/* The arithmetic that both engines share, and what their code takes for granted of every level. */
+#include <math.h>
+
+#include "blocks.h"
+#include "cl/rules.h"
+#include "lz77/levels.h"
+
+static void log2_is_accurate(void **state)
+{
+    (void)state;
+    for (uint64_t x = 1; x <= UINT32_MAX; x += 1 + (x >> 20) * 97)
+        if (fabs(clz_log2((uint32_t)x) / 65536.0 - log2((double)x)) > 0.0006)
+            support_fail("clz_log2(%u) is %u", (uint32_t)x, clz_log2((uint32_t)x));
+    for (uint32_t bit = 0; bit < 32; bit++)
+        assert_int_equal(clz_log2(1U << bit), bit << 16);
+}
+
+/* A price subtracts two logarithms, unsigned, and rounds by half a step. */
+static void a_price_never_wraps(void **state)
+{
+    (void)state;
+    for (uint32_t total = 0; total <= 2 * CLZ_CHUNK_BYTES; total++) {
+        assert_in_range(clz_price('a', total, total, 15 * CLZ_BIT), CLZ_BIT, CLZ_BIT);
+        assert_in_range(clz_price('a', 0, total, 15 * CLZ_BIT), CLZ_BIT, 15 * CLZ_BIT);
+    }
+    assert_int_equal(clz_price('a', 1000, 8000, 15 * CLZ_BIT), 3 * CLZ_BIT);
+    assert_int_equal(clz_price(284, 1000, 8000, 15 * CLZ_BIT), (3 + 5) * CLZ_BIT);
+}
+
+static void symbols_are_those_of_the_format(void **state)
+{
+    (void)state;
+    for (uint32_t symbol = 0; symbol < CLZ_FIRST_DISTANCE + CLZ_DISTANCE_SYMBOLS; symbol++)
+        assert_int_equal(clz_extra_bits(symbol), symbol_extra_bits(symbol));
+    for (uint32_t length = CLZ_MIN_MATCH, symbol = 257; length <= CLZ_MAX_MATCH; length++) {
+        symbol += length == symbol_base(symbol + 1);
+        assert_int_equal(clz_length_symbol(length), symbol);
+        assert_int_equal(clz_match_length(clz_match_token(length, CLZ_WINDOW)), length);
+        assert_int_equal(clz_shortened(clz_match_token(CLZ_MAX_MATCH, 77), length),
+                         clz_match_token(length, 77));
+    }
+    for (uint32_t distance = 1; distance <= CLZ_WINDOW; distance++) {
+        const uint32_t token = clz_match_token(CLZ_MIN_MATCH, distance);
+        const uint32_t symbol = clz_distance_index(token);
+        assert_in_range(symbol, CLZ_FIRST_DISTANCE, CLZ_FIRST_DISTANCE + CLZ_DISTANCE_SYMBOLS - 1);
+        assert_int_equal(symbol_base(symbol) + clz_extra_field(token), distance);
+        assert_int_equal(clz_extra_field(token) >> symbol_extra_bits(symbol), 0);
+    }
+}
+
+static void samples_lie_within_what_they_sample(void **state)
+{
+    (void)state;
+    for (uint32_t length = 1; length <= CLZ_CHUNK_BYTES; length++)
+        assert_true(clz_kind_offset(CLZ_KIND_SAMPLES - 1, length) < length);
+    for (uint32_t sample = 0; sample < CLZ_PROBE_SAMPLES; sample++)
+        assert_true(clz_probe_offset(sample) < CLZ_TILE);
+}
+
+static void levels_are_ones_that_the_engines_can_run(void **state)
+{
+    (void)state;
+    for (int number = 1; number <= CLZIP_MAX_LEVEL; number++) {
+        const struct clz_level *level = clz_level(number);
+        /* The search moves to the chain of a key that ends just past its best match. */
+        const uint32_t longest_key =
+            clz_min(16, 1 + (level->passes ? CLZ_SEVERAL_MOVES_AT : CLZ_LONGEST_MOVES_AT));
+        assert_in_range(level->keys, 1, CLZ_MAX_KEYS);
+        for (const struct clz_chains *chains = level->chains; chains < level->chains + CLZ_KINDS;
+             chains++) {
+            for (uint32_t key = 0; key < level->keys; key++) {
+                const uint32_t shortest = key ? chains->key_bytes[key - 1] + 1 : CLZ_MIN_MATCH;
+                assert_in_range(chains->key_bytes[key], shortest, longest_key);
+                assert_true(chains->depth[key] >= 1);
+            }
+        }
+        assert_in_range(level->nice_length, CLZ_MIN_MATCH, CLZ_MAX_MATCH);
+        assert_true(level->lazy_length <= level->nice_length);
+        assert_true(level->coded_passes <= level->passes);
+        assert_true(level->full_passes <= level->passes);
+        assert_in_range(level->grain, 1, CLZ_MAX_PIECES);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(log2_is_accurate),
+        cmocka_unit_test(a_price_never_wraps),
+        cmocka_unit_test(symbols_are_those_of_the_format),
+        cmocka_unit_test(samples_lie_within_what_they_sample),
+        cmocka_unit_test(levels_are_ones_that_the_engines_can_run),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,205 @@
+/*
+ * The kernels against the C engine, at every level. Usage: test_twins KIB, the local memory to
+ * build for, or 0 for a GPU's own limits and extensions. One slot runs nearly all batches, so each
+ * finds the leftovers of others. A GPU gets every case at every level, and a slower device a share.
+ */
+#include <string.h>
+#include <sys/param.h>
+
+#include "rig.h"
+
+enum { SKIPPED = 77, FULL_BATCH = 16 << 20 };
+
+static bool thorough;
+
+/* Whether a level gets the case with this number. Each case gets a low, a middle and a high one. */
+static bool is_turn(size_t number, int level)
+{
+    return thorough || (number + level) % 4 == 0;
+}
+
+static void compare_at_every_level(void)
+{
+    for (int level = 1; level <= CLZIP_MAX_LEVEL; level++)
+        rig_compare(level);
+}
+
+static void add_seeded(struct rng *rng, enum data_kind kind, uint32_t length, uint32_t history)
+{
+    uint8_t *data = data_new(rng_next(rng), kind, history + length);
+    rig_add("seeded", (struct clz_input){data + history, length, history}, rng_below(rng, 8));
+    free(data);
+}
+
+static void empty_and_tiny_chunks(void **state)
+{
+    (void)state;
+    struct rng rng = {1};
+    rig_clear();
+    add_seeded(&rng, DATA_TEXT, 0, 0);
+    compare_at_every_level();
+    add_seeded(&rng, DATA_TEXT, 0, 100);
+    compare_at_every_level();
+    for (uint32_t length = 1; length <= 20; length++) {
+        add_seeded(&rng, DATA_RUNS, length, 0);
+        add_seeded(&rng, length % 2 ? DATA_RUNS : DATA_TEXT, length, 21 - length);
+    }
+    add_seeded(&rng, DATA_RUNS, 1, CLZ_WINDOW);
+    add_seeded(&rng, DATA_TEXT, 0, 0);
+    compare_at_every_level();
+}
+
+static void lengths_around_every_edge(void **state)
+{
+    (void)state;
+    static const uint32_t edges[] = {CLZ_GROUP,    CLZ_MAX_MATCH,
+                                     CLZ_SEGMENT,  CLZ_SEGMENT + CLZ_HORIZON,
+                                     CLZ_PIECE,    CLZ_PIECE + CLZ_MAX_MATCH,
+                                     CLZ_TILE,     CLZ_TILE + CLZ_MAX_MATCH,
+                                     2 * CLZ_TILE, CLZ_WINDOW};
+    static const uint32_t histories[] = {
+        0, 0, 0, 1, 2, 3, 15, 257, CLZ_TILE - 1, CLZ_TILE, CLZ_WINDOW - 1, CLZ_WINDOW};
+    for (int level = 1; level <= CLZIP_MAX_LEVEL; level++) {
+        struct rng rng = {level};
+        rig_clear();
+        for (size_t i = 0; i < sizeof edges / sizeof *edges; i++)
+            for (uint32_t step = 0; step < 4; step++)
+                for (int kind = 0; kind < DATA_KINDS; kind++)
+                    if (thorough ||
+                        (kind == (int)(i + step + level / 2) % DATA_KINDS && (step + level) % 2))
+                        add_seeded(
+                            &rng, kind, edges[i] + step - 1,
+                            histories[rng_below(&rng, sizeof histories / sizeof *histories)]);
+        rig_compare(level);
+    }
+}
+
+/* Stretches of words over so many byte values, which sets the kind of a chunk that is not small. */
+static void add_with_values(struct rng *rng, uint32_t values, uint32_t length, uint32_t history)
+{
+    uint8_t *data = data_new(rng_next(rng), DATA_TEXT, history + length);
+    for (uint32_t i = 0; i < history + length; i++)
+        data[i] = (uint8_t)((data[i] + i / 600 * 23) % values);
+    rig_add("few or many values", (struct clz_input){data + history, length, history}, values % 4);
+    free(data);
+}
+
+static void every_kind_of_chunk(void **state)
+{
+    (void)state;
+    static const uint32_t values[] = {4, 40, 41, 149, 160, 256};
+    struct rng rng = {2};
+    rig_clear();
+    for (size_t i = 0; i < sizeof values / sizeof *values; i++)
+        add_with_values(&rng, values[i], 12000, CLZ_WINDOW - 12000);
+    add_with_values(&rng, 100, 12000, CLZ_WINDOW - 12001);
+    compare_at_every_level();
+}
+
+/* Whole chunks fill every group of a launch, and take positions past 16 bits. */
+static void long_chunks_beside_short_ones(void **state)
+{
+    (void)state;
+    static const uint32_t lengths[] = {CLZ_CHUNK_BYTES, CLZ_CHUNK_BYTES - 1,
+                                       CLZ_PATH_GROUP * CLZ_SEGMENT + 1, 65537};
+    for (int level = 1; level <= CLZIP_MAX_LEVEL; level++) {
+        struct rng rng = {100 + level};
+        rig_clear();
+        for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
+            add_seeded(&rng, DATA_TEXT, rng_below(&rng, 300), 0);
+            if (is_turn(i, level))
+                add_seeded(&rng, DATA_MIXED, lengths[i], i % 2 ? 0 : CLZ_WINDOW);
+        }
+        rig_compare(level);
+    }
+}
+
+struct pass {
+    int level;
+    size_t files;
+};
+
+static void add_file(const char *name, const uint8_t *data, size_t size, void *user)
+{
+    struct pass *pass = user;
+    if (thorough) {
+        rig_add_stream(name, data, size, CLZ_CHUNK_BYTES);
+    } else if (strncmp(name, "size_", 5) != 0 && is_turn(pass->files++, pass->level)) {
+        const size_t length = MIN(size, 2 * CLZ_TILE + 1000), start = size - length;
+        rig_add(name, (struct clz_input){data + start, length, MIN(start, CLZ_WINDOW)}, 0);
+    }
+    if (rig_weight() >= FULL_BATCH) {
+        rig_compare(pass->level);
+        rig_clear();
+    }
+}
+
+static void the_corpus(void **state)
+{
+    (void)state;
+    for (int level = 1; level <= CLZIP_MAX_LEVEL; level++) {
+        struct pass pass = {level, 0};
+        rig_clear();
+        corpus_each(CORPUS_ALL, "*", SIZE_MAX, add_file, &pass);
+        rig_add_stream("the last", (const uint8_t *)"abcabcabc", 9, 5);
+        rig_compare(level);
+    }
+}
+
+/* The worst leftovers are those of the same data with more on either side: they would match. */
+static void a_batch_leaves_no_trace(void **state)
+{
+    (void)state;
+    enum { SIZE = 12000, MARGIN = 700 };
+    for (int level = 1; level <= CLZIP_MAX_LEVEL; level++) {
+        uint8_t *data = data_new(level, level % 3 ? DATA_RUNS : DATA_TEXT, SIZE);
+        rig_renew_slot();
+        for (uint32_t cut = 0; cut < 3; cut++) {
+            rig_clear();
+            rig_add("cut",
+                    (struct clz_input){data + 2 * MARGIN, SIZE - (2 + cut) * MARGIN - cut,
+                                       (2 - cut) * MARGIN},
+                    cut * MARGIN);
+            rig_compare(level);
+        }
+        free(data);
+    }
+}
+
+/* A lone literal and a match for every four bytes need the most room, in a slot with none spare. */
+static void the_most_tokens(void **state)
+{
+    (void)state;
+    enum { SIZE = 3 * CLZ_TILE - 1 };
+    uint8_t *data = data_new(3, DATA_NOISE, SIZE);
+    for (size_t i = 0; i < SIZE; i++)
+        data[i] = i % 4 ? (uint8_t)i : data[i];
+    rig_clear();
+    rig_add_stream("crowded", data, SIZE, SIZE);
+    rig_add_stream("crowded", data, CLZ_TILE - 1, SIZE);
+    for (int level = 1; level <= CLZIP_MAX_LEVEL; level++) {
+        rig_renew_slot();
+        rig_compare(level);
+    }
+    free(data);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_kind_of_chunk),
+        cmocka_unit_test(empty_and_tiny_chunks),
+        cmocka_unit_test(long_chunks_beside_short_ones),
+        cmocka_unit_test(the_corpus),
+        cmocka_unit_test(lengths_around_every_edge),
+        cmocka_unit_test(a_batch_leaves_no_trace),
+        cmocka_unit_test(the_most_tokens),
+    };
+    const size_t local_kib = argc > 1 ? strtoul(argv[1], NULL, 10) : 0;
+    thorough = rig_is_gpu();
+    if (!rig_open(local_kib))
+        return SKIPPED;
+    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    rig_close();
+    return failed;
+}
