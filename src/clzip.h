@@ -191,10 +191,13 @@ typedef enum clzip_stat {
     CLZIP_STAT_OUT_BYTES = 33,
     CLZIP_STAT_FRAMING_BYTES = 34, /* one header and one trailer */
     CLZIP_STAT_STORED_MTIME = 35,  /* decompression: the first header's time, or 0 */
-    CLZIP_STAT_STORED_CHECK = 36   /* decompression: the last member's checksum */
+    CLZIP_STAT_STORED_CHECK = 36,  /* decompression: the last member's checksum */
+    /* What the options of these names, or their defaults, come to. */
+    CLZIP_STAT_THREADS = 64,
+    CLZIP_STAT_MEMORY = 65 /* 0 if nothing caps it */
 } clzip_stat;
 
-/* A statistic, or 0 for an unknown one or a NULL context. */
+/* A statistic, or 0 for an unknown one. */
 CLZIP_API uint64_t clzip_get_stat(const clzip_context *ctx, clzip_stat stat);
 
 typedef enum clzip_text {
@@ -301,6 +304,8 @@ CLZIP_API clzip_status clzip_encoder_new(const clzip_context *ctx, clzip_encoder
  * Takes input and gives output. Sets *done once all input is taken and the flush, if any, is
  * wholly in the output. Until then, call again with more room and the same flush. Without flushes
  * the bytes are those of clzip_compress_buffer. After the end or an error, reset the encoder.
+ * A stream's first call is the one that gives CLZIP_ERROR_NO_DEVICE. The child of a fork must reset
+ * an encoder whose stream was under way; until then it gives CLZIP_ERROR_ARGUMENT.
  */
 CLZIP_API clzip_status clzip_encoder_run(clzip_encoder *encoder, clzip_cursor *cursor,
                                          clzip_flush flush, int *done);

@@ -62,22 +62,32 @@ void clzip_context_free(clzip_context *ctx)
     free(ctx);
 }
 
-unsigned clz_context_threads(clzip_context *ctx)
+static unsigned threads_of(const clzip_context *ctx)
 {
     if (ctx->option[CLZIP_OPTION_THREADS])
         return (unsigned)ctx->option[CLZIP_OPTION_THREADS];
-    if (!ctx->default_threads)
-        ctx->default_threads = clz_default_threads();
-    return ctx->default_threads;
+    return ctx->default_threads ? ctx->default_threads : clz_default_threads();
+}
+
+static uint64_t memory_of(const clzip_context *ctx)
+{
+    if (ctx->option[CLZIP_OPTION_MEMORY])
+        return ctx->option[CLZIP_OPTION_MEMORY];
+    return ctx->default_memory ? ctx->default_memory : clz_default_memory();
+}
+
+unsigned clz_context_threads(clzip_context *ctx)
+{
+    if (!ctx->option[CLZIP_OPTION_THREADS])
+        ctx->default_threads = threads_of(ctx);
+    return threads_of(ctx);
 }
 
 uint64_t clz_context_memory(clzip_context *ctx)
 {
-    if (ctx->option[CLZIP_OPTION_MEMORY])
-        return ctx->option[CLZIP_OPTION_MEMORY];
-    if (!ctx->default_memory)
-        ctx->default_memory = clz_default_memory();
-    return ctx->default_memory;
+    if (!ctx->option[CLZIP_OPTION_MEMORY])
+        ctx->default_memory = memory_of(ctx);
+    return memory_of(ctx);
 }
 
 bool clz_context_set_text(clzip_context *ctx, clzip_text text, const char *value, size_t length)
@@ -134,7 +144,14 @@ clzip_status clz_call_end(struct clz_call *call, clzip_status status)
 
 uint64_t clzip_get_stat(const clzip_context *ctx, clzip_stat stat)
 {
-    return ctx && (unsigned)stat < CLZ_STAT_COUNT ? ctx->stat[stat] : 0;
+    ctx = clz_context_or_defaults(ctx);
+    if (stat == CLZIP_STAT_THREADS)
+        return threads_of(ctx);
+    if (stat == CLZIP_STAT_MEMORY) {
+        const uint64_t memory = memory_of(ctx);
+        return memory == UINT64_MAX ? 0 : memory;
+    }
+    return (unsigned)stat < CLZ_STAT_COUNT ? ctx->stat[stat] : 0;
 }
 
 const char *clzip_get_text(const clzip_context *ctx, clzip_text text)

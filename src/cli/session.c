@@ -2,7 +2,6 @@
 #include "cli/session.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <sys/resource.h>
 
 #include "cli/alloc.h"
@@ -26,13 +25,10 @@ static uint64_t smaller(uint64_t a, uint64_t b)
 
 static unsigned count_threads(const struct options *options)
 {
-    uint64_t threads = options->threads;
-    cpu_set_t cores;
+    uint64_t threads =
+        options->threads ? options->threads : clzip_get_stat(NULL, CLZIP_STAT_THREADS);
     struct rlimit fds;
 
-    if (threads == 0)
-        threads = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores)
-                                                                  : MOST_FILE_THREADS;
     if (getrlimit(RLIMIT_NOFILE, &fds) == 0)
         threads = fds.rlim_cur < FDS_RESERVED + FDS_PER_THREAD
                       ? 1
@@ -40,15 +36,15 @@ static unsigned count_threads(const struct options *options)
     return (unsigned)smaller(threads, MOST_FILE_THREADS);
 }
 
-/* A group's input and its output each take this much of --memory. */
-static size_t count_group_bytes(const struct options *options, unsigned threads)
+/* A group's input and its output each take this much of the session's memory. */
+static size_t count_group_bytes(const struct session *session)
 {
-    uint64_t bytes = smaller((uint64_t)threads * GROUP_BYTES_PER_THREAD, MOST_GROUP_BYTES);
+    uint64_t bytes = smaller((uint64_t)session->threads * GROUP_BYTES_PER_THREAD, MOST_GROUP_BYTES);
 
-    if (options->action != ACTION_COMPRESS || !options_many_inputs(options))
+    if (session->options->action != ACTION_COMPRESS || !options_many_inputs(session->options))
         return 0;
-    if (options->memory_bytes > 0)
-        bytes = smaller(bytes, (options->memory_bytes - LEAST_CONTEXT_BYTES) / 4);
+    if (session->memory_bytes > 0)
+        bytes = smaller(bytes, (session->memory_bytes - LEAST_CONTEXT_BYTES) / 4);
     return (size_t)bytes;
 }
 
@@ -68,7 +64,7 @@ static void require(clzip_status status)
 
 unsigned session_most_sharers(const struct session *session)
 {
-    uint64_t memory = session->options->memory_bytes;
+    uint64_t memory = session->memory_bytes;
 
     return memory > 0 ? (unsigned)smaller(session->threads, memory / LEAST_CONTEXT_BYTES)
                       : session->threads;
@@ -79,7 +75,7 @@ clzip_context *session_new_context(const struct session *session, unsigned share
     const struct options *options = session->options;
     bool compress = options->action == ACTION_COMPRESS;
     uint64_t threads = sharers > 1 ? session->threads / sharers : options->threads;
-    uint64_t memory = options->memory_bytes;
+    uint64_t memory = session->memory_bytes;
     clzip_context *ctx = clzip_context_new();
 
     if (!ctx)
@@ -113,7 +109,9 @@ void session_start(struct session *session, const struct options *options)
 {
     session->options = options;
     session->threads = count_threads(options);
-    session->group_bytes = count_group_bytes(options, session->threads);
+    session->memory_bytes =
+        options->memory_bytes ? options->memory_bytes : clzip_get_stat(NULL, CLZIP_STAT_MEMORY);
+    session->group_bytes = count_group_bytes(session);
     session->ctx = session_new_context(session, 1);
 }
 

@@ -14,8 +14,9 @@ struct session {
     const struct options *options;
     struct sink sink;
     clzip_context *ctx;
-    unsigned threads;    /* for work on files; within the limit on descriptors */
-    size_t group_bytes;  /* the most input that is held in memory for one batch */
+    unsigned threads;      /* for work on files; within the limit on descriptors */
+    uint64_t memory_bytes; /* --memory or its default; 0 for no cap */
+    size_t group_bytes;    /* the most input that is held in memory for one batch */
     atomic_bool stopped; /* set by any thread, on a failure that every later file would meet too */
 };
 

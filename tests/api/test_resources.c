@@ -207,8 +207,28 @@ static void default_threads_follow_the_affinity_mask(void **state)
         if (CPU_ISSET(cpu, &all))
             CPU_SET(cpu, &one);
     assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
-    assert_int_equal(clz_default_threads(), 1);
+    assert_int_equal(clzip_get_stat(NULL, CLZIP_STAT_THREADS), 1);
     assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
+}
+
+static void stats_say_what_threads_and_memory_come_to(void **state)
+{
+    (void)state;
+    const uint64_t cap = clz_default_memory() == UINT64_MAX ? 0 : clz_default_memory();
+    clzip_context *ctx = clzip_context_new();
+    set_option(ctx, THREADS, 77);
+    set_option(ctx, MEMORY, 99 * MIB);
+    clzip_reset_stats(ctx);
+    assert_int_equal(clzip_get_stat(ctx, CLZIP_STAT_THREADS), 77);
+    assert_int_equal(clzip_get_stat(ctx, CLZIP_STAT_MEMORY), 99 * MIB);
+    set_option(ctx, THREADS, 0);
+    set_option(ctx, MEMORY, 0);
+    assert_int_equal(clzip_get_stat(ctx, CLZIP_STAT_THREADS), clz_default_threads());
+    assert_int_equal(clzip_get_stat(ctx, CLZIP_STAT_MEMORY), cap);
+    assert_int_equal(clzip_get_stat(NULL, CLZIP_STAT_MEMORY), cap);
+    set_option(ctx, MEMORY, UINT64_MAX);
+    assert_int_equal(clzip_get_stat(ctx, CLZIP_STAT_MEMORY), 0);
+    clzip_context_free(ctx);
 }
 
 static void put_file(const char *root, const char *name, const char *text)
@@ -287,6 +307,7 @@ int main(void)
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(separate_contexts_work_at_once),
         cmocka_unit_test(default_threads_follow_the_affinity_mask),
+        cmocka_unit_test(stats_say_what_threads_and_memory_come_to),
         cmocka_unit_test(cgroup_limits_are_found),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -5,10 +5,12 @@
  * $FAULTS holds rules such as "fsync:2:5 tmpfile:0:95". Each names a call, which of its occurrences
  * is meant (0 for all), and an errno to fail with. In place of the errno, "stop" stops the process
  * before the call, until the test continues it; "hang" does so too, and never makes the call.
- * If $FAULTS_TRACE names a file, each call adds a line to it.
+ * If $FAULTS_TRACE names a file, each call adds a line to it. If $FAULTS_ROOT names a folder, the
+ * files that describe the cgroup are read from under it.
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -123,4 +125,15 @@ int __wrap_open64(const char *path, int flags, ...)
     mode_t mode = nameless || (flags & O_CREAT) ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
     return nameless && fails("tmpfile") ? -1 : __real_open64(path, flags, mode);
+}
+
+FILE *__real_fopen64(const char *path, const char *mode);
+FILE *__wrap_fopen64(const char *path, const char *mode);
+FILE *__wrap_fopen64(const char *path, const char *mode)
+{
+    const char *root = getenv("FAULTS_ROOT");
+    char moved[PATH_MAX];
+
+    snprintf(moved, sizeof moved, "%s%s", root && strstr(path, "/cgroup") ? root : "", path);
+    return __real_fopen64(moved, mode);
 }

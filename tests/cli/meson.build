@@ -1,7 +1,7 @@
 wrap_args = []
 foreach call : [
-  'close', 'fchown', 'fsync', 'link', 'linkat', 'open64', 'pread64', 'pthread_create', 'pwrite64',
-  'read', 'renameat2', 'syncfs', 'unlink', 'write', 'writev',
+  'close', 'fchown', 'fopen64', 'fsync', 'link', 'linkat', 'open64', 'pread64', 'pthread_create',
+  'pwrite64', 'read', 'renameat2', 'syncfs', 'unlink', 'write', 'writev',
 ]
   wrap_args += '-Wl,--wrap=' + call
 endforeach

@@ -5,7 +5,9 @@ import gzip
 import os
 import resource
 import signal
+import tempfile
 import unittest
+from collections import Counter
 from pathlib import Path
 
 from dropin import DATA, MTIME, NOISE, PACKED, files, put
@@ -50,6 +52,33 @@ class Groups(Case):
             resource.setrlimit(resource.RLIMIT_NOFILE, (28, 28))
 
         self.round_trip(plant(4200), "-1", "-p32", "--no-sync", preexec_fn=limit)
+
+    def calls_in_cgroup(self, limits, *args):
+        """How often runs in both directions start a thread or sync, under these cgroup files."""
+        self.start_afresh()
+        plant(30)
+        root = Path(tempfile.mkdtemp(dir=self.outside))
+        (root / "proc/self").mkdir(parents=True)
+        (root / "proc/self/cgroup").write_text("0::/\n")
+        (root / "sys/fs/cgroup").mkdir(parents=True)
+        for name, value in limits.items():
+            (root / "sys/fs/cgroup" / name).write_text(f"{value}\n")
+        calls = []
+        for action in ("-1r", "-dr"):
+            self.out(action, *args, "d", faults="", env={"FAULTS_ROOT": str(root)})
+            calls.append(Counter(self.traced("thread", "fsync", "syncfs")))
+        return calls
+
+    def test_threads_follow_the_cgroup(self):
+        limited = self.calls_in_cgroup({"cpu.max": "100000 100000"})
+        self.assertEqual(limited, self.calls_in_cgroup({}, "-p1"))
+        self.assertNotEqual(limited, self.calls_in_cgroup({"cpu.max": "100000 100000"}, "-p2"))
+
+    def test_buffers_follow_the_cgroup(self):
+        limited = self.calls_in_cgroup({"memory.max": 32 << 20}, "-p4")
+        self.assertEqual(limited, self.calls_in_cgroup({}, "-p4", "--memory=16M"))
+        for capped, free in zip(limited, self.calls_in_cgroup({}, "-p4"), strict=True):
+            self.assertNotEqual(capped, free)
 
     def test_no_thread_can_start(self):
         self.round_trip(plant(9), "-p4", faults=f"thread:0:{errno.EAGAIN}")
