@@ -4,6 +4,21 @@
 #include "cl/rules.h"
 #include "lz77/machine.h"
 
+/* For well-formed tokens: the bytes that one covers, and how far back it reaches. */
+CLZ_INLINE uint32_t token_bytes(uint32_t token)
+{
+    const uint32_t first = clz_first_field(token);
+    return first >= CLZ_MATCH ? clz_match_length(first) : 1 + (clz_second_field(token) < CLZ_MATCH);
+}
+
+CLZ_INLINE uint32_t token_distance(uint32_t token)
+{
+    const uint32_t symbol = clz_second_field(token) & 31;
+    const uint32_t extra_bits = clz_distance_extra_bits(symbol);
+    const uint32_t above = ((symbol - 2 * extra_bits) << extra_bits) + clz_extra_field(token);
+    return (above + 1) & -(clz_first_field(token) / CLZ_MATCH);
+}
+
 /* No branch and no look-up, so that the compiler checks a vector of tokens at a time. */
 CLZ_INLINE bool check_form(const uint32_t *tokens, uint32_t count, uint32_t bytes)
 {
@@ -15,39 +30,47 @@ CLZ_INLINE bool check_form(const uint32_t *tokens, uint32_t count, uint32_t byte
         const uint32_t extra_bits = clz_distance_extra_bits(second & 31 & -is_match);
         faults |= (is_match ^ has_distance) | (second > CLZ_ALONE) |
                   clz_extra_field(tokens[i]) >> extra_bits;
-        covered += is_match ? clz_match_length(first) : 1 + (second < CLZ_MATCH);
+        covered += token_bytes(tokens[i]);
     }
     return !faults && covered == bytes;
 }
 
-CLZ_TUNED static bool check_form_tuned(const uint32_t *tokens, uint32_t count, uint32_t bytes)
+/*
+ * Once a whole window lies behind, every distance is in reach. Before that, most groups of tokens
+ * reach no farther than what lies behind the first of them, which a vector loop can tell.
+ */
+CLZ_INLINE bool check_reach(const uint32_t *tokens, uint32_t count, uint32_t behind)
 {
-    return check_form(tokens, count, bytes);
+    enum { GROUP = 32 };
+    for (uint32_t done = 0; done < count && behind < CLZ_WINDOW; done += GROUP) {
+        const uint32_t *group = tokens + done, size = clz_min(GROUP, count - done);
+        uint32_t farthest = 0, covered = 0;
+        for (size_t i = 0; i < size; i++) {
+            farthest = clz_max(farthest, token_distance(group[i]));
+            covered += token_bytes(group[i]);
+        }
+        for (uint32_t i = 0, reach = behind; farthest > behind && i < size; i++) {
+            if (token_distance(group[i]) > reach)
+                return false;
+            reach += token_bytes(group[i]);
+        }
+        behind += covered;
+    }
+    return true;
 }
 
-/* Once a whole window lies behind, every distance is in reach. */
-static bool check_reach(const uint32_t *tokens, uint32_t count, uint32_t behind)
+CLZ_TUNED static bool check_tokens_tuned(const uint32_t *tokens, uint32_t count, uint32_t bytes,
+                                         uint32_t history)
 {
-    uint32_t faults = 0;
-    for (uint32_t i = 0; i < count && behind < CLZ_WINDOW; i++) {
-        const uint32_t second = clz_second_field(tokens[i]), symbol = second & 31;
-        const uint32_t match_mask = -(clz_first_field(tokens[i]) / CLZ_MATCH);
-        const uint32_t extra_bits = clz_distance_extra_bits(symbol);
-        const uint32_t distance =
-            ((symbol - 2 * extra_bits) << extra_bits) + clz_extra_field(tokens[i]) + 1;
-        faults |= (distance & match_mask) > behind;
-        behind +=
-            (clz_match_length(tokens[i]) & match_mask) | ((2 - second / CLZ_MATCH) & ~match_mask);
-    }
-    return !faults;
+    return check_form(tokens, count, bytes) && check_reach(tokens, count, history);
 }
 
 static bool check_tokens(const uint32_t *tokens, uint32_t count, uint32_t bytes, uint32_t history)
 {
-    return count <= bytes &&
-           (clz_tuned() ? check_form_tuned(tokens, count, bytes)
-                        : check_form(tokens, count, bytes)) &&
-           check_reach(tokens, count, history);
+    if (count > bytes)
+        return false;
+    return clz_tuned() ? check_tokens_tuned(tokens, count, bytes, history)
+                       : check_form(tokens, count, bytes) && check_reach(tokens, count, history);
 }
 
 /* Counts that pass keep every sum within 32 bits, and name no symbol that deflate lacks. */

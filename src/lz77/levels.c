@@ -2,13 +2,14 @@
 
 // clang-format off
 /* How deep to search each key's chain in binary, text, narrow and tiny chunks, for each set of
- * keys. Small chunks are searched `x` times as deep. */
+ * keys. Small chunks are searched `x` times as deep, but for narrow ones under two keys, whose
+ * crowded chains make depth dear. */
 #define ONE(x, b, t, n)  {{3}, {(x) * (b)}}, {{5}, {(x) * (t)}}, {{6}, {(x) * (n)}}
 #define ONE_KEY(b, t, n, tiny)  1, {ONE(1, b, t, n), ONE(2, b, t, n), {{3}, {tiny}}}
 
 #define TWO(x, b3, b5, t4, t7, n5, n12)                                                            \
     {{3, 5}, {(x) * (b3), (x) * (b5)}}, {{4, 7}, {(x) * (t4), (x) * (t7)}},                        \
-    {{5, 12}, {(x) * (n5), (x) * (n12)}}
+    {{5, 12}, {(n5) + (x) - 1, (n12) + 3 * ((x) - 1)}}
 #define TWO_KEYS(tiny3, tiny5, ...)                                                                \
     2, {TWO(1, __VA_ARGS__), TWO(2, __VA_ARGS__), {{3, 5}, {tiny3, tiny5}}}
 

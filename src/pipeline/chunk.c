@@ -5,6 +5,7 @@
 
 #include "lz77/lz77.h"
 #include "pipeline/clock.h"
+#include "pipeline/copy.h"
 #include "pipeline/io.h"
 #include "pipeline/state.h"
 #include "pipeline/verify.h"
@@ -40,7 +41,7 @@ void clz_chunk_read(struct clz_batch *batch, size_t index, uint32_t bytes, uint8
         clz_fail(&chunk->member->failure, CLZIP_ERROR_INPUT_CHANGED, 0);
 }
 
-static void load(const struct job *job)
+static void load(struct job *job)
 {
     struct clz_batch *batch = job->batch;
     const struct clz_row *chunk = job->chunk;
@@ -49,7 +50,10 @@ static void load(const struct job *job)
         const uint8_t *from = chunk->borrowed ? chunk->borrowed : batch->own + span.offset;
         uint8_t *to = batch->staged + span.offset;
         memcpy(to - chunk->lead, from - chunk->lead, chunk->lead);
-        memcpy(to + chunk->file_bytes, from + chunk->file_bytes, span.length - chunk->file_bytes);
+        clz_copy_away(to + chunk->file_bytes, from + chunk->file_bytes,
+                      span.length - chunk->file_bytes);
+        if (!chunk->file_bytes)
+            job->input.data = from; /* which is in the cache, for the checksum */
     }
     if (chunk->file_bytes)
         clz_chunk_read(batch, job->index, chunk->file_bytes, batch->staged);
@@ -144,7 +148,7 @@ void clz_chunk_run(struct clz_batch *batch, enum clz_stage stage, size_t index,
 
     if (stage == CLZ_COPY) { /* by now the member may be gone */
         if (chunk->target)
-            memcpy(chunk->target, batch->out + chunk->out_offset, chunk->out_bytes);
+            clz_copy_away(chunk->target, batch->out + chunk->out_offset, chunk->out_bytes);
         lap(&job, CLZIP_STAT_WRITE_NS);
         return;
     }

@@ -9,7 +9,7 @@ test(
 zip_scripts = {
   'zip-archive': ['test_archive.py', ['Readers', 'Names', 'Times', 'Trouble'], []],
   'zip64': ['test_zip64.py', [], ['slow']],
-  'bgzf-htslib': ['test_bgzf.py', ['Htslib'], []],
+  'bgzf-htslib': ['test_bgzf.py', ['Htslib', 'Sizes'], []],
 }
 if opencl_dep.found()
   zip_scripts += {

@@ -63,9 +63,10 @@ struct clz_slot_needs clz_slot_needs(int level, size_t capacity)
     return needs;
 }
 
+/* The cheapest path takes three times the memory, and needs six slots in flight to fill a GPU. */
 size_t clz_slot_best_capacity(int level)
 {
-    return (clz_level(level)->passes ? 64 : 128) * clz_span_weight(CLZ_CHUNK_BYTES, CLZ_WINDOW);
+    return (clz_level(level)->passes ? 60 : 128) * clz_span_weight(CLZ_CHUNK_BYTES, CLZ_WINDOW);
 }
 
 size_t clz_slot_device_bytes(const struct clz_slot *slot)
