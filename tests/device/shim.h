@@ -27,11 +27,12 @@ struct shim_opencl {
     const char *const *files; /* all that access() finds, ending in NULL */
     void (*on_listing)(void);
 
-    atomic_long calls;      /* of every kind */
-    atomic_long polls;      /* of a batch */
-    atomic_long compiles;   /* programs made from source */
-    atomic_long batches;    /* submitted, self-tests included */
-    atomic_long most_bytes; /* the most that buffers on the device have come to */
+    atomic_long calls;             /* of every kind */
+    atomic_long polls;             /* of a batch */
+    atomic_long compiles;          /* programs made from source */
+    atomic_long batches;           /* submitted, self-tests included */
+    atomic_long most_bytes;        /* the most that buffers on the device have come to */
+    atomic_long most_pinned_bytes; /* the same for pinned buffers on the host */
     atomic_bool building;
 
     /* The call that takes this to 0 fails. Polls that find nothing do not count. */

@@ -254,15 +254,20 @@ cl_int __wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_
 WRAP(clCreateBuffer);
 WRAP(clReleaseMemObject);
 
-static atomic_long held_bytes;
-
-static long device_bytes(cl_mem buffer)
+/* `sign` is 1 for a new buffer, and -1 for one that goes. */
+static void count_buffer(cl_mem buffer, long sign)
 {
+    static atomic_long held_bytes[2];
     size_t size = 0;
     cl_mem_flags flags = 0;
     clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
     clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
-    return flags & CL_MEM_ALLOC_HOST_PTR ? 0 : (long)size;
+    const bool pinned = flags & CL_MEM_ALLOC_HOST_PTR;
+    atomic_long *most_bytes = pinned ? &shim.most_pinned_bytes : &shim.most_bytes;
+    held_bytes[pinned] += sign * (long)size;
+    const long now_bytes = held_bytes[pinned];
+    if (now_bytes > *most_bytes)
+        *most_bytes = now_bytes;
 }
 
 cl_mem __wrap_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
@@ -271,16 +276,14 @@ cl_mem __wrap_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size
     if (fails("clCreateBuffer"))
         return no_object(code);
     cl_mem buffer = __real_clCreateBuffer(context, flags, size, host, code);
-    held_bytes += buffer ? device_bytes(buffer) : 0;
-    const long now_bytes = held_bytes;
-    if (now_bytes > shim.most_bytes)
-        shim.most_bytes = now_bytes;
+    if (buffer)
+        count_buffer(buffer, 1);
     return buffer;
 }
 
 cl_int __wrap_clReleaseMemObject(cl_mem buffer)
 {
-    held_bytes -= device_bytes(buffer);
+    count_buffer(buffer, -1);
     return __real_clReleaseMemObject(buffer);
 }
 

@@ -74,6 +74,30 @@ static void contexts_share_a_cramped_device(void)
     shim.lie = NULL;
 }
 
+/* The device poses as a card with memory of its own, so that only pinned buffers count. */
+static void pinned_buffers_keep_to_the_memory_cap(void)
+{
+    enum { CAP_BYTES = 16 << 20 };
+    static const cl_bool unified = CL_FALSE;
+    shim.copies = 1;
+    shim.type = CL_DEVICE_TYPE_GPU;
+    shim.lie_about = CL_DEVICE_HOST_UNIFIED_MEMORY;
+    shim.lie = &unified;
+    shim.lie_size = sizeof unified;
+
+    struct trial trial;
+    trial_start(&trial, 1, CAP_BYTES / 4);
+    trial_set(&trial, CLZIP_OPTION_BATCH_SIZE, CAP_BYTES);
+    trial_set(&trial, CLZIP_OPTION_MEMORY, CAP_BYTES);
+    trial_run_on_device(&trial, "0");
+    /* Engines and batches have the other half. */
+    assert_in_range(shim.most_pinned_bytes, 1, CAP_BYTES / 2);
+    trial_set(&trial, CLZIP_OPTION_MEMORY, UINT64_MAX);
+    trial_run_on_device(&trial, "0");
+    assert_true(shim.most_pinned_bytes > CAP_BYTES / 2);
+    trial_end(&trial);
+}
+
 static void slots_grow_with_the_work_and_are_kept(void)
 {
     struct trial trial;
@@ -104,6 +128,7 @@ int main(void)
         SCENARIO(two_pocl_devices_share_a_call),
         SCENARIO(gpu_means_all_of_them),
         SCENARIO(contexts_share_a_cramped_device),
+        SCENARIO(pinned_buffers_keep_to_the_memory_cap),
         SCENARIO(slots_grow_with_the_work_and_are_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
