@@ -14,7 +14,7 @@ static const struct alphabet {
     {CLZ_DISTANCE_SYMBOLS, LONGEST_CODE, CLZ_CHUNK_BYTES / CLZ_MIN_MATCH, 5},
     {PRECODE_SYMBOLS, LONGEST_PRECODE, CLZ_LITLEN_SYMBOLS + CLZ_DISTANCE_SYMBOLS, 50},
 };
-#define EACH_ALPHABET(a) for (const struct alphabet *a = alphabets; a < alphabets + 3; a++)
+#define ALPHABETS_END (alphabets + sizeof alphabets / sizeof *alphabets)
 
 /* Each code, read from its lowest bit, must be the next number at its length. */
 static void assert_canonical(const uint8_t *length, unsigned symbols)
@@ -76,8 +76,7 @@ static void the_reference_knows_small_cases(void **state)
 static void fewer_than_two_symbols_still_make_a_complete_code(void **state)
 {
     (void)state;
-    EACH_ALPHABET(alphabet)
-    {
+    for (const struct alphabet *alphabet = alphabets; alphabet < ALPHABETS_END; alphabet++) {
         for (unsigned symbol = 0; symbol <= alphabet->symbols; symbol++) {
             uint32_t count[CLZ_FIRST_DISTANCE] = {0};
             count[symbol] = 1 + symbol % 2 * 100;
@@ -89,8 +88,7 @@ static void fewer_than_two_symbols_still_make_a_complete_code(void **state)
 static void equal_counts_up_to_the_largest(void **state)
 {
     (void)state;
-    EACH_ALPHABET(alphabet)
-    {
+    for (const struct alphabet *alphabet = alphabets; alphabet < ALPHABETS_END; alphabet++) {
         uint32_t ones[CLZ_FIRST_DISTANCE] = {0}, largest[CLZ_FIRST_DISTANCE] = {0};
         for (unsigned symbol = 0; symbol < alphabet->symbols; symbol++) {
             ones[symbol] = 1;
@@ -104,8 +102,7 @@ static void equal_counts_up_to_the_largest(void **state)
 static void fibonacci_counts_are_limited_at_little_cost(void **state)
 {
     (void)state;
-    EACH_ALPHABET(alphabet)
-    {
+    for (const struct alphabet *alphabet = alphabets; alphabet < ALPHABETS_END; alphabet++) {
         uint32_t count[CLZ_FIRST_DISTANCE] = {1, 1};
         unsigned limited = 0;
         for (uint32_t used = 2, total = 2; total < alphabet->most_total / 2; used++) {
@@ -120,8 +117,7 @@ static void seeded_counts(void **state)
 {
     (void)state;
     struct rng rng = {1};
-    EACH_ALPHABET(alphabet)
-    {
+    for (const struct alphabet *alphabet = alphabets; alphabet < ALPHABETS_END; alphabet++) {
         unsigned limited = 0;
         for (unsigned round = 0; round < 1500; round++) {
             uint32_t count[CLZ_FIRST_DISTANCE] = {0}, left = alphabet->most_total;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "cl/rules.h"
 #include "rig.h"
 
 enum { SKIPPED = 77, FULL_BATCH = 16 << 20 };
@@ -74,25 +75,30 @@ static void lengths_around_every_edge(void **state)
     }
 }
 
-/* Stretches of words over so many byte values, which sets the kind of a chunk that is not small. */
-static void add_with_values(struct rng *rng, uint32_t values, uint32_t length, uint32_t history)
+/* Adds stretches of words over so many byte values, and returns the chunk's kind. */
+static uint32_t add_with_values(struct rng *rng, uint32_t values, uint32_t length, uint32_t history)
 {
     uint8_t *data = data_new(rng_next(rng), DATA_TEXT, history + length);
     for (uint32_t i = 0; i < history + length; i++)
-        data[i] = (uint8_t)((data[i] + i / 600 * 23) % values);
+        data[i] = (uint8_t)((data[i] + i / 300 * 23) % values);
     rig_add("few or many values", (struct clz_input){data + history, length, history}, values % 4);
+    uint32_t times_seen[256] = {0}, values_seen = 0;
+    for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++)
+        values_seen += !times_seen[data[history + clz_kind_offset(sample, length)]]++;
     free(data);
+    return clz_kind(values_seen, history + length);
 }
 
 static void every_kind_of_chunk(void **state)
 {
     (void)state;
-    static const uint32_t values[] = {4, 40, 41, 149, 160, 256};
+    static const uint32_t values[] = {4, 40, 41, 149, 151, 256};
     struct rng rng = {2};
     rig_clear();
+    uint32_t kinds = 1U << add_with_values(&rng, 100, 12000, CLZ_WINDOW - 12001);
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)
-        add_with_values(&rng, values[i], 12000, CLZ_WINDOW - 12000);
-    add_with_values(&rng, 100, 12000, CLZ_WINDOW - 12001);
+        kinds |= 1U << add_with_values(&rng, values[i], 12000, CLZ_WINDOW - 12000);
+    assert_int_equal(kinds, (1U << CLZ_KINDS) - 1);
     compare_at_every_level();
 }
 
