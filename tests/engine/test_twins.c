@@ -95,9 +95,11 @@ static void every_kind_of_chunk(void **state)
     static const uint32_t values[] = {4, 40, 41, 149, 151, 256};
     struct rng rng = {2};
     rig_clear();
-    uint32_t kinds = 1U << add_with_values(&rng, 100, 12000, CLZ_WINDOW - 12001);
-    for (size_t i = 0; i < sizeof values / sizeof *values; i++)
-        kinds |= 1U << add_with_values(&rng, values[i], 12000, CLZ_WINDOW - 12000);
+    uint32_t kinds = 1U << add_with_values(&rng, 100, 6000, CLZ_WINDOW - 6001);
+    for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
+        kinds |= 1U << add_with_values(&rng, values[i], 6000, CLZ_WINDOW - 6000);
+        kinds |= 1U << add_with_values(&rng, values[i], CLZ_WINDOW + i % 2, CLZ_WINDOW);
+    }
     assert_int_equal(kinds, (1U << CLZ_KINDS) - 1);
     compare_at_every_level();
 }
