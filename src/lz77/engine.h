@@ -32,9 +32,9 @@ struct clz_lz77 {
     uint32_t block_piece[CLZ_MAX_PIECES + 1]; /* each block's first piece, then the piece count */
     uint32_t block_count;
 
-    /* Only for levels with passes. */
+    /* Only for levels with passes, and only in searched tiles. */
     uint32_t (*matches)[CLZ_KEPT]; /* longest first */
-    uint32_t *choices;             /* a match, or 0 for a literal; only in searched tiles */
+    uint32_t *choices;             /* a match, or 0 for a literal */
 };
 
 static inline const uint8_t *clz_text(const struct clz_lz77 *engine)
@@ -65,7 +65,7 @@ bool clz_probe(const struct clz_lz77 *engine, uint32_t start);
 /* Fills `searched` and `matches`. */
 void clz_match_all(struct clz_lz77 *engine);
 
-/* The tuned way to fill the zeroed `matches` of one linked tile. */
+/* The tuned way to fill the `matches` of one linked tile. */
 void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 
 /* Both fill `tokens` and `pieces`: by the lazy rule, and by following `choices`. */

@@ -28,9 +28,11 @@ CLZ_INLINE void link_group(const uint8_t *restrict text, uint16_t *restrict head
                            uint64_t high_factor)
 {
     size_t hash[GROUP];
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++)
         hash[i] = clz_hash(clz_load64(text + first + i), low_factor,
                            clz_load64(text + first + i + 8), high_factor);
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
         const uint16_t stamp = (uint16_t)(CLZ_WINDOW + first + i);
         prev[first + i] = (uint16_t)(stamp - head[hash[i]]);

@@ -28,6 +28,7 @@ static void match_several(const struct clz_lz77 *engine, uint32_t position, uint
     const uint32_t limit = clz_min(CLZ_MAX_MATCH, engine->length - position);
     const uint32_t reach = clz_min(CLZ_WINDOW, engine->history + position + 1);
     uint32_t best = CLZ_MIN_MATCH - 1;
+    memset(kept, 0, CLZ_KEPT * sizeof *kept);
     for (uint32_t key = 0; key < level->keys; key++) {
         const uint32_t enough = clz_min(
             limit, key + 1 < level->keys ? chains->key_bytes[key + 1] - 1 : level->nice_length);
@@ -74,9 +75,10 @@ void clz_match_all(struct clz_lz77 *engine)
     for (uint32_t start = 0; start < engine->length; start += CLZ_TILE) {
         const uint32_t end = clz_min(start + CLZ_TILE, engine->length);
         clz_link(engine, end);
-        memset(engine->matches + start, 0, (end - start) * sizeof *engine->matches);
         engine->searched[start / CLZ_TILE] = clz_probe(engine, start);
         if (engine->searched[start / CLZ_TILE])
             match_tile(engine, start, end);
+        else /* The path of the tile before looks this far. */
+            memset(engine->matches + start, 0, CLZ_HORIZON * sizeof *engine->matches);
     }
 }

@@ -134,9 +134,11 @@ CLZ_TUNED void clz_path_segment_tuned(struct clz_lz77 *engine, const struct clz_
     for (size_t end = size, first; end; end = first) {
         struct menu menu;
         first = (end - 1) / BATCH * BATCH;
+        const size_t ahead = first ? BATCH * CLZ_KEPT : 0; /* to the next menu's matches */
         write_menu(&menu, offers, kept + first * CLZ_KEPT, end - first);
         for (size_t at = end; at-- > first;) {
             const uint32_t *matches = kept + at * CLZ_KEPT, *cost = costs + at;
+            __builtin_prefetch(matches - ahead);
             const size_t row = (at - first) * CLZ_KEPT;
             uint32_t best = next + ((offers->symbol[text[at]] + CLZ_OFFER_MASK - 1) << TAG_BITS);
             const clz_lanes distances = by_reach(menu.cheapest + row);
