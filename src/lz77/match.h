@@ -81,7 +81,7 @@ CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search
         return (struct clz_match){near_length, (uint32_t)near};
     if (near_length >= CLZ_LONGEST_MOVES_AT)
         far = prev[near_length + 1 - search->chains.key_bytes[0]];
-    far = __builtin_expect_with_probability(far < reach, 1, 0.5) ? far : near;
+    far -= (far - near) & -(size_t)(far >= reach); /* measuring `near` again gains nothing */
     const uint32_t far_length = clz_common_length(search->tuned, here, here - far, limit);
     const uint32_t length = clz_max(near_length, far_length);
     const size_t distance = near ^ ((near ^ far) & -(size_t)(far_length > near_length));
