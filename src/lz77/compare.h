@@ -51,10 +51,13 @@ CLZ_INLINE uint32_t clz_common_length(bool tuned, const uint8_t *here, const uin
     return clz_min(length, limit);
 }
 
-/* A quick test that every match of more than `best` bytes passes: it has the last three of them. */
-CLZ_INLINE bool clz_could_beat(const uint8_t *here, const uint8_t *there, size_t best)
+/*
+ * Whether the three bytes that end at offset `last` agree. A match that beats the best so far
+ * passes this check at any spot up to the best's length, so the choice of spot only affects speed.
+ */
+CLZ_INLINE bool clz_spot_agrees(const uint8_t *here, const uint8_t *there, size_t last)
 {
-    return (clz_load32(here + best - 2) ^ clz_load32(there + best - 2)) << 8 == 0;
+    return (clz_load32(here + last - 2) ^ clz_load32(there + last - 2)) << 8 == 0;
 }
 
 #endif

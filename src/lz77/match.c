@@ -41,7 +41,7 @@ static void match_several(const struct clz_lz77 *engine, uint32_t position, uint
             if (distance >= reach)
                 break;
             const uint8_t *there = here - distance;
-            if (!clz_could_beat(here, there, best))
+            if (!clz_spot_agrees(here, there, best))
                 continue;
             const uint32_t length = clz_common_length(false, here, there, limit);
             if (length <= best)

@@ -43,19 +43,20 @@ CLZ_INLINE struct clz_match clz_search_chain(const struct clz_search *search, ui
     const uint16_t *own = clz_prev(search->engine, key) + position, *prev = own;
     const size_t reach = clz_min(CLZ_WINDOW, search->history + position + 1);
     struct clz_match found = {0, 0};
-    size_t distance = *prev;
+    size_t distance = *prev, spot = best;
     for (uint32_t steps = search->chains.depth[key]; distance < reach;) {
         const uint8_t *there = here - distance;
-        if (clz_could_beat(here, there, best)) {
+        if (clz_spot_agrees(here, there, spot)) {
             const uint32_t length = clz_common_length(search->tuned, here, there, limit);
             if (length > best) {
-                best = length;
+                best = spot = length;
                 found = (struct clz_match){length, (uint32_t)distance};
                 if (length >= enough)
                     break;
                 if (length >= CLZ_LONGEST_MOVES_AT) {
                     prev = own + best + 1 - search->chains.key_bytes[key];
                     distance = 0;
+                    spot = 2; /* the chain vouches for the end, so check the start */
                 }
             }
         }

@@ -17,13 +17,25 @@ enum source { FROM_SEARCH, FROM_MATCHES, FROM_CHOICES };
 static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
 {
     const uint32_t bytes = clz_min(engine->length, CLZ_TILE);
-    uint16_t count[CLZ_SYMBOLS] = {0};
-    for (uint32_t i = 0; i < bytes; i++)
-        count[clz_text(engine)[i]]++;
-    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
-        walk->price[symbol] = (uint16_t)clz_first_price(symbol, count[symbol], bytes);
-        walk->seen[symbol] = 0;
+    const uint8_t *text = clz_text(engine);
+    uint16_t count[2][CLZ_MATCH] = {{0}}; /* two, so that a repeated byte waits half as long */
+    uint32_t at = 0;
+    for (; at + 8 <= bytes; at += 8) {
+        const uint64_t group = clz_load64(text + at);
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++)
+            count[i % 2][group >> 8 * i & 255]++;
     }
+    for (; at < bytes; at++)
+        count[0][text[at]]++;
+    const uint32_t unseen = clz_first_price(0, 0, bytes);
+    for (uint32_t literal = 0; literal < CLZ_MATCH; literal++) {
+        const uint32_t seen = count[0][literal] + count[1][literal];
+        walk->price[literal] = (uint16_t)(seen ? clz_first_price(literal, seen, bytes) : unseen);
+    }
+    for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_SYMBOLS; symbol++)
+        walk->price[symbol] = (uint16_t)clz_first_price(symbol, 0, bytes);
+    memset(walk->seen, 0, sizeof walk->seen);
 }
 
 CLZ_INLINE void learn_prices(const struct clz_piece *tile, struct walk *walk)
