@@ -1,42 +1,45 @@
+/*
+ * The depths are the least at which each level is no larger than gzip's, give or take 1%, on a mix
+ * of prose, source code, logs, tables, executables, genomics and numeric arrays.
+ */
 #include "lz77/levels.h"
 
 // clang-format off
-/* How deep to search each key's chain in binary, text, narrow and tiny chunks, for each set of
- * keys. Small chunks are searched `x` times as deep, but for narrow ones under two keys, whose
- * crowded chains make depth dear. */
-#define ONE(x, b, t, n)  {{3}, {(x) * (b)}}, {{5}, {(x) * (t)}}, {{6}, {(x) * (n)}}
-#define ONE_KEY(b, t, n, tiny)  1, {ONE(1, b, t, n), ONE(2, b, t, n), {{3}, {tiny}}}
+/* Each macro takes depths, and gives the keys and the chains for every kind of chunk. A small
+ * chunk is searched half as deep again. */
+#define SAME(depth) (depth)
+#define MORE(depth) ((depth) * 3 / 2)
 
-#define TWO(x, b3, b5, t4, t7, n5, n12)                                                            \
-    {{3, 5}, {(x) * (b3), (x) * (b5)}}, {{4, 7}, {(x) * (t4), (x) * (t7)}},                        \
-    {{5, 12}, {(n5) + (x) - 1, (n12) + 3 * ((x) - 1)}}
+#define ONE(f, b, t, n) {{3}, {f(b)}}, {{5}, {f(t)}}, {{6}, {f(n)}}
+#define ONE_KEY(tiny, ...) 1, {ONE(SAME, __VA_ARGS__), ONE(MORE, __VA_ARGS__), {{3}, {tiny}}}
+
+#define TWO(f, b3, b5, t4, t8, n5, n12)                                                            \
+    {{3, 5}, {f(b3), f(b5)}}, {{4, 8}, {f(t4), f(t8)}}, {{5, 12}, {f(n5), f(n12)}}
 #define TWO_KEYS(tiny3, tiny5, ...)                                                                \
-    2, {TWO(1, __VA_ARGS__), TWO(2, __VA_ARGS__), {{3, 5}, {tiny3, tiny5}}}
+    2, {TWO(SAME, __VA_ARGS__), TWO(MORE, __VA_ARGS__), {{3, 5}, {tiny3, tiny5}}}
 
-#define FOUR(x, d3, d4, d7, d16, n16)                                                              \
-    {{3, 4, 7, 16}, {(x) * (d3), (x) * (d4), (x) * (d7), (x) * (d16)}},                            \
-    {{3, 4, 7, 16}, {(x) * (d3), (x) * (d4), (x) * (d7), (x) * (d16)}},                            \
-    {{3, 4, 7, 16}, {1, (x) * (d4), (x) * (d7), (x) * (n16)}}
+#define WIDE(f, d3, d4, d7, d16) {{3, 4, 7, 16}, {f(d3), f(d4), f(d7), f(d16)}}
+#define FOUR(f, d3, d4, d7, d16, n16)                                                              \
+    WIDE(f, d3, d4, d7, d16), WIDE(f, d3, d4, d7, d16), WIDE(f, 1, d4, d7, n16)
 #define FOUR_KEYS(d3, d4, d7, d16, n16)                                                            \
-    4, {FOUR(1, d3, d4, d7, d16, n16), FOUR(2, d3, d4, d7, d16, n16),                              \
-        {{3, 4, 7, 16}, {2 * (d3), 2 * (d4), 2 * (d7), 2 * (n16)}}}
+    4, {FOUR(SAME, d3, d4, d7, d16, n16), FOUR(MORE, d3, d4, d7, d16, n16),                        \
+        WIDE(MORE, d3, d4, d7, n16)}
 
 static const struct clz_level levels[] = {
-    /*        binary text narrow tiny          nice lazy  passes coded full  grain */
-    {ONE_KEY(     2,   2,     2,   8),           32,   0,      0,    0,   0,     8},
-    {ONE_KEY(     3,   2,     2,  12),           32,  16,      0,    0,   0,     8},
-    {ONE_KEY(     6,   4,     4,  32),           64,  32,      0,    0,   0,     8},
-    /*        tiny    binary  text   narrow */
-    {TWO_KEYS(4, 16,  1,  4,  2, 4,  2,  4),     64,  32,      0,    0,   0,     4},
-    {TWO_KEYS(4, 24,  2,  6,  3, 6,  3,  6),    128,  64,      0,    0,   0,     4},
-    {TWO_KEYS(8, 48,  2, 10,  4, 9,  5, 10),    258,  64,      0,    0,   0,     4},
-    /*         3   4   7   16  16 if narrow */
-    {FOUR_KEYS(1,  2,  3,   4,    6),           128,  64,      1,    1,   0,     2},
-    {FOUR_KEYS(1,  2,  4,   8,   10),           258,  64,      1,    1,   0,     2},
-    {FOUR_KEYS(1,  3,  4,  12,   16),           258,  64,      1,    1,   0,     2},
-    {FOUR_KEYS(2,  8,  8,  32,   48),           258,  64,      2,    1,   0,     1},
-    {FOUR_KEYS(4, 16, 16,  64,   96),           258,  64,      3,    2,   1,     1},
-    {FOUR_KEYS(16, 48, 48, 192, 512),           258,  64,      6,    3,   1,     1},
+    /*        tiny    binary  text    narrow    nice  lazy  passes coded full  grain */
+    {ONE_KEY(     8,       4,      2,      2),    32,    4,     0,    0,   0,     8},
+    {ONE_KEY(    12,       5,      3,      3),    32,   16,     0,    0,   0,     8},
+    {ONE_KEY(    32,       6,      5,      4),    64,   32,     0,    0,   0,     8},
+    {TWO_KEYS(4, 16,   3,  3,  3,  4,  2,  4),    64,   32,     0,    0,   0,     4},
+    {TWO_KEYS(4, 24,   3,  6,  4,  7,  3,  6),   128,   64,     0,    0,   0,     4},
+    {TWO_KEYS(8, 48,   3, 10,  5, 14,  4,  9),   258,  258,     0,    0,   0,     4},
+    /* key:     3   4   7   16  16 if narrow */
+    {FOUR_KEYS( 1,  2,  3,   4,    6),           128,   64,     1,    1,   0,     2},
+    {FOUR_KEYS( 1,  2,  4,   8,   10),           258,   64,     1,    1,   0,     2},
+    {FOUR_KEYS( 1,  3,  4,  12,   20),           258,   64,     1,    1,   0,     2},
+    {FOUR_KEYS( 2,  8,  8,  32,   48),           258,   64,     2,    1,   0,     1},
+    {FOUR_KEYS( 4, 16, 16,  64,   96),           258,   64,     3,    2,   1,     1},
+    {FOUR_KEYS(24, 64, 64, 256,  512),           258,   64,     6,    3,   2,     1},
 };
 // clang-format on
 
