@@ -42,11 +42,12 @@ CLZ_INLINE uint32_t clz_common_length(bool tuned, const uint8_t *here, const uin
 {
     uint32_t length = clz_glance(tuned, here, there);
     if (__builtin_expect(length == CLZ_GLANCE, 0)) {
-        uint32_t more;
+        size_t seen = 0; /* not `length`, or each load would wait for the comparison before it */
         do {
-            more = clz_glance(tuned, here + length, there + length);
-            length += more;
-        } while (more == CLZ_GLANCE && length < limit);
+            seen += CLZ_GLANCE;
+            length = clz_glance(tuned, here + seen, there + seen);
+        } while (length == CLZ_GLANCE && seen + CLZ_GLANCE < limit);
+        length += (uint32_t)seen;
     }
     return clz_min(length, limit);
 }

@@ -62,13 +62,14 @@ void clz_link(struct clz_lz77 *engine, uint32_t end);
 /* Whether the linked tile at `start` is worth searching. */
 bool clz_probe(const struct clz_lz77 *engine, uint32_t start);
 
-/* Fills `searched` and `matches`. */
-void clz_match_all(struct clz_lz77 *engine);
-
-/* The tuned way to fill the `matches` of one linked tile. */
+/* Fills the `matches` of a linked tile. clz_sweep_tile is its tuned form. */
+void clz_match_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 
-/* Both fill `tokens` and `pieces`: by the lazy rule, and by following `choices`. */
+/*
+ * Both fill `tokens` and `pieces`: by the lazy rule, and by following `choices`. The lazy walk
+ * links, probes and matches each tile as it comes to it, so that it finds the results in the cache.
+ */
 void clz_walk_lazily(struct clz_lz77 *engine);
 void clz_walk_choices(struct clz_lz77 *engine);
 

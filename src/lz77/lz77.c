@@ -58,8 +58,6 @@ bool clz_lz77_run(struct clz_lz77 *engine, const struct clz_level *level, struct
     memset(engine->text + CLZ_WINDOW + input.length, 0, CLZ_TEXT_PADDING);
 
     clz_choose_chains(engine);
-    if (level->passes)
-        clz_match_all(engine);
     clz_walk_lazily(engine);
     clz_split(engine);
     for (uint32_t pass = 0; pass < level->passes; pass++) {

@@ -58,7 +58,7 @@ static void match_several(const struct clz_lz77 *engine, uint32_t position, uint
     }
 }
 
-static void match_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end)
+void clz_match_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end)
 {
 #ifdef CLZ_X86
     if (clz_tuned()) {
@@ -68,17 +68,4 @@ static void match_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end)
 #endif
     for (uint32_t position = start; position < end; position++)
         match_several(engine, position, engine->matches[position]);
-}
-
-void clz_match_all(struct clz_lz77 *engine)
-{
-    for (uint32_t start = 0; start < engine->length; start += CLZ_TILE) {
-        const uint32_t end = clz_min(start + CLZ_TILE, engine->length);
-        clz_link(engine, end);
-        engine->searched[start / CLZ_TILE] = clz_probe(engine, start);
-        if (engine->searched[start / CLZ_TILE])
-            match_tile(engine, start, end);
-        else /* The path of the tile before looks this far. */
-            memset(engine->matches + start, 0, CLZ_HORIZON * sizeof *engine->matches);
-    }
 }

@@ -218,6 +218,19 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, bool tuned, struct w
     }
 }
 
+static void prepare_tile(struct clz_lz77 *engine, uint32_t start)
+{
+    const uint32_t end = clz_min(start + CLZ_TILE, engine->length);
+    clz_link(engine, end);
+    engine->searched[start / CLZ_TILE] = clz_probe(engine, start);
+    if (!engine->level->passes)
+        return;
+    if (engine->searched[start / CLZ_TILE])
+        clz_match_tile(engine, start, end);
+    else /* The cheapest path of the tile before looks this far. */
+        memset(engine->matches + start, 0, CLZ_HORIZON * sizeof *engine->matches);
+}
+
 CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tuned)
 {
     const struct clz_search stored = {.engine = engine};
@@ -230,14 +243,11 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
     for (uint32_t start = 0; start < engine->length; start += CLZ_PIECE, piece++) {
         const uint32_t end = clz_min(start + CLZ_PIECE, engine->length);
         if (source != FROM_CHOICES && start % CLZ_TILE == 0) {
+            prepare_tile(engine, start);
             if (start)
                 learn_prices(piece - CLZ_TILE / CLZ_PIECE, &walk);
             else
                 guess_prices(engine, &walk);
-        }
-        if (source == FROM_SEARCH && start % CLZ_TILE == 0) {
-            clz_link(engine, clz_min(start + CLZ_TILE, engine->length));
-            engine->searched[start / CLZ_TILE] = clz_probe(engine, start);
         }
         piece->start = walk.position;
         piece->first_token = (uint32_t)(walk.token - engine->tokens);
