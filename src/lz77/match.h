@@ -67,26 +67,34 @@ CLZ_INLINE struct clz_match clz_search_chain(const struct clz_search *search, ui
     return found;
 }
 
-/* The same for a depth of 2. It measures both links and then picks, which spares most branches. */
-CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search, uint32_t position,
-                                                 uint32_t best, uint32_t enough, uint32_t limit)
+/* The same for a depth of 2, with fewer branches that are hard to predict. */
+CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search, uint32_t key,
+                                                 uint32_t position, uint32_t best, uint32_t enough,
+                                                 uint32_t limit)
 {
     const uint8_t *here = clz_text(search->engine) + position;
-    const uint16_t *prev = clz_prev(search->engine, 0) + position;
-    const size_t reach = clz_min(CLZ_WINDOW, search->history + position + 1), near = *prev;
+    const uint16_t *prev = clz_prev(search->engine, key) + position;
+    const size_t reach = clz_min(CLZ_WINDOW, search->history + position + 1);
+    const size_t near = *prev;
     if (near >= reach)
         return (struct clz_match){0, 0};
     size_t far = near + *(prev - near);
     const uint32_t near_length = clz_common_length(search->tuned, here, here - near, limit);
-    if (near_length >= enough)
-        return (struct clz_match){near_length, (uint32_t)near};
-    if (near_length >= CLZ_LONGEST_MOVES_AT)
-        far = prev[near_length + 1 - search->chains.key_bytes[0]];
-    far -= (far - near) & -(size_t)(far >= reach); /* measuring `near` again gains nothing */
+    const struct clz_match first = {near_length > best ? near_length : 0, (uint32_t)near};
+    if (near_length >= enough && near_length > best)
+        return first;
+    best = clz_max(best, near_length);
+    size_t spot = best;
+    if (near_length >= CLZ_LONGEST_MOVES_AT) {
+        far = prev[best + 1 - search->chains.key_bytes[key]];
+        spot = 2;
+    }
+    /* A link out of reach gives way to the first, which fails the check or gains nothing. */
+    far -= (far - near) & -(size_t)(far >= reach);
+    if (__builtin_expect(!clz_spot_agrees(here, here - far, spot), 1))
+        return first;
     const uint32_t far_length = clz_common_length(search->tuned, here, here - far, limit);
-    const uint32_t length = clz_max(near_length, far_length);
-    const size_t distance = near ^ ((near ^ far) & -(size_t)(far_length > near_length));
-    return (struct clz_match){length > best ? length : 0, (uint32_t)distance};
+    return far_length > best ? (struct clz_match){far_length, (uint32_t)far} : first;
 }
 
 /*
@@ -109,7 +117,7 @@ CLZ_INLINE struct clz_match clz_longest_match(const struct clz_search *search, u
         if (best >= limit)
             continue;
         const struct clz_match found =
-            search->two_links ? clz_search_two_links(search, position, best, enough, limit)
+            search->two_links ? clz_search_two_links(search, key, position, best, enough, limit)
                               : clz_search_chain(search, key, position, best, enough, limit);
         if (found.length >= shortest)
             return found;
