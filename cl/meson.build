@@ -11,6 +11,7 @@ kernel_files = files(
   'split.cl',
   'price.cl',
   'path.cl',
+  'judge.cl',
   'gather.cl',
 )
 

@@ -77,9 +77,10 @@ price_blocks(global const struct clz_chunk *chunks, constant struct clz_level *l
 
     for (uint symbol = id; symbol < symbols; symbol += CLZ_GROUP) {
         const uint count = blocks[block].count[symbol];
-        const uint price =
-            clz_path_price(symbol, count, pricing->total[symbol >= CLZ_FIRST_DISTANCE],
-                           coded && count ? code_bits(pricing, symbol) : 0);
+        uint price = clz_path_price(symbol, count, pricing->total[symbol >= CLZ_FIRST_DISTANCE],
+                                    coded && count ? code_bits(pricing, symbol) : 0);
+        if (level->two_starts)
+            price = clz_start_price(symbol, price, pass);
         for (uint piece = extents[block].first_piece; piece < extents[block].end_piece; piece++)
             prices[(size_t)(row + piece) * CLZ_SYMBOLS + symbol] = price;
     }

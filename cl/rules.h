@@ -152,7 +152,7 @@ CLZ_RULE uint32_t clz_distance_index(uint32_t match)
 
 /* ---- Prices ---- */
 
-/* 65536 log2(x) for x from 1 up, within 0.0002 of a bit: a quartic through the mantissa. */
+/* 65536 log2(x) for x from 1 up, within 0.0006 of a bit: a quartic through the mantissa. */
 CLZ_RULE uint32_t clz_log2(uint32_t x)
 {
     const uint32_t exponent = CLZ_TOP_BIT(x), f = x << (31 - exponent) >> 15 & 0xFFFF;
@@ -201,6 +201,27 @@ CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t byte
 CLZ_RULE uint32_t clz_faded(uint32_t count)
 {
     return count / 2;
+}
+
+/*
+ * Passes settle on the nearest parse whose prices agree with it, which may be up to 1% from the
+ * best. Two starts reach two such parses: one from cheap matches, one from flat prices. Each gets
+ * one more pass, and then is judged.
+ */
+#define CLZ_FIRST_START 0
+#define CLZ_SECOND_START 2
+
+CLZ_RULE uint32_t clz_start_price(uint32_t symbol, uint32_t price, uint32_t pass)
+{
+    const uint32_t extra = CLZ_BIT * clz_extra_bits(symbol);
+    if (pass == CLZ_SECOND_START)
+        return (symbol < CLZ_MATCH ? 4 * CLZ_BIT : 5 * CLZ_BIT) + extra;
+    return pass == CLZ_FIRST_START && symbol >= CLZ_MATCH ? (price - extra) * 5 / 8 + extra : price;
+}
+
+CLZ_RULE bool clz_ends_start(uint32_t pass)
+{
+    return pass == CLZ_FIRST_START + 1 || pass == CLZ_SECOND_START + 1;
 }
 
 /* Whether a pass, counted from 0, is one of the level's `last`. */

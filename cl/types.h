@@ -111,7 +111,9 @@ struct clz_level {
     uint32_t passes;       /* rounds of cheapest path after the lazy parse */
     uint32_t coded_passes; /* the last of them, which price by Huffman codes, not by entropy */
     uint32_t full_passes;  /* the last of them, which try every length of a match */
-    uint32_t grain;        /* blocks start at multiples of this many pieces */
+    uint32_t
+        two_starts; /* 1: the first four passes try two unlike starts, and go on from the better */
+    uint32_t grain; /* blocks start at multiples of this many pieces */
 };
 
 /* Work-items in a group of most kernels, and of the cheapest path. */
@@ -134,6 +136,14 @@ struct clz_extent {
     uint32_t first_piece;
     uint32_t end_piece;
     uint32_t first_token;
+};
+
+/* A block put aside while another start is tried. The first of a chunk's also has its totals. */
+struct clz_draft {
+    uint32_t bits;
+    uint32_t blocks;
+    struct clz_extent extent;
+    uint32_t count[CLZ_SYMBOLS];
 };
 
 /* Room for the tokens of chunks that take this many positions of the work arrays. */

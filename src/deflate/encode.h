@@ -30,7 +30,7 @@ static inline size_t clz_encode_bound(size_t length, enum clz_ending ending)
  * is not read. Allocates nothing, and uses under 64 KiB of stack.
  *
  * The parse is not trusted. Returns false if a token is out of range, reaches before the history
- * or is missing from its block's counts, or if the blocks do not cover the chunk exactly.
+ * or has no code, if the counts give a wrong size, or if the blocks do not cover the chunk exactly.
  */
 bool clz_encode(int level, struct clz_input input, const struct clz_parse *parse,
                 enum clz_ending ending, uint8_t *out, size_t *out_bytes);

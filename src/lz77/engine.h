@@ -31,6 +31,7 @@ struct clz_lz77 {
     struct clz_block blocks[CLZ_MAX_PIECES];
     uint32_t block_piece[CLZ_MAX_PIECES + 1]; /* each block's first piece, then the piece count */
     uint32_t block_count;
+    struct clz_draft drafts[CLZ_MAX_PIECES];
 
     /* Only for levels with passes, and only in searched tiles. */
     uint32_t (*matches)[CLZ_KEPT]; /* longest first */
@@ -76,8 +77,12 @@ void clz_walk_choices(struct clz_lz77 *engine);
 /* Fills the blocks from `pieces`. */
 void clz_split(struct clz_lz77 *engine);
 
-/* Fills price[CLZ_SYMBOLS], by entropy, or if `coded` mostly by the block's Huffman codes. */
-void clz_price_block(const struct clz_block *block, bool coded, uint32_t *price);
+/* Fills price[CLZ_SYMBOLS] for a pass. */
+void clz_price_block(const struct clz_level *level, uint32_t pass, const struct clz_block *block,
+                     uint32_t *price);
+
+/* After the first start, puts the blocks aside; after the second, keeps the smaller set. */
+void clz_judge(struct clz_lz77 *engine, uint32_t pass);
 
 /* Fills `choices` with the cheapest path under the prices of the present blocks. */
 void clz_path(struct clz_lz77 *engine, uint32_t pass);

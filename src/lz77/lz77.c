@@ -64,6 +64,8 @@ bool clz_lz77_run(struct clz_lz77 *engine, const struct clz_level *level, struct
         clz_path(engine, pass);
         clz_walk_choices(engine);
         clz_split(engine);
+        if (level->two_starts && clz_ends_start(pass))
+            clz_judge(engine, pass);
     }
     *parse =
         (struct clz_parse){engine->blocks, engine->tokens, engine->block_count, gather(engine)};

@@ -1,5 +1,5 @@
 lib_sources += files(
-  'levels.c',
+  'judge.c', 'levels.c',
   'link.c',
   'lz77.c',
   'match.c',

@@ -2,10 +2,11 @@
 #include "deflate/huffman.h"
 #include "lz77/engine.h"
 
-void clz_price_block(const struct clz_block *block, bool coded, uint32_t *price)
+void clz_price_block(const struct clz_level *level, uint32_t pass, const struct clz_block *block,
+                     uint32_t *price)
 {
     uint8_t code_bits[CLZ_SYMBOLS] = {0};
-    if (coded) {
+    if (clz_is_among_last(pass, level->passes, level->coded_passes)) {
         uint32_t weight[CLZ_SYMBOLS];
         memcpy(weight, block->count, sizeof weight);
         weight[CLZ_END_OF_BLOCK] = 1;
@@ -17,4 +18,6 @@ void clz_price_block(const struct clz_block *block, bool coded, uint32_t *price)
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
         price[symbol] = clz_path_price(symbol, block->count[symbol],
                                        total[symbol >= CLZ_FIRST_DISTANCE], code_bits[symbol]);
+    for (uint32_t symbol = 0; level->two_starts && symbol < CLZ_SYMBOLS; symbol++)
+        price[symbol] = clz_start_price(symbol, price[symbol], pass);
 }

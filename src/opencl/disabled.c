@@ -52,6 +52,12 @@ size_t clz_offload_plan(struct clz_offload *offload, const struct clz_workload *
     return 0;
 }
 
+unsigned clz_offload_spare_cores(const struct clz_offload *offload)
+{
+    (void)offload;
+    return 0;
+}
+
 struct clz_ticket *clz_offload_acquire(struct clz_offload *offload, size_t weight)
 {
     (void)offload, (void)weight;

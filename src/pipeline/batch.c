@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "lz77/levels.h"
 #include "pipeline/clock.h"
 #include "pipeline/state.h"
 
@@ -119,7 +120,9 @@ static bool queue_is_full(const struct clz_pipeline *pipeline, bool for_device)
     }
     if (for_device)
         return alike >= MAX_DEVICE_BATCHES;
-    return alike >= pipeline->budget.cpu_batches || unclaimed >= 2 + pipeline->threads / 4;
+    const bool slow_level = pipeline->level && clz_level(pipeline->level)->passes;
+    return alike >= pipeline->budget.cpu_batches ||
+           unclaimed >= (slow_level ? 2 : 2 + pipeline->threads / 4);
 }
 
 /* An idle batch that is large enough. Smaller ones of its kind are dropped on the way. */
@@ -163,6 +166,8 @@ struct clz_batch *clz_batch_open(struct clz_pipeline *pipeline)
 
     const uint64_t start_ns = clz_now_ns();
     pthread_mutex_lock(&pipeline->lock);
+    pipeline->spare_cores =
+        pipeline->device == CLZ_DEVICE_AUTO ? clz_offload_spare_cores(pipeline->offload) : 0;
     struct clz_batch *batch = obtain(pipeline, capacity, MAX(capacity, planned), planned != 0);
     pthread_mutex_unlock(&pipeline->lock);
     pipeline->reader.waited_ns += clz_now_ns() - start_ns;

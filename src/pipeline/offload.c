@@ -229,6 +229,7 @@ size_t clz_offload_plan(struct clz_offload *offload, const struct clz_workload *
 {
     struct clz_client *client = &offload->client;
     const enum clz_device_kind kind = offload->call.choice.kind;
+    offload->starting = false;
     if (offload->cpu_only || (kind == CLZ_DEVICE_AUTO && !clz_auto_considers(offload, work)))
         return 0;
     if (!offload->joined)
@@ -247,12 +248,19 @@ size_t clz_offload_plan(struct clz_offload *offload, const struct clz_workload *
         clz_auto_shed_laggard(client, note);
     const size_t capacity = clz_fleet_plan(client);
     const bool failed = client->failed != 0;
+    offload->starting = !capacity && !failed && !offload->cpu_only &&
+                        (client->engaged || offload->automatic.committed);
     pthread_mutex_unlock(&clz_fleet.lock);
 
     log_line(offload, CLZIP_NOTE, note);
     if (failed)
         clz_offload_report_faults(offload);
     return capacity;
+}
+
+unsigned clz_offload_spare_cores(const struct clz_offload *offload)
+{
+    return offload->starting ? clz_policy_spare_cores(offload->call.threads) : 0;
 }
 
 struct clz_ticket *clz_offload_acquire(struct clz_offload *offload, size_t weight)

@@ -77,6 +77,9 @@ struct clz_workload {
  */
 size_t clz_offload_plan(struct clz_offload *offload, const struct clz_workload *work);
 
+/* How many workers should stand aside, as of the last plan, because a device is starting. */
+unsigned clz_offload_spare_cores(const struct clz_offload *offload);
+
 struct clz_ticket;
 
 /*

@@ -41,6 +41,7 @@ struct clz_auto {
 
 struct clz_offload {
     struct clz_offload_call call;
+    bool starting;    /* at the last plan, a device was on its way up */
     bool cpu_only;    /* for the rest of this call */
     bool joined;      /* `client` is in the fleet, and `log_lock` exists */
     bool ever_joined; /* so a keeper may be at work on its account */

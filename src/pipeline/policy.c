@@ -14,10 +14,10 @@ static const struct {
     double device_ns; /* a byte on a large GPU */
     uint64_t trip_ns; /* the least that a batch takes */
 } priors[CLZIP_MAX_LEVEL + 1] = {
-    [1] = {6, 0.06, 2 * MS},    [2] = {7, 0.06, 2 * MS},    [3] = {8, 0.07, 2 * MS},
-    [4] = {10, 0.08, 2 * MS},   [5] = {12, 0.09, 3 * MS},   [6] = {15, 0.10, 3 * MS},
-    [7] = {70, 0.15, 8 * MS},   [8] = {85, 0.18, 8 * MS},   [9] = {100, 0.22, 10 * MS},
-    [10] = {150, 0.4, 15 * MS}, [11] = {250, 0.6, 20 * MS}, [12] = {400, 0.85, 30 * MS},
+    [1] = {7, 0.07, 2 * MS},    [2] = {8, 0.07, 2 * MS},    [3] = {9, 0.07, 2 * MS},
+    [4] = {11, 0.08, 2 * MS},   [5] = {14, 0.08, 3 * MS},   [6] = {15, 0.09, 3 * MS},
+    [7] = {60, 0.20, 6 * MS},   [8] = {70, 0.22, 6 * MS},   [9] = {80, 0.24, 7 * MS},
+    [10] = {150, 0.4, 12 * MS}, [11] = {250, 0.7, 25 * MS}, [12] = {400, 1.1, 50 * MS},
 };
 
 /* Using a device under "auto". */
@@ -25,15 +25,19 @@ static const struct {
 #define HOST_NS 1.0                /* a byte's staging, checksum and encoding, on one core */
 #define BUSY_SHARE 0.5             /* cores that work less than this are waiting for I/O */
 #define SMALL_CALL_BYTES (1 * MIB) /* smaller calls never touch a device */
-#define START_NS (350 * MS)        /* platforms, a context, cached kernels and the first slots */
-#define TEARDOWN_NS (100 * MS)     /* what a process that used a GPU takes longer to end */
+#define START_NS (400 * MS)        /* platforms, a context, cached kernels and the first slots */
+#define TEARDOWN_NS (170 * MS)     /* what a process that used a GPU takes longer to end */
 #define START_MARGIN 2.0           /* the expected gain must be this many teardowns */
-#define TAKE_OVER_SLOTS 2          /* with one slot, the host and the device only take turns */
+#define EASY_DATA_FACTOR 4         /* runs and noise take about a quarter of a prior */
+#define FAIR_SAMPLE_NS (100 * MS)  /* on each core; a shorter sample may be all hard data, */
+#define HARD_SAMPLE_FACTOR 1.25    /* and counts as at most this many priors */
+#define SPARE_CORE_DIVISOR 8 /* with all 16 cores busy, start-up takes 430 ms; with 14, 345 ms */
+#define TAKE_OVER_SLOTS 2    /* with one slot, the host and the device only take turns */
 
 /* Slots. */
 #define MAX_DEVICE_BYTES (3328 * MIB) /* with what the driver itself takes, about 4 GiB */
-#define DEVICE_MEMORY_DIVISOR 2 /* leave the other half to the desktop */
-#define LARGE_DEVICE_UNITS 32   /* from here up, overlapping batches are what fills a device */
+#define DEVICE_MEMORY_DIVISOR 2       /* leave the other half to the desktop */
+#define LARGE_DEVICE_UNITS 32 /* from here up, overlapping batches are what fills a device */
 #define LARGE_DEVICE_SLOTS 8
 #define SMALL_DEVICE_SLOTS 4
 #define FEWEST_SLOTS 3              /* one being filled, one on the device, one being encoded */
@@ -137,9 +141,21 @@ static bool repays_start(double old_rate, double new_rate, uint64_t bytes)
     return rest_ns > 0 && rest_ns * (1 - old_rate / new_rate) > START_MARGIN * TEARDOWN_NS;
 }
 
+/* A run that ends during start-up loses its teardown, so this errs towards fast cores. */
 bool clz_policy_start_pays(const struct clz_cores *cores, uint64_t bytes_ahead)
 {
-    return repays_start(clz_policy_cpu_rate(cores), hoped_rate(cores), bytes_ahead);
+    const double prior_ns = priors[cores->level].core_ns + HOST_NS;
+    double ns = core_ns_a_byte(cores);
+    if (!cores->bytes)
+        ns = prior_ns / EASY_DATA_FACTOR;
+    else if (cores->ns < cores->threads * FAIR_SAMPLE_NS)
+        ns = MIN(ns, HARD_SAMPLE_FACTOR * prior_ns);
+    return repays_start(cores->threads / ns, hoped_rate(cores), bytes_ahead);
+}
+
+unsigned clz_policy_spare_cores(unsigned threads)
+{
+    return threads / SPARE_CORE_DIVISOR;
 }
 
 bool clz_policy_another_pays(double device_rate, uint64_t bytes_ahead)

@@ -42,6 +42,9 @@ bool clz_policy_call_gains(const struct clz_cores *cores, uint64_t call_bytes);
 
 /* Whether the work ahead repays bringing up a first device, or one more beside those at work. */
 bool clz_policy_start_pays(const struct clz_cores *cores, uint64_t bytes_ahead);
+
+/* Workers that stand aside while a device starts, which it then does sooner. */
+unsigned clz_policy_spare_cores(unsigned threads);
 bool clz_policy_another_pays(double device_rate, uint64_t bytes_ahead);
 
 /* ---- How many slots, and how large ---- */

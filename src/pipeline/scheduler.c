@@ -212,7 +212,10 @@ static void run_worker(void *argument)
     struct clz_workspace workspace = {0};
     pthread_mutex_lock(&pipeline->lock);
     while (!pipeline->ending) {
-        struct clz_batch *batch = find_work(pipeline);
+        const unsigned awake = pipeline->workers - pipeline->sleepers - pipeline->wakeups;
+        const bool spare =
+            pipeline->spare_cores && awake + pipeline->spare_cores > pipeline->threads;
+        struct clz_batch *batch = spare ? NULL : find_work(pipeline);
         if (batch) {
             wake_workers(pipeline);
             visit(batch, &workspace);

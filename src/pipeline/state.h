@@ -197,8 +197,9 @@ struct clz_pipeline {
     struct clz_batch *idle;  /* last used first, so that few buffers are ever touched */
     size_t held_bytes;       /* by all batches */
     unsigned workers, sleepers;
-    unsigned wakeups; /* sleepers that were told to wake, and have not yet */
-    unsigned demand;  /* more workers that the queue could use */
+    unsigned spare_cores; /* so many of `threads` take no work; set by the reader */
+    unsigned wakeups;     /* sleepers that were told to wake, and have not yet */
+    unsigned demand;      /* more workers that the queue could use */
     bool has_writer, ending;
     unsigned device_batches;
     uint64_t device_since_ns, device_ns;

@@ -32,10 +32,14 @@ static struct clz_demand demand_of(const struct clz_hardware *hardware, int leve
 static void start_up_needs_enough_work(void **state)
 {
     (void)state;
-    assert_true(clz_policy_start_pays(&server, GB));
-    assert_false(clz_policy_start_pays(&server, GB / 4));
-    assert_true(clz_policy_start_pays(&(struct clz_cores){.level = 12, .threads = 16}, GB / 10));
-    assert_true(clz_policy_start_pays(&(struct clz_cores){.level = 6, .threads = 2}, GB / 4));
+    /* Unmeasured data may be easy, and a first sample may be harder than the rest. */
+    const struct clz_cores sampled = {6, 16, MIB, 40 * MIB};
+    assert_false(clz_policy_start_pays(&server, GB));
+    assert_true(clz_policy_start_pays(&server, 4 * GB));
+    assert_true(clz_policy_start_pays(&sampled, GB));
+    assert_false(clz_policy_start_pays(&sampled, GB / 2));
+    assert_true(clz_policy_start_pays(&(struct clz_cores){.level = 12, .threads = 16}, GB / 5));
+    assert_true(clz_policy_start_pays(&(struct clz_cores){.level = 6, .threads = 2}, GB / 2));
     /* So many cores beat any GPU. */
     assert_false(clz_policy_start_pays(&(struct clz_cores){.level = 1, .threads = 512}, 1000 * GB));
     for (int level = 1; level <= CLZIP_MAX_LEVEL; level++) {

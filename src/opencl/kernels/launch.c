@@ -1,6 +1,7 @@
 /* The kernels' build options and arguments, and the order in which a batch runs through them. */
 #include <stdio.h>
 
+#include "cl/rules.h"
 #include "lz77/levels.h"
 #include "opencl/kernels/state.h"
 
@@ -32,6 +33,8 @@ static const struct {
     [CLZ_KERNEL_PATH] = {"path",
                          {B(INPUT), B(CHUNKS), B(MATCHES), B(PRICES), B(CHOICES), B(LEVEL), VALUE,
                           END}},
+    [CLZ_KERNEL_JUDGE] = {"judge",
+                          {B(CHUNKS), B(BLOCKS), B(EXTENTS), B(RESULTS), B(DRAFTS), VALUE, END}},
     [CLZ_KERNEL_GATHER] = {"gather",
                            {B(CHUNKS), B(BLOCKS), B(EXTENTS), B(PREV), B(RESULTS), B(CHOICES),
                             END}},
@@ -171,11 +174,15 @@ bool clz_queue_batch(struct clz_slot *slot, struct clz_cl_error *error)
               launch(slot, CLZ_KERNEL_LINK, 0, &times->link_ns, error) &&
               launch(slot, match, 0, &times->match_ns, error);
     slot->level_on_device = slot->level;
-    for (uint32_t pass = 0; ok && pass <= level->passes; pass++)
-        ok = (pass == 0 || (launch(slot, CLZ_KERNEL_PRICE, pass - 1, &times->parse_ns, error) &&
-                            launch(slot, CLZ_KERNEL_PATH, pass - 1, &times->parse_ns, error))) &&
-             launch(slot, CLZ_KERNEL_WALK, pass == 0, &times->parse_ns, error) &&
-             launch(slot, CLZ_KERNEL_SPLIT, 0, &times->parse_ns, error);
+    ok = ok && launch(slot, CLZ_KERNEL_WALK, true, &times->parse_ns, error) &&
+         launch(slot, CLZ_KERNEL_SPLIT, 0, &times->parse_ns, error);
+    for (uint32_t pass = 0; ok && pass < level->passes; pass++)
+        ok = launch(slot, CLZ_KERNEL_PRICE, pass, &times->parse_ns, error) &&
+             launch(slot, CLZ_KERNEL_PATH, pass, &times->parse_ns, error) &&
+             launch(slot, CLZ_KERNEL_WALK, false, &times->parse_ns, error) &&
+             launch(slot, CLZ_KERNEL_SPLIT, 0, &times->parse_ns, error) &&
+             (!level->two_starts || !clz_ends_start(pass) ||
+              launch(slot, CLZ_KERNEL_JUDGE, pass, &times->parse_ns, error));
     return ok && launch(slot, CLZ_KERNEL_GATHER, 0, &times->parse_ns, error) &&
            download(slot, CLZ_BUFFER_RESULTS, slot->results,
                     slot->chunk_count * sizeof *slot->results, error);
