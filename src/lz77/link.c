@@ -23,8 +23,9 @@ void clz_choose_chains(struct clz_lz77 *engine)
  * Hashes a group of positions before it touches the table. Where a processor holds loads back until
  * it knows the address of every earlier store, as in many virtual machines, that doubles the speed.
  */
-CLZ_INLINE void link_group(const uint8_t *text, uint16_t *head, uint16_t *prev, size_t first,
-                           size_t count, uint64_t low_factor, uint64_t high_factor)
+CLZ_INLINE void link_group(const uint8_t *restrict text, uint16_t *restrict head,
+                           uint16_t *restrict prev, size_t first, size_t count, uint64_t low_factor,
+                           uint64_t high_factor)
 {
     size_t hash[GROUP];
 #pragma GCC unroll 8

@@ -203,7 +203,7 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, bool tuned, struct w
     if (tuned && level->keys == 1 && search.chains.depth[0] == 2) {
         search.keys = 1;
         search.two_links = true;
-        if (level->lazy_length)
+        if (level->lazy_length > search.chains.key_bytes[0]) /* or no match is short enough */
             walk_piece(&search, FROM_SEARCH, level->lazy_length, walk, end);
         else
             walk_piece(&search, FROM_SEARCH, 0, walk, end);
