@@ -13,9 +13,16 @@
 #define RING 264                       /* costs kept for matches longer than TRIED */
 #define TURN 4                         /* positions whose loads are made together */
 
-static inline uint length_offer(local const ushort *price, uint length)
+/* An item's prices. Looking a length's symbol up is cheaper than working it out. */
+struct tariff {
+    local const ushort *price;
+    local const ushort *length_symbol;
+};
+
+static inline uint length_offer(struct tariff tariff, uint length)
 {
-    return ((uint)price[clz_length_symbol(length)] << CLZ_OFFER_BITS) + CLZ_OFFER_MASK - length;
+    return ((uint)tariff.price[tariff.length_symbol[length]] << CLZ_OFFER_BITS) + CLZ_OFFER_MASK -
+           length;
 }
 
 /*
@@ -28,12 +35,13 @@ static inline uint length_offer(local const ushort *price, uint length)
  */
 #define SPAN 8
 #define FIRST_SPAN 35
-#define SPANS_AT_ONCE 9
+#define SPANS_AT_ONCE 4
+#define LONGEST_LOOKED_UP (CLZ_MAX_MATCH + SPANS_AT_ONCE * SPAN)
 
 /* The ring as seen from position `at`, near which a path costs `near_cost`. */
 struct view {
     const uint *ring;
-    local const ushort *price;
+    struct tariff tariff;
     uint at, size, near_cost;
 };
 
@@ -50,13 +58,15 @@ static inline uint ring_entry(const uint *cost)
 /* Costs are 0 from the end on. An entry that is not `wanted` is 0 too, and is not loaded. */
 static inline uint entry_ahead(struct view view, uint length, bool wanted)
 {
-    return wanted & (view.at + length < view.size) ? view.ring[(view.at + length) % RING] : 0;
+    const bool loaded = wanted & (view.at + length < view.size);
+    return loaded ? view.ring[(view.at + length) % RING] : 0;
 }
 
 static inline uint entry_offer(struct view view, uint entry, uint length)
 {
     const int difference = (int)(entry - (view.near_cost << (14 - CLZ_OFFER_BITS))) >> 14;
-    return view.near_cost + ((uint)difference << CLZ_OFFER_BITS) + length_offer(view.price, length);
+    return view.near_cost + ((uint)difference << CLZ_OFFER_BITS) +
+           length_offer(view.tariff, length);
 }
 
 static inline uint span_offer(struct view view, uint entry, uint first)
@@ -65,41 +75,49 @@ static inline uint span_offer(struct view view, uint entry, uint first)
     return entry_offer(view, entry, first + SPAN - 1) - saving + entry % SPAN;
 }
 
+/* Makes an offer to the matches that have at least this length. */
+static inline void offer_from(uint length, uint best, const uint *match, uint *offer)
+{
+#pragma unroll
+    for (uint k = 0; k < CLZ_KEPT; k++)
+        offer[k] = length <= clz_match_length(match[k]) ? min(offer[k], best) : offer[k];
+}
+
 /* Lowers each match's offer to the best among all of its lengths past TRIED. */
 static inline void offer_every_length(struct view view, const uint *match, uint *offer)
 {
     const uint longest = clz_match_length(match[0]);
+    if (longest <= TRIED)
+        return;
+#pragma unroll
+    for (uint length = TRIED + 1; length < FIRST_SPAN; length++)
+        offer_from(length, entry_offer(view, entry_ahead(view, length, true), length), match,
+                   offer);
+
     for (uint base = FIRST_SPAN; base + SPAN - 1 <= longest; base += SPANS_AT_ONCE * SPAN) {
         uint entry[SPANS_AT_ONCE];
 #pragma unroll
         for (uint i = 0; i < SPANS_AT_ONCE; i++)
             entry[i] = entry_ahead(view, base + i * SPAN, base + i * SPAN + SPAN - 1 <= longest);
 #pragma unroll
-        for (uint i = 0; i < SPANS_AT_ONCE; i++) {
-            const uint first = min(base + i * SPAN, CLZ_MAX_MATCH - SPAN + 1U),
-                       best = span_offer(view, entry[i], first);
-#pragma unroll
-            for (uint k = 0; k < CLZ_KEPT; k++)
-                offer[k] =
-                    first + SPAN - 1 <= clz_match_length(match[k]) ? min(offer[k], best) : offer[k];
-        }
+        for (uint i = 0; i < SPANS_AT_ONCE; i++)
+            offer_from(base + i * SPAN + SPAN - 1, span_offer(view, entry[i], base + i * SPAN),
+                       match, offer);
     }
-    /* That leaves the lengths before the first span, and those after a match's last. */
+
+    /* That leaves the lengths between a match's last span and its whole length. */
 #pragma unroll
     for (uint k = 0; k < CLZ_KEPT; k++) {
         const uint whole = clz_match_length(match[k]);
-        if (whole <= TRIED)
+        if (whole <= FIRST_SPAN)
             break;
-        uint length[SPAN], entry[SPAN];
+        uint entry[SPAN - 2];
 #pragma unroll
-        for (uint i = 0; i < SPAN; i++) {
-            length[i] = TRIED + 1 + i < FIRST_SPAN ? min(TRIED + 1 + i, whole)
-                                                   : max(whole - SPAN + i, TRIED + 1U);
-            entry[i] = entry_ahead(view, length[i], true);
-        }
+        for (uint i = 0; i < SPAN - 2; i++)
+            entry[i] = entry_ahead(view, max(whole - 1 - i, TRIED + 1U), true);
 #pragma unroll
-        for (uint i = 0; i < SPAN; i++)
-            offer[k] = min(offer[k], entry_offer(view, entry[i], length[i]));
+        for (uint i = 0; i < SPAN - 2; i++)
+            offer[k] = min(offer[k], entry_offer(view, entry[i], max(whole - 1 - i, TRIED + 1U)));
     }
 }
 
@@ -108,6 +126,7 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
      global const ushort *prices, global uint *choices, constant struct clz_level *level, uint pass)
 {
     local ushort piece_prices[GROUP_PIECES * PRICE_STRIDE];
+    local ushort length_symbol[LONGEST_LOOKED_UP + 1];
     local uint cheapest_up_to[TRIED - CLZ_MIN_MATCH + 1][CLZ_PATH_GROUP];
     const struct clz_chunk chunk = chunks[get_group_id(1)];
     const uint id = get_local_id(0), first_piece = get_group_id(0) * GROUP_PIECES;
@@ -116,6 +135,8 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
 #pragma unroll 5
     for (uint i = id; i < own_pieces * CLZ_SYMBOLS; i += CLZ_PATH_GROUP)
         piece_prices[i / CLZ_SYMBOLS * PRICE_STRIDE + i % CLZ_SYMBOLS] = prices[i];
+    for (uint length = CLZ_MIN_MATCH + id; length <= LONGEST_LOOKED_UP; length += CLZ_PATH_GROUP)
+        length_symbol[length] = clz_length_symbol(min(length, (uint)CLZ_MAX_MATCH));
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const uint start = get_global_id(0) * CLZ_SEGMENT;
@@ -124,6 +145,7 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
     const uint size = min(chunk.length - start, (uint)(CLZ_SEGMENT + CLZ_HORIZON));
     local const ushort *price = piece_prices + id * CLZ_SEGMENT / CLZ_PIECE * PRICE_STRIDE;
     const bool full = clz_is_among_last(pass, level->passes, level->full_passes);
+    const struct tariff tariff = {price, length_symbol};
     matches += chunk.work + start;
     choices += chunk.work + start;
 
@@ -134,7 +156,7 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
         cost[i] = 0;
 #pragma unroll
     for (uint length = CLZ_MIN_MATCH; length <= TRIED; length++)
-        tried_offer[length] = length_offer(price, length);
+        tried_offer[length] = length_offer(tariff, length);
 
     int base = (size - 1) / TURN * TURN;
     uint4 coming[TURN];
@@ -152,7 +174,7 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
             match[i][0] = coming[i].x, match[i][1] = coming[i].y;
             match[i][2] = coming[i].z, match[i][3] = coming[i].w;
             coming[i] = matches[earlier + i];
-            const struct view view = {ring, price, base + i, size, cost[TURN]};
+            const struct view view = {ring, tariff, base + i, size, cost[TURN]};
 #pragma unroll
             for (uint k = 0; k < CLZ_KEPT; k++) {
                 const uint length = clz_match_length(match[i][k]);
@@ -161,7 +183,7 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
         }
 #pragma unroll
         for (uint i = 0; i < TURN; i++) {
-            const struct view view = {ring, price, base + i, size, cost[TURN]};
+            const struct view view = {ring, tariff, base + i, size, cost[TURN]};
 #pragma unroll
             for (uint k = 0; k < CLZ_KEPT; k++) {
                 const uint length = clz_match_length(match[i][k]);

@@ -22,7 +22,7 @@ typedef ulong uint64_t;
 #define CLZ_PIECE 4096
 #define CLZ_MAX_PIECES (CLZ_CHUNK_BYTES / CLZ_PIECE)
 /* A cheapest path is worked out for each segment alone, looking this far past its end. */
-#define CLZ_SEGMENT 2048
+#define CLZ_SEGMENT 1024
 #define CLZ_HORIZON 256
 /* The cheapest path tries every length of a match up to this one, and beyond it the whole match. */
 #define CLZ_TRIED_LENGTHS 32

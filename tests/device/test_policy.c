@@ -13,7 +13,7 @@ static const struct clz_cores server = {.level = 6, .threads = 16};
 
 static struct clz_footprint footprint(int level, size_t capacity)
 {
-    const uint64_t factor = level > 6 ? 32 : 16;
+    const uint64_t factor = level > 6 ? 32 : 12;
     return (struct clz_footprint){factor * capacity, factor / 2 * capacity, 3 * capacity};
 }
 
