@@ -20,24 +20,28 @@ void clz_choose_chains(struct clz_lz77 *engine)
 }
 
 /*
- * Hashes a group of positions before it touches the table. Where a processor holds loads back until
- * it knows the address of every earlier store, as in many virtual machines, that doubles the speed.
+ * Hashes a group of positions before it touches the table, and writes their links last. That keeps
+ * loads from waiting behind stores, and nearly doubles the speed on a virtual AMD Zen 3.
  */
 CLZ_INLINE void link_group(const uint8_t *restrict text, uint16_t *restrict head,
                            uint16_t *restrict prev, size_t first, size_t count, uint64_t low_factor,
                            uint64_t high_factor)
 {
-    size_t hash[GROUP];
+    uint16_t *entry[GROUP], link[GROUP];
 #pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++)
-        hash[i] = clz_hash(clz_load64(text + first + i), low_factor,
-                           clz_load64(text + first + i + 8), high_factor);
+    for (size_t i = 0; i < count; i++) {
+        entry[i] = head + clz_hash(clz_load64(text + first + i), low_factor,
+                                   clz_load64(text + first + i + 8), high_factor);
+    }
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
         const uint16_t stamp = (uint16_t)(CLZ_WINDOW + first + i);
-        prev[first + i] = (uint16_t)(stamp - head[hash[i]]);
-        head[hash[i]] = stamp;
+        link[i] = (uint16_t)(stamp - *entry[i]);
+        *entry[i] = stamp;
     }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        prev[first + i] = link[i];
 }
 
 CLZ_INLINE void link_positions(const uint8_t *text, uint16_t *head, uint16_t *prev, size_t count,

@@ -38,7 +38,7 @@ CLZ_LANEWISE void write_menu(struct menu *menu, const struct clz_offers *offers,
     const uint32_t *table = offers->symbol + CLZ_FIRST_DISTANCE;
     for (size_t i = 0; i < positions * CLZ_KEPT; i += CLZ_LANES) {
         const clz_lanes match = clz_lanes_load(matches + i), symbol = match >> CLZ_FIELD_BITS;
-        __m256 part[4];
+        __m256 part[4]; /* the 32 prices are looked up eight at a time */
         for (size_t k = 0; k < 4; k++)
             part[k] = (__m256)clz_lanes_pick(clz_lanes_load(table + k * CLZ_LANES), symbol);
         const __m256 odd = (__m256)((match & 8 << CLZ_FIELD_BITS) << (28 - CLZ_FIELD_BITS));
@@ -48,6 +48,7 @@ CLZ_LANEWISE void write_menu(struct menu *menu, const struct clz_offers *offers,
                                         _mm256_blendv_ps(part[2], part[3], odd), upper);
         const clz_lanes offer =
             price << TAG_BITS | (~CLZ_LANE_NUMBERS & LAST_TAG) | ((match == 0) & NEVER);
+        /* Each half of the lanes is a position, and takes its own running minimum. */
         clz_lanes cheapest =
             clz_lanes_min(offer, (clz_lanes)_mm256_shuffle_epi32((__m256i)offer, 0x90));
         cheapest =
@@ -158,6 +159,7 @@ CLZ_TUNED void clz_path_segment_tuned(struct clz_lz77 *engine, const struct clz_
             steps[at] = ~best;
         }
     }
+    /* Inverted, an offer ends in its length and its match's index. */
     for (size_t at = 0; at < clz_min(size, CLZ_SEGMENT); at++) {
         const uint32_t length = steps[at] >> TAG_BITS & CLZ_OFFER_MASK;
         choices[at] = clz_shortened(kept[at * CLZ_KEPT + (steps[at] & LAST_TAG)], length) &

@@ -162,7 +162,10 @@ static void skip_piece(const uint8_t *text, struct walk *walk, uint32_t end)
     walk->position = end;
 }
 
-/* Counts the symbols of the tokens from `token` on, by way of their fields. */
+/*
+ * Counts the symbols of the tokens from `token` on, by way of their fields. Counting during the
+ * walk would put stores to late-known addresses in the way of the search's loads.
+ */
 CLZ_INLINE void count_symbols(const struct walk *walk, const uint32_t *token, uint16_t *count)
 {
     uint16_t first[CLZ_FIELD_MASK + 1] = {0}, second[CLZ_ALONE + 2] = {0};
