@@ -5,7 +5,7 @@
  * Writes:     a token or 0 for each position, only from the item that owns it.
  * Invariants: a match ends within the chunk and starts within its history. Ties go to the nearer
  *             match. A tile that fails the probe has none.
- * C twins:    clz_longest_match(), clz_match_all() and clz_probe().
+ * C twins:    clz_longest_match(), clz_match_tile() and clz_probe().
  */
 #define OVERRUN 288 /* past a tile's end: the longest match, and the loads that pass it */
 #define STAGED_WORDS ((CLZ_WINDOW + CLZ_TILE + OVERRUN) / 4 + 1)

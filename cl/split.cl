@@ -37,7 +37,6 @@ static inline void find_cuts(local struct split *split, uint grains)
     split->least[0] = 0;
     for (uint end = 1; end <= grains; end++) {
         uint least = UINT_MAX, from = 0;
-#pragma unroll 4
         for (uint start = 0; start < end; start++) {
             const uint bits = split->least[start] + split->run_bits[RUN_INDEX(start, end)];
             from = bits < least ? start : from;

@@ -14,6 +14,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+/* cmocka 2 deprecates assert_in_range for names that cmocka 1 lacks. */
+#define CMOCKA_DISABLE_DEPRECATION_WARNINGS
 #include <cmocka.h>
 
 #include "clzip.h"
