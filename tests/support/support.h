@@ -14,9 +14,11 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-/* cmocka 2 deprecates assert_in_range for names that cmocka 1 lacks. */
-#define CMOCKA_DISABLE_DEPRECATION_WARNINGS
 #include <cmocka.h>
+
+/* cmocka 2 deprecates assert_in_range for names that cmocka 1 lacks. */
+#undef CMOCKA_DEPRECATION_WARNING
+#define CMOCKA_DEPRECATION_WARNING(message) (void)0
 
 #include "clzip.h"
 
