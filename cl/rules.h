@@ -40,6 +40,8 @@ CLZ_RULE uint32_t clz_kind(uint32_t values_seen, uint32_t bytes_with_history)
 {
     if (bytes_with_history < CLZ_WINDOW)
         return CLZ_TINY;
+    if (values_seen <= 12)
+        return CLZ_SCARCE;
     const uint32_t kind = values_seen >= 150 ? CLZ_BINARY
                           : values_seen > 40 ? CLZ_TEXT
                                              : CLZ_NARROW;

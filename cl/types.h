@@ -92,7 +92,8 @@ struct clz_block {
 #define CLZ_NARROW 2
 #define CLZ_SMALL 3 /* added to one of the above */
 #define CLZ_TINY 6
-#define CLZ_KINDS 7
+#define CLZ_SCARCE 7 /* so few values that every chain is full, and is walked to its depth */
+#define CLZ_KINDS 8
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 

@@ -6,24 +6,27 @@
 
 // clang-format off
 /* Each macro takes depths, and gives the keys and the chains for every kind of chunk. A small
- * chunk is searched half as deep again. */
+ * chunk is searched half as deep again, and a scarce one only so deep that it is no cliff. */
 #define SAME(depth) (depth)
 #define MORE(depth) ((depth) * 3 / 2)
+#define AT_MOST(depth, most) ((depth) < (most) ? (depth) : (most))
 
 #define ONE(f, b, t, n) {{3}, {f(b)}}, {{5}, {f(t)}}, {{6}, {f(n)}}
-#define ONE_KEY(tiny, ...) 1, {ONE(SAME, __VA_ARGS__), ONE(MORE, __VA_ARGS__), {{3}, {tiny}}}
+#define ONE_KEY(tiny, b, t, n)                                                                     \
+    1, {ONE(SAME, b, t, n), ONE(MORE, b, t, n), {{3}, {tiny}}, {{6}, {2}}}
 
 #define TWO(f, b3, b5, t4, t8, n5, n12)                                                            \
     {{3, 5}, {f(b3), f(b5)}}, {{4, 8}, {f(t4), f(t8)}}, {{5, 12}, {f(n5), f(n12)}}
 #define TWO_KEYS(tiny3, tiny5, ...)                                                                \
-    2, {TWO(SAME, __VA_ARGS__), TWO(MORE, __VA_ARGS__), {{3, 5}, {tiny3, tiny5}}}
+    2, {TWO(SAME, __VA_ARGS__), TWO(MORE, __VA_ARGS__), {{3, 5}, {tiny3, tiny5}}, {{8, 12}, {1, 4}}}
 
 #define WIDE(f, d3, d4, d7, d16) {{3, 4, 7, 16}, {f(d3), f(d4), f(d7), f(d16)}}
 #define FOUR(f, d3, d4, d7, d16, n16)                                                              \
     WIDE(f, d3, d4, d7, d16), WIDE(f, d3, d4, d7, d16), WIDE(f, 1, d4, d7, n16)
 #define FOUR_KEYS(d3, d4, d7, d16, n16)                                                            \
     4, {FOUR(SAME, d3, d4, d7, d16, n16), FOUR(MORE, d3, d4, d7, d16, n16),                        \
-        WIDE(MORE, d3, d4, d7, n16)}
+        WIDE(MORE, d3, d4, d7, n16),                                                               \
+        WIDE(SAME, 1, AT_MOST(d4, 8), AT_MOST(d7, 32), AT_MOST(n16, (d7) + 16))}
 
 static const struct clz_level levels[] = {
     /*        tiny    binary  text    narrow    nice  lazy  passes coded full starts grain */

@@ -18,7 +18,7 @@
 
 /* cmocka 2 deprecates assert_in_range for names that cmocka 1 lacks. */
 #undef CMOCKA_DEPRECATION_WARNING
-#define CMOCKA_DEPRECATION_WARNING(message) (void)0
+#define CMOCKA_DEPRECATION_WARNING(message)
 
 #include "clzip.h"
 
