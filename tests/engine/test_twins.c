@@ -92,7 +92,7 @@ static uint32_t add_with_values(struct rng *rng, uint32_t values, uint32_t lengt
 static void every_kind_of_chunk(void **state)
 {
     (void)state;
-    static const uint32_t values[] = {4, 40, 41, 149, 151, 256};
+    static const uint32_t values[] = {4, 13, 40, 41, 149, 151, 256};
     struct rng rng = {2};
     rig_clear();
     uint32_t kinds = 1U << add_with_values(&rng, 100, 6000, CLZ_WINDOW - 6001);
