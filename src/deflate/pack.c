@@ -124,7 +124,11 @@ CLZ_TUNED static uint32_t pack_token_vectors(struct clz_bits *shared_bits,
     return rest | (_mm256_testz_si256(seen, _mm256_set1_epi32(NO_CODE)) ? 0 : NO_CODE);
 }
 #else
-#define pack_token_vectors pack_tokens
+static uint32_t pack_token_vectors(struct clz_bits *bits, const struct tables *tables,
+                                   const uint32_t *tokens, uint32_t count)
+{
+    return pack_tokens(bits, tables, tokens, count);
+}
 #endif
 
 CLZ_INLINE uint32_t pack_literals(struct clz_bits *bits, const struct tables *tables,
