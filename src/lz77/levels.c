@@ -13,7 +13,7 @@
 
 #define ONE(f, b, t, n) {{3}, {f(b)}}, {{5}, {f(t)}}, {{6}, {f(n)}}
 #define ONE_KEY(tiny, b, t, n)                                                                     \
-    1, {ONE(SAME, b, t, n), ONE(MORE, b, t, n), {{3}, {tiny}}, {{6}, {2}}}
+    1, {ONE(SAME, b, t, n), ONE(MORE, b, t, n), {{3}, {tiny}}, {{12}, {2}}}
 
 #define TWO(f, b3, b5, t4, t8, n5, n12)                                                            \
     {{3, 5}, {f(b3), f(b5)}}, {{4, 8}, {f(t4), f(t8)}}, {{5, 12}, {f(n5), f(n12)}}
