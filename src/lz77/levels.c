@@ -28,6 +28,7 @@
         WIDE(MORE, d3, d4, d7, n16),                                                               \
         WIDE(SAME, 1, AT_MOST(d4, 8), AT_MOST(d7, 32), AT_MOST(n16, (d7) + 16))}
 
+// NOLINTBEGIN(bugprone-branch-clone): a depth may equal its cap
 static const struct clz_level levels[] = {
     /*        tiny    binary  text    narrow    nice  lazy  passes coded full starts grain */
     {ONE_KEY(     8,       4,      2,      2),    32,    4,     0,    0,   0,    0,     8},
@@ -44,6 +45,7 @@ static const struct clz_level levels[] = {
     {FOUR_KEYS( 4, 16, 16,  64,   96),           258,   64,     3,    2,   1,    0,     1},
     {FOUR_KEYS(24, 64, 64, 256,  512),           258,   64,     7,    4,   2,    1,     1},
 };
+// NOLINTEND(bugprone-branch-clone)
 // clang-format on
 
 const struct clz_level *clz_level(int level)
