@@ -87,8 +87,4 @@ void clz_judge(struct clz_lz77 *engine, uint32_t pass);
 /* Fills `choices` with the cheapest path under the prices of the present blocks. */
 void clz_path(struct clz_lz77 *engine, uint32_t pass);
 
-/* clz_lz77_parse for any row of parameters. */
-bool clz_lz77_run(struct clz_lz77 *engine, const struct clz_level *level, struct clz_input input,
-                  struct clz_parse *parse);
-
 #endif

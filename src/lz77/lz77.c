@@ -40,8 +40,8 @@ static uint32_t gather(struct clz_lz77 *engine)
     return kept;
 }
 
-bool clz_lz77_run(struct clz_lz77 *engine, const struct clz_level *level, struct clz_input input,
-                  struct clz_parse *parse)
+static bool run_stages(struct clz_lz77 *engine, const struct clz_level *level,
+                       struct clz_input input, struct clz_parse *parse)
 {
     if (level->passes && !engine->matches) {
         engine->matches = malloc(path_bytes);
@@ -76,7 +76,7 @@ bool clz_lz77_parse(struct clz_lz77 *engine, int level, struct clz_input input,
                     struct clz_parse *parse)
 {
     *parse = (struct clz_parse){engine->blocks, engine->tokens, 0, 0};
-    return !level || !input.length || clz_lz77_run(engine, clz_level(level), input, parse);
+    return !level || !input.length || run_stages(engine, clz_level(level), input, parse);
 }
 
 bool clz_parse_equal(const struct clz_parse *a, const struct clz_parse *b)
