@@ -10,7 +10,9 @@ struct clz_bits {
     uint32_t count; /* of pending bits, below 8 */
 };
 
-/* `value` has `count` bits, at most 56. */
+enum { CLZ_MOST_PUT = 56 };
+
+/* `value` has `count` bits, at most CLZ_MOST_PUT. */
 CLZ_INLINE void clz_put_bits(struct clz_bits *bits, uint64_t value, uint32_t count)
 {
     bits->pending |= value << bits->count;

@@ -1,4 +1,4 @@
-/* Tokens come from a device, so they are checked before any of them indexes a table. */
+/* A parse comes from a device, so it is checked. The form of each token is left to the packer. */
 #include "deflate/check.h"
 
 #include "cl/rules.h"
@@ -17,22 +17,6 @@ CLZ_INLINE uint32_t token_distance(uint32_t token)
     const uint32_t extra_bits = clz_distance_extra_bits(symbol);
     const uint32_t above = ((symbol - 2 * extra_bits) << extra_bits) + clz_extra_field(token);
     return (above + 1) & -(clz_first_field(token) / CLZ_MATCH);
-}
-
-/* No branch and no look-up, so that the compiler checks a vector of tokens at a time. */
-CLZ_INLINE bool check_form(const uint32_t *tokens, uint32_t count, uint32_t bytes)
-{
-    uint32_t faults = 0, covered = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t first = clz_first_field(tokens[i]), second = clz_second_field(tokens[i]);
-        const uint32_t is_match = first >= CLZ_MATCH;
-        const uint32_t has_distance = second - CLZ_MATCH < CLZ_DISTANCE_SYMBOLS;
-        const uint32_t extra_bits = clz_distance_extra_bits(second & 31 & -is_match);
-        faults |= (is_match ^ has_distance) | (second > CLZ_ALONE) |
-                  clz_extra_field(tokens[i]) >> extra_bits;
-        covered += token_bytes(tokens[i]);
-    }
-    return !faults && covered == bytes;
 }
 
 /*
@@ -59,18 +43,15 @@ CLZ_INLINE bool check_reach(const uint32_t *tokens, uint32_t count, uint32_t beh
     return true;
 }
 
-CLZ_TUNED static bool check_tokens_tuned(const uint32_t *tokens, uint32_t count, uint32_t bytes,
-                                         uint32_t history)
+CLZ_TUNED static bool check_reach_tuned(const uint32_t *tokens, uint32_t count, uint32_t behind)
 {
-    return check_form(tokens, count, bytes) && check_reach(tokens, count, history);
+    return check_reach(tokens, count, behind);
 }
 
-static bool check_tokens(const uint32_t *tokens, uint32_t count, uint32_t bytes, uint32_t history)
+static bool check_tokens(const uint32_t *tokens, uint32_t count, uint32_t bytes, uint32_t behind)
 {
-    if (count > bytes)
-        return false;
-    return clz_tuned() ? check_tokens_tuned(tokens, count, bytes, history)
-                       : check_form(tokens, count, bytes) && check_reach(tokens, count, history);
+    return count <= bytes && (clz_tuned() ? check_reach_tuned(tokens, count, behind)
+                                          : check_reach(tokens, count, behind));
 }
 
 /* Counts that pass keep every sum within 32 bits, and name no symbol that deflate lacks. */

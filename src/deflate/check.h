@@ -6,7 +6,7 @@
 
 #include "lz77/parse.h"
 
-/* Whether the blocks cover the chunk exactly, and their tokens are well formed and in reach. */
+/* Whether the blocks cover the chunk exactly, with sound counts and matches in reach. */
 bool clz_check_parse(struct clz_input input, const struct clz_parse *parse);
 
 #endif

@@ -1,1 +1,1 @@
-lib_sources += files('check.c', 'code.c', 'encode.c', 'huffman.c', 'pack.c')
+lib_sources += files('check.c', 'code.c', 'encode.c', 'huffman.c', 'pack.c', 'pack_tuned.c', 'pack_wide.c')

@@ -1,156 +1,97 @@
 #include "deflate/pack.h"
 
-#include "cl/rules.h"
 #include "deflate/huffman.h"
+#include "deflate/packer.h"
+#include "deflate/wide.h"
 
-#ifdef CLZ_X86
-#include <immintrin.h>
-#endif
-
-/* Tokens between two looks at the output's limit. Each takes at most six bytes. */
-enum { STRIDE = 256 };
-
-/*
- * An entry for each value of a token's two fields:
- *
- *   bits 0-5    how many bits the field writes, extra bits included
- *   bit 6       NO_CODE
- *   bits 8-     first field: those bits
- *   bits 8-11   second field: the length of its code; and from bit 16, the code
- */
-enum { SIZE_MASK = 63, NO_CODE = 64 };
-
-struct tables {
-    uint32_t first[CLZ_FIELD_MASK + 1];
-    uint32_t second[CLZ_ALONE + 1];
-};
-
-static uint32_t entry_size(const struct clz_code *code, uint32_t symbol, uint32_t extra_bits)
+static uint32_t entry_size(uint32_t code_bits, uint32_t extra_bits)
 {
-    return code->length[symbol] ? code->length[symbol] + extra_bits : NO_CODE;
+    return code_bits ? code_bits + extra_bits : CLZ_ENTRY_NO_CODE;
 }
 
-CLZ_INLINE void fill_tables(const struct clz_code *code, const uint16_t *word,
-                            struct tables *tables)
+static uint32_t second_entry(uint32_t word, uint32_t code_bits, uint32_t extra_bits,
+                             uint32_t least_bytes)
+{
+    return word << 16 | least_bytes << 14 | code_bits << 8 | entry_size(code_bits, extra_bits);
+}
+
+CLZ_INLINE void fill_tables(const uint8_t *length, const uint16_t *word, struct clz_packer *packer)
 {
     for (uint32_t byte = 0; byte < CLZ_MATCH; byte++) {
-        const uint32_t size = entry_size(code, byte, 0);
-        tables->first[byte] = (uint32_t)word[byte] << 8 | size;
-        tables->second[byte] = (uint32_t)word[byte] << 16 | size;
+        packer->first[byte] = (uint32_t)word[byte] << 8 | entry_size(length[byte], 0);
+        packer->second[byte] = second_entry(word[byte], length[byte], 0, 2);
+        packer->second[CLZ_MATCH + byte] = CLZ_ENTRY_NO_CODE;
     }
-    for (uint32_t above = 0; above <= CLZ_MAX_MATCH - CLZ_MIN_MATCH; above++) {
-        const uint32_t symbol = clz_length_symbol(above + CLZ_MIN_MATCH);
-        const uint32_t extra_bits = clz_extra_bits(symbol),
-                       extra = above & ((1U << extra_bits) - 1);
-        tables->first[CLZ_MATCH + above] = (word[symbol] | extra << code->length[symbol]) << 8 |
-                                           entry_size(code, symbol, extra_bits);
+    uint32_t *entry = packer->first + CLZ_MATCH;
+    for (uint32_t symbol = CLZ_END_OF_BLOCK + 1; symbol < CLZ_LITLEN_SYMBOLS; symbol++) {
+        const uint32_t extra_bits = clz_extra_bits(symbol), step = 256U << length[symbol];
+        const uint32_t base =
+            (uint32_t)word[symbol] << 8 | CLZ_ENTRY_MATCH | entry_size(length[symbol], extra_bits);
+        entry -= symbol == CLZ_LITLEN_SYMBOLS - 1; /* 258 has a symbol of its own */
+        for (uint32_t extra = 0; extra < 1U << extra_bits; extra++)
+            *entry++ = base + extra * step;
     }
     for (uint32_t i = 0; i < CLZ_DISTANCE_SYMBOLS; i++) {
         const uint32_t symbol = CLZ_FIRST_DISTANCE + i;
-        tables->second[CLZ_MATCH + i] = (uint32_t)word[symbol] << 16 | code->length[symbol] << 8 |
-                                        entry_size(code, symbol, clz_extra_bits(symbol));
+        packer->second[CLZ_MATCH + i] =
+            CLZ_ENTRY_MATCH |
+            second_entry(word[symbol], length[symbol], clz_extra_bits(symbol), CLZ_MIN_MATCH);
     }
-    tables->second[CLZ_ALONE] = 0;
+    packer->second[CLZ_ALONE] = 1 << 14;
 }
 
-/* These return the entries ORed together. */
-CLZ_INLINE uint32_t pack_tokens(struct clz_bits *bits, const struct tables *tables,
-                                const uint32_t *tokens, uint32_t count)
+CLZ_INLINE void pack_tokens(bool tuned, struct clz_packer *packer, const uint32_t *tokens,
+                            uint32_t count)
 {
-    uint32_t seen = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t first = tables->first[clz_first_field(tokens[i])];
-        const uint32_t second = tables->second[clz_second_field(tokens[i])];
-        const uint64_t tail = second >> 16 | clz_extra_field(tokens[i]) << (second >> 8 & 31);
-        seen |= first | second;
-        clz_put_bits(bits, first >> 8 | tail << (first & SIZE_MASK), (first + second) & SIZE_MASK);
-    }
-    return seen;
-}
-
-#ifdef CLZ_X86
-/* The odd and the even 32-bit lanes, as 64-bit ones. */
-#define ODD(lanes) _mm256_srli_epi64(lanes, 32)
-#define EVEN(lanes) _mm256_and_si256(lanes, _mm256_set1_epi64x(UINT32_MAX))
-
-/*
- * Works out the bits of eight tokens at a time, and joins them in pairs, which nearly always fit
- * one put. Only the puts are left to do one by one.
- */
-CLZ_TUNED static uint32_t pack_token_vectors(struct clz_bits *shared_bits,
-                                             const struct tables *tables, const uint32_t *tokens,
-                                             uint32_t count)
-{
-    uint64_t values[STRIDE], sizes[STRIDE];
-    size_t puts = 0;
-    const __m256i field_mask = _mm256_set1_epi32(CLZ_FIELD_MASK);
-    const __m256i size_mask = _mm256_set1_epi32(SIZE_MASK);
-    __m256i seen = _mm256_setzero_si256();
-    for (; count >= 8; count -= 8, tokens += 8) {
-        const __m256i token = _mm256_loadu_si256((const __m256i *)tokens);
-        const __m256i first =
-            _mm256_i32gather_epi32((const int *)tables->first, token & field_mask, 4);
-        const __m256i second = _mm256_i32gather_epi32(
-            (const int *)tables->second, _mm256_srli_epi32(token, CLZ_FIELD_BITS) & field_mask, 4);
-        seen |= first | second;
-        const __m256i head = _mm256_srli_epi32(first, 8), head_size = first & size_mask;
-        const __m256i tail = _mm256_srli_epi32(second, 16) |
-                             _mm256_sllv_epi32(_mm256_srli_epi32(token, 2 * CLZ_FIELD_BITS),
-                                               _mm256_srli_epi32(second, 8) & size_mask);
-        const __m256i size = _mm256_add_epi32(first, second) & size_mask;
-        const __m256i even = EVEN(head) | _mm256_sllv_epi64(EVEN(tail), EVEN(head_size));
-        const __m256i odd = ODD(head) | _mm256_sllv_epi64(ODD(tail), ODD(head_size));
-        const __m256i pair_size = _mm256_add_epi64(EVEN(size), ODD(size));
-        if (!_mm256_movemask_epi8(_mm256_cmpgt_epi32(pair_size, _mm256_set1_epi32(56)))) {
-            _mm256_storeu_si256((__m256i *)(values + puts),
-                                even | _mm256_sllv_epi64(odd, EVEN(size)));
-            _mm256_storeu_si256((__m256i *)(sizes + puts), pair_size);
-            puts += 4;
-            continue;
-        }
-        for (int lane = 0; lane < 4; lane++, puts += 2) {
-            values[puts] = (uint64_t)even[lane];
-            values[puts + 1] = (uint64_t)odd[lane];
-            sizes[puts] = (uint32_t)size[lane];
-            sizes[puts + 1] = (uint64_t)size[lane] >> 32;
-        }
-    }
-    struct clz_bits bits = *shared_bits;
-    for (size_t put = 0; put < puts; put += 4)
-        for (size_t i = 0; i < 4; i++)
-            clz_put_bits(&bits, values[put + i], (uint32_t)sizes[put + i]);
-    const uint32_t rest = pack_tokens(&bits, tables, tokens, count);
-    *shared_bits = bits;
-    return rest | (_mm256_testz_si256(seen, _mm256_set1_epi32(NO_CODE)) ? 0 : NO_CODE);
-}
-#else
-static uint32_t pack_token_vectors(struct clz_bits *bits, const struct tables *tables,
-                                   const uint32_t *tokens, uint32_t count)
-{
-    return pack_tokens(bits, tables, tokens, count);
-}
+    uint32_t done = 0;
+#ifdef CLZ_WIDE
+    if (clz_wide())
+        done = clz_pack_wide(packer, tokens, count);
 #endif
+#ifdef CLZ_X86
+    if (tuned && !done)
+        done = clz_pack_tuned(packer, tokens, count);
+#endif
+    (void)tuned;
+    struct clz_bits bits = packer->bits; /* a copy that the byte stores cannot alias */
+    uint32_t faults = 0, bytes = 0;
+    for (; done < count; done++) {
+        const uint32_t token = tokens[done], field = clz_first_field(token);
+        const uint32_t first = packer->first[field];
+        const uint32_t second = packer->second[clz_second_field(token)];
+        const uint32_t tail = CLZ_TAIL(token, second);
+        faults |= CLZ_FAULTS(first, second, tail);
+        bytes += CLZ_TOKEN_BYTES(token, second);
+        clz_put_bits(&bits, first >> 8 | (uint64_t)tail << (first & CLZ_ENTRY_SIZE),
+                     (first + second) & CLZ_ENTRY_SIZE);
+    }
+    packer->bits = bits;
+    packer->faults |= faults;
+    packer->bytes += bytes;
+}
 
-CLZ_INLINE uint32_t pack_literals(struct clz_bits *bits, const struct tables *tables,
-                                  const uint8_t *bytes, uint32_t count)
+CLZ_INLINE void pack_literals(struct clz_packer *packer, const uint8_t *bytes, uint32_t count)
 {
+    struct clz_bits bits = packer->bits;
     uint32_t seen = 0, i = 0;
     for (; i + 3 <= count; i += 3) {
-        const uint32_t a = tables->first[bytes[i]], b = tables->first[bytes[i + 1]];
-        const uint32_t c = tables->first[bytes[i + 2]];
-        const uint64_t tail = b >> 8 | (uint64_t)(c >> 8) << (b & SIZE_MASK);
+        const uint32_t a = packer->first[bytes[i]], b = packer->first[bytes[i + 1]];
+        const uint32_t c = packer->first[bytes[i + 2]];
+        const uint64_t tail = b >> 8 | (uint64_t)(c >> 8) << (b & CLZ_ENTRY_SIZE);
         seen |= a | b | c;
-        clz_put_bits(bits, a >> 8 | tail << (a & SIZE_MASK), (a + b + c) & SIZE_MASK);
+        clz_put_bits(&bits, a >> 8 | tail << (a & CLZ_ENTRY_SIZE), (a + b + c) & CLZ_ENTRY_SIZE);
     }
     for (; i < count; i++) {
-        const uint32_t entry = tables->first[bytes[i]];
+        const uint32_t entry = packer->first[bytes[i]];
         seen |= entry;
-        clz_put_bits(bits, entry >> 8, entry & SIZE_MASK);
+        clz_put_bits(&bits, entry >> 8, entry & CLZ_ENTRY_SIZE);
     }
-    return seen;
+    packer->bits = bits;
+    packer->faults |= seen & CLZ_ENTRY_NO_CODE;
+    packer->bytes += count;
 }
 
-CLZ_INLINE bool pack(bool tuned, struct clz_bits *shared_bits, const uint8_t *limit,
+CLZ_INLINE bool pack(bool tuned, struct clz_bits *bits, const uint8_t *limit,
                      const struct clz_code *code, const struct clz_block *block,
                      const uint32_t *tokens, const uint8_t *bytes)
 {
@@ -158,22 +99,24 @@ CLZ_INLINE bool pack(bool tuned, struct clz_bits *shared_bits, const uint8_t *li
     clz_huffman_codes(code->length, CLZ_FIRST_DISTANCE, word);
     clz_huffman_codes(code->length + CLZ_FIRST_DISTANCE, CLZ_DISTANCE_SYMBOLS,
                       word + CLZ_FIRST_DISTANCE);
-    struct tables tables;
-    fill_tables(code, word, &tables);
+    struct clz_packer packer;
+    fill_tables(code->length, word, &packer);
+    packer.bits = *bits;
+    packer.faults = packer.bytes = 0;
 
-    struct clz_bits bits = *shared_bits; /* a copy that the byte stores cannot alias */
     const uint32_t count = block->tokens ? block->tokens : block->bytes;
-    for (uint32_t done = 0; done < count; done += STRIDE) {
-        const uint32_t now = clz_min(STRIDE, count - done);
-        const uint32_t seen = !block->tokens ? pack_literals(&bits, &tables, bytes + done, now)
-                              : tuned ? pack_token_vectors(&bits, &tables, tokens + done, now)
-                                      : pack_tokens(&bits, &tables, tokens + done, now);
-        if (seen & NO_CODE || bits.next > limit)
+    for (uint32_t done = 0; done < count; done += CLZ_PACK_STRIDE) {
+        const uint32_t now = clz_min(CLZ_PACK_STRIDE, count - done);
+        if (block->tokens)
+            pack_tokens(tuned, &packer, tokens + done, now);
+        else
+            pack_literals(&packer, bytes + done, now);
+        if (packer.faults || packer.bits.next > limit)
             return false;
     }
-    clz_put_bits(&bits, word[CLZ_END_OF_BLOCK], code->length[CLZ_END_OF_BLOCK]);
-    *shared_bits = bits;
-    return true;
+    *bits = packer.bits;
+    clz_put_bits(bits, word[CLZ_END_OF_BLOCK], code->length[CLZ_END_OF_BLOCK]);
+    return packer.bytes == block->bytes;
 }
 
 CLZ_TUNED static bool pack_tuned(struct clz_bits *bits, const uint8_t *limit,

@@ -20,6 +20,19 @@ portable_lib = static_library(
   include_directories: internal_inc,
 )
 
+# The packer for AVX-512, on any processor.
+emulated_lib = static_library(
+  'emulated',
+  files('../../src/deflate/pack.c', '../../src/deflate/pack_wide.c'),
+  c_args: ['-DCLZ_PORTABLE', '-Wno-psabi'],
+  include_directories: [include_directories('emulated'), internal_inc],
+)
+other_builds = {
+  'encode': {'emulated': emulated_lib},
+  'refusal': {'emulated': emulated_lib, 'portable': portable_lib},
+  'sizes': {'portable': portable_lib},
+}
+
 size_table = files('../../corpus/sizes.txt')
 foreach name : ['encode', 'huffman', 'lz77', 'ratios', 'refusal', 'rules', 'sizes']
   source = 'test_@0@.c'.format(name)
@@ -27,15 +40,15 @@ foreach name : ['encode', 'huffman', 'lz77', 'ratios', 'refusal', 'rules', 'size
   suites = ['engine', 'sequential'] + (name in ['ratios', 'sizes'] ? ['slow'] : [])
   tuned = executable('test_' + name, source, dependencies: engine_dep)
   test('engine-' + name, tuned, args: args, suite: suites, timeout: 300)
-  if name in ['refusal', 'sizes']
-    portable = executable(
-      'test_@0@_portable'.format(name),
+  foreach build, lib : other_builds.get(name, {})
+    other = executable(
+      'test_@0@_@1@'.format(name, build),
       source,
-      link_whole: portable_lib,
+      link_whole: lib,
       dependencies: engine_dep,
     )
-    test('engine-@0@-portable'.format(name), portable, args: args, suite: suites, timeout: 300)
-  endif
+    test('engine-@0@-@1@'.format(name, build), other, args: args, suite: suites, timeout: 300)
+  endforeach
   if name == 'sizes'
     run_target('update-sizes', command: [tuned, size_table, '--update'])
   endif
