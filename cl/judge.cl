@@ -4,22 +4,6 @@
  * Work split: one work-group per chunk; an item estimates each block.
  * C twin:     clz_judge().
  */
-static inline uint block_bits(global const struct clz_block *block)
-{
-    uint litlens = 0, distances = 0, used = 0, extra_bits = 0;
-    ulong sum = 0;
-#pragma unroll 8
-    for (uint symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
-        const uint n = block->count[symbol];
-        sum += clz_n_log_n(n);
-        litlens += symbol < CLZ_FIRST_DISTANCE ? n : 0;
-        distances += symbol < CLZ_FIRST_DISTANCE ? 0 : n;
-        used += n != 0;
-        extra_bits += n * clz_extra_bits(symbol);
-    }
-    return clz_block_bits(litlens, distances, sum, used) + extra_bits;
-}
-
 kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
 judge(global const struct clz_chunk *chunks, global struct clz_block *blocks,
       global struct clz_extent *extents, global struct clz_result *results,
@@ -36,7 +20,7 @@ judge(global const struct clz_chunk *chunks, global struct clz_block *blocks,
         bits = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id < count)
-        atomic_add(&bits, block_bits(&blocks[id]));
+        atomic_add(&bits, clz_block_bits(&blocks[id]));
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     if (pass < CLZ_SECOND_START) {

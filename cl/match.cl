@@ -121,34 +121,61 @@ static inline struct search start_search(struct tile tile, uint offset)
     return search;
 }
 
-/* Follows `steps` links from prev[own], the position's own, while `best` is below `enough`. */
-static inline void follow_chain(struct search *search, TEXT const uint *text,
-                                global const ushort *prev, uint own, uint key_bytes, uint steps,
-                                uint enough, uint limit, uint moves_at)
+/*
+ * Returns the index in `prev` of the key to go on with once the best match is long, and the first
+ * distance to try in its chain. That is the key at `tail`, or if `several` the rarest up to there.
+ */
+static inline uint2 move(global const ushort *prev, uint own, uint tail, uint best_distance,
+                         bool several)
 {
+    const uint tail_link = prev[own + tail];
+    uint rarest = tail_link << 16 | tail;
+    if (several && tail_link < best_distance) {
+        for (uint offset = tail; offset;) {
+#pragma unroll
+            for (int i = 0; i < 4; i++) {
+                offset = sub_sat(offset, (uint)CLZ_KEY_STEP);
+                rarest = max(rarest, (uint)prev[own + offset] << 16 | offset);
+            }
+        }
+    }
+    const uint chain = own + (rarest & 0xFFFF);
+    return (uint2)(chain,
+                   chain == own + tail ? tail_link : best_distance + prev[chain - best_distance]);
+}
+
+/*
+ * Follows `steps` links from prev[own], the position's own, while `best` is below `enough`. Returns
+ * false if the chain ended first.
+ */
+static inline bool follow_chain(struct search *search, TEXT const uint *text,
+                                global const ushort *prev, uint own, uint key_bytes, uint steps,
+                                uint enough, uint limit, bool several)
+{
+    const uint moves_at = several ? CLZ_SEVERAL_MOVES_AT : CLZ_LONGEST_MOVES_AT;
     if (search->best >= enough)
-        return;
-    uint chain = own + (search->best >= moves_at ? search->best + 1 - key_bytes : 0);
+        return true;
+    uint2 at = search->best >= moves_at
+                   ? move(prev, own, search->best + 1 - key_bytes, search->kept.x & 0xFFFF, several)
+                   : (uint2)(own, prev[own]);
     uint wanted = byte_at(text, search->here + search->best);
-    for (uint distance = prev[chain]; distance < search->reach;) {
-        const uint there = search->here - distance;
-        uint next = --steps ? distance + prev[chain - distance] : CLZ_WINDOW;
+    while (at.y < search->reach) {
+        const uint distance = at.y, there = search->here - distance;
+        at.y = --steps ? distance + prev[at.x - distance] : CLZ_WINDOW;
         if (byte_at(text, there + search->best) == wanted) {
             const uint length = common_length(text, search->here, search->opening, there, limit);
             if (length > search->best) {
                 search->best = length;
                 search->kept = (uint4)(length << 16 | distance, search->kept.xyz);
                 wanted = byte_at(text, search->here + length);
-                if (length >= enough) {
-                    next = CLZ_WINDOW;
-                } else if (length >= moves_at && steps) {
-                    chain = own + length + 1 - key_bytes;
-                    next = prev[chain];
-                }
+                if (length >= enough)
+                    at.y = CLZ_WINDOW;
+                else if (length >= moves_at && steps)
+                    at = move(prev, own, length + 1 - key_bytes, distance, several);
             }
         }
-        distance = next;
     }
+    return !steps || search->best >= enough;
 }
 
 static inline uint as_token(uint kept)
@@ -165,8 +192,7 @@ static inline uint longest_match(struct tile tile, uint offset, constant struct 
         const uint key_bytes = chains->key_bytes[key];
         search.best = key_bytes - 1;
         follow_chain(&search, tile.text, tile.prev, key * key_stride + tile.link + offset,
-                     key_bytes, chains->depth[key], min(level->nice_length, limit), limit,
-                     CLZ_LONGEST_MOVES_AT);
+                     key_bytes, chains->depth[key], min(level->nice_length, limit), limit, false);
         limit = min(limit, key_bytes - 1);
     }
     return as_token(search.kept.x);
@@ -194,9 +220,10 @@ static inline uint4 several_matches(struct tile tile, uint offset, constant stru
     for (uint key = 0; key < level->keys; key++) {
         const uint enough =
             key + 1 < level->keys ? chains->key_bytes[key + 1] - 1 : level->nice_length;
-        follow_chain(&search, tile.text, tile.prev, key * key_stride + tile.link + offset,
-                     chains->key_bytes[key], chains->depth[key], min(enough, limit), limit,
-                     CLZ_SEVERAL_MOVES_AT);
+        if (!follow_chain(&search, tile.text, tile.prev, key * key_stride + tile.link + offset,
+                          chains->key_bytes[key], chains->depth[key], min(enough, limit), limit,
+                          true))
+            break;
     }
     const uint4 kept = search.kept;
     return (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));

@@ -52,7 +52,7 @@ price_blocks(global const struct clz_chunk *chunks, constant struct clz_level *l
                row = first_piece_row(chunks[get_group_id(1)], get_group_id(1));
     const uint block = row + get_group_id(0);
     const uint symbols = get_group_id(0) < results[get_group_id(1)].blocks ? CLZ_SYMBOLS : 0;
-    const bool coded = clz_is_among_last(pass, level->passes, level->coded_passes);
+    const bool coded = clz_prices_by_code(pass, level->passes, chunks[get_group_id(1)].kind);
     if (id < 2)
         pricing->total[id] = pricing->used[id] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -7,12 +7,14 @@
 
 #ifdef __OPENCL_VERSION__
 #define CLZ_RULE static inline
+#define CLZ_GLOBAL global
 #define CLZ_TOP_BIT(x) (31 - clz((uint)(x)))
 #else
 #include <stdbool.h>
 
 #include "cl/types.h"
 #define CLZ_RULE static inline __attribute__((always_inline))
+#define CLZ_GLOBAL
 #define CLZ_TOP_BIT(x) ((uint32_t)(31 ^ __builtin_clz(x)))
 #endif
 
@@ -232,6 +234,13 @@ CLZ_RULE bool clz_is_among_last(uint32_t pass, uint32_t passes, uint32_t last)
     return pass + last >= passes;
 }
 
+/* The last pass does. So does each of a scarce chunk, whose few codes are far from their entropy.
+ */
+CLZ_RULE bool clz_prices_by_code(uint32_t pass, uint32_t passes, uint32_t kind)
+{
+    return kind == CLZ_SCARCE || pass + 1 == passes;
+}
+
 /* ---- The lazy rule ---- */
 
 /*
@@ -262,13 +271,41 @@ CLZ_RULE uint64_t clz_n_log_n(uint32_t n)
     return n ? (uint64_t)n * clz_log2(n) : 0;
 }
 
-/* A block's estimated size in bits: entropy in 65536ths of a bit, plus a header. */
-CLZ_RULE uint32_t clz_block_bits(uint32_t litlens, uint32_t distances, uint64_t sum_n_log_n,
-                                 uint32_t symbols_used)
+/* What a block's size is estimated from. It starts as all zeros. */
+struct clz_estimate {
+    uint64_t sum_n_log_n;
+    uint32_t litlens, distances, symbols_used;
+};
+
+CLZ_RULE struct clz_estimate clz_with_symbol(struct clz_estimate estimate, bool is_distance,
+                                             uint32_t n, uint64_t n_log_n)
 {
-    const uint64_t header = 160 + 3 * symbols_used;
-    const uint64_t whole = clz_n_log_n(litlens) + clz_n_log_n(distances);
-    return (uint32_t)(((header << 16) + whole - sum_n_log_n) >> 16);
+    estimate.sum_n_log_n += n_log_n;
+    estimate.litlens += is_distance ? 0 : n;
+    estimate.distances += is_distance ? n : 0;
+    estimate.symbols_used += n != 0;
+    return estimate;
+}
+
+/* The entropy, which is in 65536ths of a bit, and a header; without extra bits. */
+CLZ_RULE uint32_t clz_estimated_bits(struct clz_estimate estimate)
+{
+    const uint64_t header = 160 + 3 * estimate.symbols_used;
+    const uint64_t whole = clz_n_log_n(estimate.litlens) + clz_n_log_n(estimate.distances);
+    return (uint32_t)(((header << 16) + whole - estimate.sum_n_log_n) >> 16);
+}
+
+/* The same for a whole block, with its extra bits. */
+CLZ_RULE uint32_t clz_block_bits(CLZ_GLOBAL const struct clz_block *block)
+{
+    struct clz_estimate estimate = {0, 0, 0, 0};
+    uint32_t extra_bits = 0;
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
+        const uint32_t n = block->count[symbol];
+        estimate = clz_with_symbol(estimate, symbol >= CLZ_FIRST_DISTANCE, n, clz_n_log_n(n));
+        extra_bits += n * clz_extra_bits(symbol);
+    }
+    return clz_estimated_bits(estimate) + extra_bits;
 }
 
 #endif

@@ -19,17 +19,13 @@ struct split {
 
 static inline uint estimate_bits(global const uint *sums, uint stride, uint start, uint end)
 {
-    uint litlens = 0, distances = 0, used = 0;
-    ulong sum = 0;
+    struct clz_estimate estimate = {0, 0, 0, 0};
 #pragma unroll 8
     for (uint symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
         const uint n = sums[symbol * stride + end] - sums[symbol * stride + start];
-        sum += clz_n_log_n(n);
-        litlens += symbol < CLZ_FIRST_DISTANCE ? n : 0;
-        distances += symbol < CLZ_FIRST_DISTANCE ? 0 : n;
-        used += n != 0;
+        estimate = clz_with_symbol(estimate, symbol >= CLZ_FIRST_DISTANCE, n, clz_n_log_n(n));
     }
-    return clz_block_bits(litlens, distances, sum, used);
+    return clz_estimated_bits(estimate);
 }
 
 static inline void find_cuts(local struct split *split, uint grains)

@@ -41,6 +41,8 @@ typedef ulong uint64_t;
  */
 #define CLZ_LONGEST_MOVES_AT 12
 #define CLZ_SEVERAL_MOVES_AT 16
+/* The search for several matches also weighs the keys inside the best, this many bytes apart. */
+#define CLZ_KEY_STEP 16
 
 /* Counts and prices have deflate's literal and length symbols first, then its distance symbols. */
 #define CLZ_END_OF_BLOCK 256
@@ -107,14 +109,12 @@ struct clz_chains {
 struct clz_level {
     uint32_t keys;
     struct clz_chains chains[CLZ_KINDS];
-    uint32_t nice_length;  /* a match this long ends the search */
-    uint32_t lazy_length;  /* a shorter match may yield to one that starts later */
-    uint32_t passes;       /* rounds of cheapest path after the lazy parse */
-    uint32_t coded_passes; /* the last of them, which price by Huffman codes, not by entropy */
-    uint32_t full_passes;  /* the last of them, which try every length of a match */
-    uint32_t
-        two_starts; /* 1: the first four passes try two unlike starts, and go on from the better */
-    uint32_t grain; /* blocks start at multiples of this many pieces */
+    uint32_t nice_length; /* a match this long ends the search */
+    uint32_t lazy_length; /* a shorter match may yield to one that starts later */
+    uint32_t passes;      /* rounds of cheapest path after the lazy parse */
+    uint32_t full_passes; /* the last of them, which try every length of a match */
+    uint32_t two_starts;  /* 1: the first four passes try two starts, and the better goes on */
+    uint32_t grain;       /* blocks start at multiples of this many pieces */
 };
 
 /* Work-items in a group of most kernels, and of the cheapest path. */

@@ -16,6 +16,7 @@ enum {
 struct clz_lz77 {
     const struct clz_level *level;
     const struct clz_chains *chains; /* the level's, for this kind of chunk */
+    uint32_t kind;
     uint32_t length;
     uint32_t history;
     uint32_t linked; /* positions linked so far, those of the history included */
@@ -54,7 +55,7 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
     return (engine->length + CLZ_PIECE - 1) / CLZ_PIECE;
 }
 
-/* Sets `chains`. */
+/* Sets `kind` and `chains`. */
 void clz_choose_chains(struct clz_lz77 *engine);
 
 /* Fills `prev` up to a longest match past position `end`, going on from the last call. */
@@ -78,7 +79,7 @@ void clz_walk_choices(struct clz_lz77 *engine);
 void clz_split(struct clz_lz77 *engine);
 
 /* Fills price[CLZ_SYMBOLS] for a pass. */
-void clz_price_block(const struct clz_level *level, uint32_t pass, const struct clz_block *block,
+void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct clz_block *block,
                      uint32_t *price);
 
 /* After the first start, puts the blocks aside; after the second, keeps the smaller set. */

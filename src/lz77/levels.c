@@ -9,7 +9,6 @@
  * chunk is searched half as deep again, and a scarce one only so deep that it is no cliff. */
 #define SAME(depth) (depth)
 #define MORE(depth) ((depth) * 3 / 2)
-#define AT_MOST(depth, most) ((depth) < (most) ? (depth) : (most))
 
 #define ONE(f, b, t, n) {{3}, {f(b)}}, {{5}, {f(t)}}, {{6}, {f(n)}}
 #define ONE_KEY(tiny, b, t, n)                                                                     \
@@ -20,32 +19,37 @@
 #define TWO_KEYS(tiny3, tiny5, ...)                                                                \
     2, {TWO(SAME, __VA_ARGS__), TWO(MORE, __VA_ARGS__), {{3, 5}, {tiny3, tiny5}}, {{8, 12}, {1, 4}}}
 
+#define THREE(f, d0, d1, d2, n16)                                                                  \
+    {{3, 4, 8}, {f(d0), f(d1), f(d2)}}, {{4, 7, 16}, {f(d0), f(d1), f(d2)}},                       \
+        {{4, 7, 16}, {1, f(d1), f(n16)}}
+#define THREE_KEYS(tiny3, tiny4, tiny8, ...)                                                       \
+    3, {THREE(SAME, __VA_ARGS__), THREE(MORE, __VA_ARGS__), {{3, 4, 8}, {tiny3, tiny4, tiny8}},    \
+        {{6, 10, 16}, {2, 4, 6}}}
+
 #define WIDE(f, d3, d4, d7, d16) {{3, 4, 7, 16}, {f(d3), f(d4), f(d7), f(d16)}}
 #define FOUR(f, d3, d4, d7, d16, n16)                                                              \
     WIDE(f, d3, d4, d7, d16), WIDE(f, d3, d4, d7, d16), WIDE(f, 1, d4, d7, n16)
-#define FOUR_KEYS(d3, d4, d7, d16, n16)                                                            \
+#define FOUR_KEYS(d3, d4, d7, d16, n16, s4, s6, s10, s16)                                          \
     4, {FOUR(SAME, d3, d4, d7, d16, n16), FOUR(MORE, d3, d4, d7, d16, n16),                        \
-        WIDE(MORE, d3, d4, d7, n16),                                                               \
-        WIDE(SAME, 1, AT_MOST(d4, 8), AT_MOST(d7, 32), AT_MOST(n16, (d7) + 16))}
+        WIDE(MORE, d3, d4, d7, n16), {{4, 6, 10, 16}, {s4, s6, s10, s16}}}
 
-// NOLINTBEGIN(bugprone-branch-clone): a depth may equal its cap
 static const struct clz_level levels[] = {
-    /*        tiny    binary  text    narrow    nice  lazy  passes coded full starts grain */
-    {ONE_KEY(     8,       4,      2,      2),    32,    4,     0,    0,   0,    0,     8},
-    {ONE_KEY(    12,       5,      3,      3),    32,   16,     0,    0,   0,    0,     8},
-    {ONE_KEY(    32,       6,      5,      4),    64,   32,     0,    0,   0,    0,     8},
-    {TWO_KEYS(4, 16,   3,  3,  3,  4,  2,  4),    64,   32,     0,    0,   0,    0,     4},
-    {TWO_KEYS(4, 24,   3,  6,  4,  7,  3,  6),   128,   64,     0,    0,   0,    0,     4},
-    {TWO_KEYS(8, 48,   3, 10,  5, 14,  4,  9),   258,  258,     0,    0,   0,    0,     4},
-    /* key:     3   4   7   16  16 if narrow */
-    {FOUR_KEYS( 1,  2,  3,   4,    6),           128,   64,     1,    1,   0,    0,     2},
-    {FOUR_KEYS( 1,  2,  4,   8,   10),           258,   64,     1,    1,   0,    0,     2},
-    {FOUR_KEYS( 1,  3,  4,  12,   20),           258,   64,     1,    1,   0,    0,     2},
-    {FOUR_KEYS( 2,  8,  8,  32,   48),           258,   64,     2,    1,   0,    0,     1},
-    {FOUR_KEYS( 4, 16, 16,  64,   96),           258,   64,     3,    2,   1,    0,     1},
-    {FOUR_KEYS(24, 64, 64, 256,  512),           258,   64,     7,    4,   2,    1,     1},
+    /*          tiny    binary   text    narrow           nice lazy passes full starts grain */
+    {ONE_KEY(      8,       4,      2,      2),             32,   4,    0,   0,    0,    8},
+    {ONE_KEY(     12,       5,      3,      3),             32,  16,    0,   0,    0,    8},
+    {ONE_KEY(     32,       6,      5,      4),             64,  32,    0,   0,    0,    8},
+    {TWO_KEYS( 4, 16,   3,  3,  3,  4,  2,  4),             64,  32,    0,   0,    0,    4},
+    {TWO_KEYS( 4, 24,   3,  6,  4,  7,  3,  6),            128,  64,    0,   0,    0,    4},
+    {TWO_KEYS( 8, 48,   3, 10,  5, 14,  4,  9),            258, 258,    0,   0,    0,    4},
+    {TWO_KEYS( 4,  8,   2,  5,  3,  5,  2,  6),            128,  64,    1,   0,    0,    4},
+    /*            tiny       others   narrow */
+    {THREE_KEYS(2, 4, 12,   2, 4, 6,    10),               258,  64,    1,   0,    0,    2},
+    /*           most kinds    narrow     scarce */
+    {FOUR_KEYS( 1,  3,  4,  12,  20,  1,  3,  4,  10),     258,  64,    1,   0,    0,    2},
+    {FOUR_KEYS( 2,  8,  8,  32,  48,  2,  8,  8,  20),     258,  64,    2,   0,    0,    1},
+    {FOUR_KEYS( 4, 16, 16,  64,  96,  4, 16, 16,  36),     258,  64,    3,   1,    0,    1},
+    {FOUR_KEYS(24, 64, 64, 192, 512,  8, 16, 32, 104),     258,  64,    7,   2,    1,    1},
 };
-// NOLINTEND(bugprone-branch-clone)
 // clang-format on
 
 const struct clz_level *clz_level(int level)

@@ -16,7 +16,8 @@ void clz_choose_chains(struct clz_lz77 *engine)
     uint32_t values = 0;
     for (int byte = 0; byte < 256; byte++)
         values += seen[byte];
-    engine->chains = &engine->level->chains[clz_kind(values, engine->history + engine->length)];
+    engine->kind = clz_kind(values, engine->history + engine->length);
+    engine->chains = &engine->level->chains[engine->kind];
 }
 
 /*

@@ -19,7 +19,32 @@ bool clz_probe(const struct clz_lz77 *engine, uint32_t start)
     return score >= CLZ_PROBE_PASS;
 }
 
-/* Shorter keys go first, so that each match kept is the nearest of its length. */
+/* A place in a key's chain. */
+struct cursor {
+    const uint16_t *prev;
+    size_t distance;
+};
+
+/*
+ * Where to look for a match that beats the best. It must agree in the key at `tail`, which ends
+ * just past the best, and in all before it. In sparse data and in wide tables that key is as common
+ * as any, so the one with the longest link is taken for the rarest. The best match is in the chain
+ * of each key inside it, and the search goes on from there; the tail's chain starts afresh.
+ */
+static struct cursor move(const uint16_t *own, uint32_t tail, size_t best_distance)
+{
+    uint32_t rarest = tail;
+    for (uint32_t offset = tail; offset && own[rarest] < best_distance;) {
+        offset -= clz_min(offset, CLZ_KEY_STEP);
+        rarest = own[offset] > own[rarest] ? offset : rarest;
+    }
+    return (struct cursor){own + rarest, rarest == tail ? 0 : best_distance};
+}
+
+/*
+ * Shorter keys go first, so that each match kept is the nearest of its length. A chain that has
+ * been followed to its end leaves nothing for a longer key to find.
+ */
 static void match_several(const struct clz_lz77 *engine, uint32_t position, uint32_t *kept)
 {
     const struct clz_level *level = engine->level;
@@ -28,32 +53,33 @@ static void match_several(const struct clz_lz77 *engine, uint32_t position, uint
     const uint32_t limit = clz_min(CLZ_MAX_MATCH, engine->length - position);
     const uint32_t reach = clz_min(CLZ_WINDOW, engine->history + position + 1);
     uint32_t best = CLZ_MIN_MATCH - 1;
+    size_t best_distance = 0;
     memset(kept, 0, CLZ_KEPT * sizeof *kept);
     for (uint32_t key = 0; key < level->keys; key++) {
         const uint32_t enough = clz_min(
             limit, key + 1 < level->keys ? chains->key_bytes[key + 1] - 1 : level->nice_length);
-        const uint16_t *first = clz_prev(engine, key) + position, *prev = first;
-        if (best >= CLZ_SEVERAL_MOVES_AT)
-            prev += best + 1 - chains->key_bytes[key];
-        size_t distance = 0;
+        const uint16_t *own = clz_prev(engine, key) + position;
+        struct cursor at = {own, 0};
+        uint32_t moved_at = CLZ_SEVERAL_MOVES_AT - 1;
         for (uint32_t steps = chains->depth[key]; steps && best < enough; steps--) {
-            distance += *(prev - distance);
-            if (distance >= reach)
-                break;
-            const uint8_t *there = here - distance;
+            if (best > moved_at) {
+                at = move(own, best + 1 - chains->key_bytes[key], best_distance);
+                moved_at = best;
+            }
+            at.distance += *(at.prev - at.distance);
+            if (at.distance >= reach)
+                return;
+            const uint8_t *there = here - at.distance;
             if (!clz_spot_agrees(here, there, best))
                 continue;
             const uint32_t length = clz_common_length(false, here, there, limit);
             if (length <= best)
                 continue;
             best = length;
+            best_distance = at.distance;
             for (int i = CLZ_KEPT - 1; i > 0; i--)
                 kept[i] = kept[i - 1];
-            kept[0] = clz_match_token(length, (uint32_t)distance);
-            if (best >= CLZ_SEVERAL_MOVES_AT) {
-                prev = first + best + 1 - chains->key_bytes[key];
-                distance = 0;
-            }
+            kept[0] = clz_match_token(length, (uint32_t)at.distance);
         }
     }
 }

@@ -7,10 +7,10 @@
  */
 #include "lz77/path.h"
 
-static void make_offers(const struct clz_level *level, uint32_t pass, const struct clz_block *block,
+static void make_offers(const struct clz_lz77 *engine, uint32_t pass, const struct clz_block *block,
                         struct clz_offers *offers)
 {
-    clz_price_block(level, pass, block, offers->symbol);
+    clz_price_block(engine, pass, block, offers->symbol);
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
         offers->symbol[symbol] <<= CLZ_OFFER_BITS;
     for (uint32_t length = CLZ_MIN_MATCH; length <= CLZ_MAX_MATCH; length++)
@@ -70,7 +70,7 @@ void clz_path(struct clz_lz77 *engine, uint32_t pass)
     const struct clz_level *level = engine->level;
     for (uint32_t block = 0; block < engine->block_count; block++) {
         struct clz_offers offers;
-        make_offers(level, pass, &engine->blocks[block], &offers);
+        make_offers(engine, pass, &engine->blocks[block], &offers);
         const uint32_t end = clz_min(engine->block_piece[block + 1] * CLZ_PIECE, engine->length);
         for (uint32_t start = engine->block_piece[block] * CLZ_PIECE; start < end;
              start += CLZ_SEGMENT)

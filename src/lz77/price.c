@@ -2,11 +2,12 @@
 #include "deflate/huffman.h"
 #include "lz77/engine.h"
 
-void clz_price_block(const struct clz_level *level, uint32_t pass, const struct clz_block *block,
+void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct clz_block *block,
                      uint32_t *price)
 {
+    const struct clz_level *level = engine->level;
     uint8_t code_bits[CLZ_SYMBOLS] = {0};
-    if (clz_is_among_last(pass, level->passes, level->coded_passes)) {
+    if (clz_prices_by_code(pass, level->passes, engine->kind)) {
         uint32_t weight[CLZ_SYMBOLS];
         memcpy(weight, block->count, sizeof weight);
         weight[CLZ_END_OF_BLOCK] = 1;

@@ -27,17 +27,16 @@ struct alphabet {
 static uint32_t estimate_bits(const struct alphabet *alphabet, const uint32_t *before,
                               const uint32_t *after)
 {
-    uint32_t total[2] = {0, 0}, used = 0, i = 0;
-    uint64_t sum = 0;
+    struct clz_estimate estimate = {0, 0, 0, 0};
+    uint32_t i = 0;
     for (int half = 0; half < 2; half++) {
         for (; i < (half ? alphabet->size : alphabet->litlens); i++) {
             const uint32_t n = after[alphabet->symbol[i]] - before[alphabet->symbol[i]];
-            sum += n < TABULATED ? small_n_log_n[n] : clz_n_log_n(n);
-            total[half] += n;
-            used += n != 0;
+            estimate = clz_with_symbol(estimate, half, n,
+                                       n < TABULATED ? small_n_log_n[n] : clz_n_log_n(n));
         }
     }
-    return clz_block_bits(total[0], total[1], sum, used);
+    return clz_estimated_bits(estimate);
 }
 
 /* Sets from[end] to where the last block of the best split of the first `end` grains starts. */

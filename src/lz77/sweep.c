@@ -8,7 +8,7 @@
  *
  * A link is only measured if it passes a spot check: three bytes that any longer match must have.
  * Which three does not affect the result, so they are those most likely to differ. At first that is
- * the end of the best match. After a move the chain vouches for the end, so it is the start, and
+ * the end of the best match. The tail's chain vouches for the end, so there it is the start, and
  * after a link has passed in vain, it is where that link differed.
  *
  * Each loop does one thing, so that many of its rounds overlap.
@@ -21,7 +21,7 @@
 #ifdef CLZ_X86
 
 enum {
-    /* A state has three fields: the position in the batch, the spot's offset, the best length. */
+    /* A state has three fields: the position in the batch, the spot's offset, the key's. */
     FIELD_BITS = 9,
     FIELD_MASK = (1 << FIELD_BITS) - 1,
     BATCH = 1 << FIELD_BITS,
@@ -49,7 +49,7 @@ struct batch {
     int32_t key_bytes;
     uint32_t enough; /* the length that ends a search in this key's chain */
 
-    uint32_t best[BATCH]; /* by position */
+    uint32_t found[BATCH]; /* by position: the best match's length, and above it the distance */
     struct list searches;
     uint8_t in_reach[ROOM / CLZ_LANES]; /* a bit for each search */
     uint8_t passed[ROOM / CLZ_LANES];
@@ -57,8 +57,12 @@ struct batch {
     uint32_t state[ROOM];
     uint32_t distance[ROOM];
     uint32_t length[ROOM];
-    uint32_t gain_state[ROOM];
+    uint32_t best[ROOM];
+    uint32_t gain_place[ROOM]; /* the position, and above it the distance */
     uint32_t gain_token[ROOM];
+    /* The positions whose searches must choose another chain before they go on. */
+    uint32_t movers[ROOM];
+    size_t mover_count;
 };
 
 /* For each set of lanes, their numbers. */
@@ -103,29 +107,34 @@ CLZ_LANEWISE clz_lanes spot_of(clz_lanes state)
     return position_of(state) + (state >> FIELD_BITS & FIELD_MASK);
 }
 
-CLZ_LANEWISE clz_lanes best_of(clz_lanes state)
+CLZ_LANEWISE clz_lanes key_offset_of(clz_lanes state)
 {
     return state >> 2 * FIELD_BITS;
 }
 
-CLZ_LANEWISE clz_lanes has_moved(clz_lanes best)
+CLZ_LANEWISE clz_lanes is_long(clz_lanes best)
 {
     return best > CLZ_SEVERAL_MOVES_AT - 1;
 }
 
-/* The spot ends at offset `last`, or is the start in the lanes of `at_start`. */
-CLZ_LANEWISE clz_lanes make_state(clz_lanes position, clz_lanes best, clz_lanes last,
-                                  clz_lanes at_start)
+/* The spot ends at offset `last`, unless that is too near the start. */
+CLZ_LANEWISE clz_lanes make_state(clz_lanes position, clz_lanes last, clz_lanes key_offset)
 {
-    const clz_lanes offset = clz_lanes_max(last - 2, clz_lanes_all(0)) & ~at_start;
-    return position | offset << FIELD_BITS | best << 2 * FIELD_BITS;
+    const clz_lanes offset = clz_lanes_max(last - 2, clz_lanes_all(0));
+    return position | offset << FIELD_BITS | key_offset << 2 * FIELD_BITS;
 }
 
-/* Fills a list's last lanes with searches that are over, and can gain nothing. */
+/* Fills a list's last lanes with searches that are over. */
 CLZ_LANEWISE void pad(uint32_t *state, uint32_t *distance)
 {
-    clz_lanes_store(state, clz_lanes_all(CLZ_MAX_MATCH << 2 * FIELD_BITS));
+    clz_lanes_store(state, clz_lanes_all(0));
     clz_lanes_store(distance, clz_lanes_all(CLZ_WINDOW));
+}
+
+CLZ_LANEWISE void add_movers(struct batch *batch, clz_lanes position, uint32_t set)
+{
+    store_some(batch->movers + batch->mover_count, position, set);
+    batch->mover_count += size_of(set);
 }
 
 CLZ_LANEWISE uint32_t wanting_more(const struct batch *batch, clz_lanes position, clz_lanes best)
@@ -145,20 +154,57 @@ CLZ_LANEWISE clz_lanes match_tokens(clz_lanes length, clz_lanes distance)
            (above & ((1 << extra_bits) - 1)) << 2 * CLZ_FIELD_BITS;
 }
 
-/* Lists the positions that the present key may still serve, and returns how many. */
-CLZ_LANEWISE size_t start_searches(struct batch *batch)
+/*
+ * Lists the searches for a new key, and returns how many: the `count` that the last key left
+ * unfinished, and those that it had served with `served` bytes or more.
+ */
+CLZ_LANEWISE size_t start_searches(struct batch *batch, size_t count, int32_t served)
 {
-    size_t count = 0;
     for (int32_t first = 0; first < BATCH && first < batch->ahead; first += CLZ_LANES) {
         const clz_lanes position = first + CLZ_LANE_NUMBERS;
-        const clz_lanes best = clz_lanes_load(batch->best + first);
-        const uint32_t set = wanting_more(batch, position, best);
-        store_some(batch->searches.state + count, make_state(position, best, best, has_moved(best)),
-                   set);
-        count += size_of(set);
+        const clz_lanes best = clz_lanes_load(batch->found + first) & FIELD_MASK;
+        const uint32_t set = wanting_more(batch, position, best) & ~clz_lanes_bits(best < served);
+        const uint32_t moving = clz_lanes_bits(is_long(best));
+        store_some(batch->searches.state + count, make_state(position, best, clz_lanes_all(0)),
+                   set & ~moving);
+        count += size_of(set & ~moving);
+        add_movers(batch, position, set & moving);
     }
     memset(batch->searches.distance, 0, count * sizeof(uint32_t));
     return count;
+}
+
+/* A key's link and offset as one number, so that a maximum picks both. */
+CLZ_LANEWISE clz_lanes rarity(const struct batch *batch, clz_lanes position, clz_lanes offset,
+                              clz_lanes wanted)
+{
+    const clz_lanes link = clz_lanes_gather(batch->prev, 2 * (position + offset), wanted) & 0xFFFF;
+    return link << FIELD_BITS | offset;
+}
+
+/* move() in match.c. Lists the movers after the `count` searches, and returns how many are then. */
+CLZ_LANEWISE size_t move(struct batch *batch, size_t count)
+{
+    const size_t movers = batch->mover_count;
+    for (size_t i = 0; i < movers; i += CLZ_LANES) {
+        const clz_lanes listed = CLZ_LANE_NUMBERS < (int32_t)(movers - i);
+        const clz_lanes position = clz_lanes_load(batch->movers + i) & listed;
+        const clz_lanes found = clz_lanes_gather(batch->found, 4 * position, listed);
+        const clz_lanes best = found & FIELD_MASK, distance = found >> FIELD_BITS;
+        const clz_lanes tail = (best + (1 - batch->key_bytes)) & listed;
+        clz_lanes rarest = rarity(batch, position, tail, listed);
+        clz_lanes offset = tail & (rarest >> FIELD_BITS < distance);
+        for (clz_lanes wanted = offset > 0; clz_lanes_bits(wanted); wanted = offset > 0) {
+            offset = clz_lanes_max(offset - CLZ_KEY_STEP, clz_lanes_all(0));
+            rarest = clz_lanes_max(rarest, rarity(batch, position, offset, wanted));
+        }
+        const clz_lanes key_offset = rarest & FIELD_MASK, inside = key_offset != tail;
+        clz_lanes_store(batch->searches.state + count + i,
+                        make_state(position, best & inside, key_offset));
+        clz_lanes_store(batch->searches.distance + count + i, distance & inside);
+    }
+    batch->mover_count = 0;
+    return count + movers;
 }
 
 /* Reads the spots of the searches from `first` on. */
@@ -176,12 +222,9 @@ CLZ_LANEWISE void read_spots(struct batch *batch, size_t first, size_t count)
 CLZ_LANEWISE void follow_links(struct batch *batch, size_t count)
 {
     const uint16_t *prev = batch->prev;
-    const int32_t key_bytes = batch->key_bytes;
     for (size_t i = 0; i < count; i += CLZ_LANES) {
         const struct rows rows = load_rows(&batch->searches, i);
-        const clz_lanes best = best_of(rows.state);
-        const clz_lanes key =
-            position_of(rows.state) + ((best + (1 - key_bytes)) & has_moved(best));
+        const clz_lanes key = position_of(rows.state) + key_offset_of(rows.state);
         const clz_lanes link =
             clz_lanes_gather(prev, 2 * (key - rows.distance), rows.distance < CLZ_WINDOW);
         clz_lanes_store(batch->searches.distance + i, rows.distance + (link & 0xFFFF));
@@ -234,34 +277,37 @@ CLZ_LANEWISE void measure(struct batch *batch, size_t passes)
     for (size_t i = 0; i < passes; i++) {
         const uint32_t position = batch->state[i] & FIELD_MASK;
         const uint8_t *here = text + position, *there = here - batch->distance[i];
+        batch->best[i] = batch->found[position] & FIELD_MASK;
         batch->length[i] = clz_glance_tuned(here, there);
         if (__builtin_expect(batch->length[i] == CLZ_GLANCE, 0))
             batch->length[i] =
                 clz_common_length(true, here, there, clz_min(CLZ_MAX_MATCH, ahead - position));
     }
     clz_lanes_store(batch->length + passes, clz_lanes_all(0));
+    clz_lanes_store(batch->best + passes, clz_lanes_all(CLZ_MAX_MATCH));
     pad(batch->state + passes, batch->distance + passes);
 }
 
-/* Notes the gains, counting them in `gains`, and puts the searches that go on back after `left`. */
+/* Notes the gains, counting them in `gains`. Searches that go on move, or go back after `left`. */
 CLZ_LANEWISE size_t judge(struct batch *batch, size_t passes, size_t left, size_t *gains)
 {
     for (size_t i = 0; i < passes; i += CLZ_LANES) {
-        const clz_lanes before = clz_lanes_load(batch->state + i), position = position_of(before);
+        const clz_lanes state = clz_lanes_load(batch->state + i), position = position_of(state);
         const clz_lanes distance = clz_lanes_load(batch->distance + i);
         const clz_lanes length =
             clz_lanes_min(clz_lanes_load(batch->length + i), batch->ahead - position);
-        const clz_lanes best = clz_lanes_max(length, best_of(before));
-        const clz_lanes gained = length > best_of(before), moves = gained & has_moved(best);
-        const clz_lanes state = make_state(position, best, length, moves);
-        const uint32_t gainers = clz_lanes_bits(gained),
-                       going_on = wanting_more(batch, position, best);
-        store_some(batch->gain_state + *gains, state, gainers);
+        const clz_lanes before = clz_lanes_load(batch->best + i);
+        const uint32_t gainers = clz_lanes_bits(length > before);
+        const uint32_t going_on = wanting_more(batch, position, clz_lanes_max(length, before));
+        const uint32_t moving = gainers & clz_lanes_bits(is_long(length));
+        store_some(batch->gain_place + *gains, position | distance << FIELD_BITS, gainers);
         store_some(batch->gain_token + *gains, match_tokens(length, distance), gainers);
-        store_some(batch->searches.state + left, state, going_on);
-        store_some(batch->searches.distance + left, distance & ~moves, going_on);
+        store_some(batch->searches.state + left, make_state(position, length, key_offset_of(state)),
+                   going_on & ~moving);
+        store_some(batch->searches.distance + left, distance, going_on & ~moving);
+        add_movers(batch, position, going_on & moving);
         *gains += size_of(gainers);
-        left += size_of(going_on);
+        left += size_of(going_on & ~moving);
     }
     return left;
 }
@@ -271,19 +317,21 @@ CLZ_LANEWISE void keep_gains(struct batch *batch, size_t gains)
     __m128i *matches = (__m128i *)batch->matches;
 #pragma GCC unroll 4
     for (size_t i = 0; i < gains; i++) {
-        const uint32_t state = batch->gain_state[i], position = state & FIELD_MASK;
+        const uint32_t place = batch->gain_place[i], position = place & FIELD_MASK;
         const __m128i token = _mm_set1_epi32((int32_t)batch->gain_token[i]);
         _mm_storeu_si128(matches + position,
                          _mm_alignr_epi8(_mm_loadu_si128(matches + position), token, 12));
-        batch->best[position] = state >> 2 * FIELD_BITS;
+        batch->found[position] = place - position + clz_match_length(batch->gain_token[i]);
     }
 }
 
-CLZ_LANEWISE void search_chains(struct batch *batch, uint32_t depth)
+/* Returns how many searches are left unfinished. */
+CLZ_LANEWISE size_t search_chains(struct batch *batch, size_t count, uint32_t depth)
 {
-    size_t count = start_searches(batch), unchanged = 0;
-    for (uint32_t step = 0; step < depth && count; step++) {
+    size_t unchanged = 0;
+    for (uint32_t step = 0; step < depth && count + batch->mover_count; step++) {
         size_t passes = 0, gains = 0;
+        count = move(batch, count);
         read_spots(batch, unchanged, count);
         follow_links(batch, count);
         check_spots(batch, count);
@@ -292,6 +340,7 @@ CLZ_LANEWISE void search_chains(struct batch *batch, uint32_t depth)
         count = judge(batch, passes, unchanged, &gains);
         keep_gains(batch, gains);
     }
+    return count;
 }
 
 CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end)
@@ -307,14 +356,18 @@ CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t 
         batch.ahead = (int32_t)(engine->length - start);
         memset(batch.matches, 0, BATCH * sizeof *batch.matches);
         for (size_t i = 0; i < BATCH; i++)
-            batch.best[i] = CLZ_MIN_MATCH - 1;
+            batch.found[i] = CLZ_MIN_MATCH - 1;
+        batch.mover_count = batch.enough = 0;
+        size_t count = 0;
         for (uint32_t key = 0; key < level->keys; key++) {
+            const int32_t served = (int32_t)batch.enough;
             batch.prev = clz_prev(engine, key) + start;
             batch.key_bytes = (int32_t)chains->key_bytes[key];
             batch.enough =
                 clz_min(CLZ_MAX_MATCH, key + 1 < level->keys ? chains->key_bytes[key + 1] - 1
                                                              : level->nice_length);
-            search_chains(&batch, chains->depth[key]);
+            count =
+                search_chains(&batch, start_searches(&batch, count, served), chains->depth[key]);
         }
     }
 }

@@ -1,5 +1,6 @@
 /* What the levels promise about size, beside zlib and libdeflate. */
 #include <libdeflate.h>
+#include <stdio.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -66,6 +67,44 @@ static void level_12_is_within_half_a_percent_of_libdeflates(void **state)
     assert_int_equal(misses, 0);
 }
 
+static void compare_9_with_zlib(const char *name, const uint8_t *data, size_t size, void *misses)
+{
+    compare(name, 9, data, size, zlib_size(9, data, size), 10, misses);
+}
+
+/* Genotypes of many samples: every chain is full of near matches, and few of them go on. */
+static uint8_t *new_genotypes(size_t size)
+{
+    static const char *const calls[] = {"0|1\t", "1|0\t", "1|1\t"};
+    struct rng rng = {7};
+    uint8_t *data = support_alloc(size + 80);
+    for (size_t at = 0, column = 0, rarity = 1; at < size; column = (column + 1) % 500) {
+        if (!column) {
+            rarity = 4 + rng_below(&rng, 120);
+            at +=
+                (size_t)snprintf((char *)data + at, 64, "\nchr1\t%zu\trs%zu\tPASS\tAF=0.%zu\tGT\t",
+                                 at, rng_below(&rng, 9999999), 1000 / rarity);
+        }
+        memcpy(data + at, rng_below(&rng, rarity) ? "0|0\t" : calls[rng_below(&rng, 3)], 4);
+        at += 4;
+    }
+    return data;
+}
+
+static void few_values_and_near_matches_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 250000 };
+    unsigned misses = 0;
+    uint8_t *data = new_genotypes(SIZE);
+    compare_9_with_zlib("genotypes", data, SIZE, &misses);
+    compare_with_libdeflate("genotypes", data, SIZE, &misses);
+    free(data);
+    corpus_each(CORPUS_HARD, "alphabet_[24].bin", SIZE_MAX, compare_with_libdeflate, &misses);
+    corpus_each(CORPUS_HARD, "sparse_bits.bin", SIZE_MAX, compare_9_with_zlib, &misses);
+    assert_int_equal(misses, 0);
+}
+
 static void add_to_totals(const char *name, const uint8_t *data, size_t size, void *user)
 {
     size_t *totals = user;
@@ -120,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_level_is_within_one_percent_of_zlibs),
         cmocka_unit_test(level_12_is_within_half_a_percent_of_libdeflates),
+        cmocka_unit_test(few_values_and_near_matches_are_no_exception),
         cmocka_unit_test(each_level_is_smaller_than_the_one_before),
         cmocka_unit_test(zeros_are_within_15_percent_of_zlibs_best),
         cmocka_unit_test(repeated_noise_is_stored_once),

@@ -76,7 +76,6 @@ static void levels_are_ones_that_the_engines_can_run(void **state)
         }
         assert_in_range(level->nice_length, CLZ_MIN_MATCH, CLZ_MAX_MATCH);
         assert_true(level->lazy_length <= level->nice_length);
-        assert_true(level->coded_passes <= level->passes);
         assert_true(level->full_passes <= level->passes);
         assert_in_range(level->grain, 1, CLZ_MAX_PIECES);
     }
