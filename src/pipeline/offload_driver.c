@@ -35,6 +35,30 @@ static void advance(struct clz_ticket **list, enum clz_batch_state (*step)(struc
     }
 }
 
+static unsigned count_on(const struct clz_ticket *list, unsigned device)
+{
+    unsigned count = 0;
+    for (; list; list = list->next)
+        count += list->voyage.berth->device == device;
+    return count;
+}
+
+/* Starts the waiting batches that their devices have room for, oldest first. */
+static void admit(struct clz_ticket **waiting, struct clz_ticket **running)
+{
+    while (*waiting) {
+        struct clz_ticket *ticket = *waiting;
+        if (count_on(*running, ticket->voyage.berth->device) >= CLZ_MOST_RUNNING) {
+            waiting = &ticket->next;
+            continue;
+        }
+        *waiting = ticket->next;
+        ticket->next = NULL;
+        advance(&ticket, clz_voyage_start);
+        append(running, ticket);
+    }
+}
+
 static void doze(struct clz_driver *driver, const struct clz_ticket *oldest)
 {
     const uint64_t now_ns = clz_now_ns();
@@ -47,17 +71,16 @@ static void doze(struct clz_driver *driver, const struct clz_ticket *oldest)
 static void *drive(void *argument)
 {
     struct clz_driver *driver = argument;
-    struct clz_ticket *running = NULL;
+    struct clz_ticket *running = NULL, *waiting = NULL; /* none waits unless some run */
 
     pthread_mutex_lock(&driver->lock);
     while (!driver->stop) {
-        struct clz_ticket *fresh = driver->submitted;
+        append(&waiting, driver->submitted);
         driver->submitted = NULL;
         pthread_mutex_unlock(&driver->lock);
 
         advance(&running, clz_voyage_poll);
-        advance(&fresh, clz_voyage_start);
-        append(&running, fresh);
+        admit(&waiting, &running);
 
         pthread_mutex_lock(&driver->lock);
         if (running)
