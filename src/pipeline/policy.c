@@ -43,7 +43,7 @@ static const struct {
 #define FEWEST_SLOTS 3              /* one being filled, one on the device, one being encoded */
 #define CAPACITY_A_UNIT (512 * KIB) /* more than this adds nothing but longer launches */
 #define MODEST_CAPACITY (4 * MIB)   /* quick to pin, yet not all latency */
-#define PIN_NS 0.48                 /* a byte; 0.5 ms a MiB */
+#define PIN_NS 0.2                  /* a byte, in huge pages */
 #define PIN_SHARE 0.7               /* pinning may go on for this share of the device's time */
 #define RETURN_FACTOR 4             /* a process that comes back will come back again */
 #define REPIN_FACTOR 4              /* short of the final size, grow slots in steps this large */

@@ -59,6 +59,8 @@ STATUS_CALL(clGetEventProfilingInfo, (cl_event e, cl_profiling_info what, ANSWER
             (e, what, size, value, needed))
 STATUS_CALL(clSetKernelArg, (cl_kernel k, cl_uint i, size_t size, const void *value),
             (k, i, size, value))
+STATUS_CALL(clSetMemObjectDestructorCallback,
+            (cl_mem m, void (*notify)(cl_mem, void *), void *user), (m, notify, user))
 STATUS_CALL(clFlush, (cl_command_queue q), (q))
 STATUS_CALL(clEnqueueWriteBuffer,
             (cl_command_queue q, cl_mem m, cl_bool b, size_t at, size_t n, const void *p, EVENTS),
@@ -262,7 +264,7 @@ static void count_buffer(cl_mem buffer, long sign)
     cl_mem_flags flags = 0;
     clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
     clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
-    const bool pinned = flags & CL_MEM_ALLOC_HOST_PTR;
+    const bool pinned = flags & CL_MEM_USE_HOST_PTR;
     atomic_long *most_bytes = pinned ? &shim.most_pinned_bytes : &shim.most_bytes;
     held_bytes[pinned] += sign * (long)size;
     const long now_bytes = held_bytes[pinned];

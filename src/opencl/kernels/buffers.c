@@ -78,36 +78,10 @@ size_t clz_slot_device_bytes(const struct clz_slot *slot)
     return bytes;
 }
 
-static void unpin(struct clz_slot *slot, struct clz_pinned *pinned)
-{
-    if (pinned->host)
-        clEnqueueUnmapMemObject(slot->queue, pinned->buffer, pinned->host, 0, NULL, NULL);
-    if (pinned->buffer)
-        clReleaseMemObject(pinned->buffer);
-    *pinned = (struct clz_pinned){NULL, NULL, 0};
-}
-
-static bool pin(struct clz_slot *slot, struct clz_pinned *pinned, size_t bytes,
-                struct clz_cl_error *error)
-{
-    unpin(slot, pinned);
-    cl_int code;
-    pinned->buffer = clCreateBuffer(slot->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
-    if (!clz_call_ok(code, "clCreateBuffer", error))
-        return false;
-    pinned->host =
-        clEnqueueMapBuffer(slot->queue, pinned->buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
-                           bytes, 0, NULL, NULL, &code);
-    if (!clz_call_ok(code, "clEnqueueMapBuffer", error))
-        return false;
-    pinned->bytes = bytes;
-    return true;
-}
-
 bool clz_reserve_output(struct clz_slot *slot, size_t needed_bytes, size_t ample_bytes,
                         struct clz_cl_error *error)
 {
-    return needed_bytes <= slot->output.bytes || pin(slot, &slot->output, ample_bytes, error);
+    return needed_bytes <= slot->output.bytes || clz_pin(slot, &slot->output, ample_bytes, error);
 }
 
 static void release_buffer(struct clz_slot *slot, int buffer)
@@ -135,7 +109,7 @@ uint8_t *clz_slot_reserve(struct clz_slot *slot, int level, size_t capacity,
         slot->buffer_bytes[i] = bytes[i];
     }
     if (pinned_input_bytes(capacity) > slot->input.bytes &&
-        !pin(slot, &slot->input, pinned_input_bytes(capacity), error))
+        !clz_pin(slot, &slot->input, pinned_input_bytes(capacity), error))
         return NULL;
     if (!clz_reserve_output(slot, capacity, capacity, error))
         return NULL;
@@ -150,6 +124,6 @@ void clz_release_buffers(struct clz_slot *slot)
 {
     for (int i = 0; i < CLZ_BUFFERS; i++)
         release_buffer(slot, i);
-    unpin(slot, &slot->input);
-    unpin(slot, &slot->output);
+    clz_unpin(slot, &slot->input);
+    clz_unpin(slot, &slot->output);
 }

@@ -1,1 +1,1 @@
-lib_sources += files('buffers.c', 'launch.c', 'slot.c')
+lib_sources += files('buffers.c', 'launch.c', 'pinned.c', 'slot.c')

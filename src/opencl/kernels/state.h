@@ -35,7 +35,6 @@ enum clz_kernel {
     CLZ_KERNELS
 };
 
-/* Host memory that the runtime allocated, which transfers reach at full speed. */
 struct clz_pinned {
     cl_mem buffer;
     uint8_t *host;
@@ -85,6 +84,11 @@ static inline bool clz_call_ok(cl_int code, const char *call, struct clz_cl_erro
         *error = (struct clz_cl_error){call, code};
     return code == CL_SUCCESS;
 }
+
+/* pinned.c. Both let go of what `pinned` held, which no transfer may still be using. */
+bool clz_pin(const struct clz_slot *slot, struct clz_pinned *pinned, size_t bytes,
+             struct clz_cl_error *error);
+void clz_unpin(const struct clz_slot *slot, struct clz_pinned *pinned);
 
 /* buffers.c */
 size_t clz_most_output_bytes(size_t capacity);

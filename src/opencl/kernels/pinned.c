@@ -1,0 +1,73 @@
+/*
+ * Host memory that transfers reach at full speed: the runtime pins what a CL_MEM_USE_HOST_PTR
+ * buffer covers. No kernel or transfer names that buffer; they are given pointers into it.
+ *
+ * Memory that NVIDIA's runtime allocates itself is as fast, but every queue stands still while it
+ * is faulted in: 12 to 15 ms for 38 MiB, against 1.3 ms for huge pages that are already there.
+ */
+#include <sys/mman.h>
+
+#include "opencl/kernels/state.h"
+
+/* The first page holds only the size of them all. */
+enum { PAGE = 4096 };
+
+static void CL_CALLBACK free_pages(cl_mem buffer, void *pages)
+{
+    (void)buffer;
+    munmap(pages, *(const size_t *)pages);
+}
+
+/* After a fork, copying on write would leave the device reading a page that is no longer ours. */
+static uint8_t *new_pages(size_t bytes)
+{
+    uint8_t *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+    if (madvise(pages, bytes, MADV_DONTFORK)) {
+        munmap(pages, bytes);
+        return NULL;
+    }
+    (void)madvise(pages, bytes, MADV_HUGEPAGE);
+    for (size_t at = 0; at < bytes; at += PAGE)
+        pages[at] = 0;
+    *(size_t *)pages = bytes;
+    return pages;
+}
+
+void clz_unpin(const struct clz_slot *slot, struct clz_pinned *pinned)
+{
+    if (pinned->host && !slot->config.nvidia)
+        clEnqueueUnmapMemObject(slot->queue, pinned->buffer, pinned->host, 0, NULL, NULL);
+    if (pinned->buffer)
+        clReleaseMemObject(pinned->buffer);
+    *pinned = (struct clz_pinned){NULL, NULL, 0};
+}
+
+bool clz_pin(const struct clz_slot *slot, struct clz_pinned *pinned, size_t bytes,
+             struct clz_cl_error *error)
+{
+    clz_unpin(slot, pinned);
+    uint8_t *pages = new_pages(PAGE + bytes);
+    if (!pages)
+        return clz_call_ok(CL_OUT_OF_HOST_MEMORY, "mmap", error);
+    cl_int code;
+    pinned->buffer = clCreateBuffer(slot->context, CL_MEM_USE_HOST_PTR, bytes, pages + PAGE, &code);
+    if (!clz_call_ok(code, "clCreateBuffer", error) ||
+        !clz_call_ok(clSetMemObjectDestructorCallback(pinned->buffer, free_pages, pages),
+                     "clSetMemObjectDestructorCallback", error)) {
+        clz_unpin(slot, pinned);
+        free_pages(NULL, pages);
+        return false;
+    }
+    /* A runtime may put off pinning until the first use. NVIDIA's does not, and would answer the
+     * map with a copy in device memory. */
+    pinned->host = slot->config.nvidia ? pages + PAGE
+                                       : clEnqueueMapBuffer(slot->queue, pinned->buffer, CL_TRUE,
+                                                            CL_MAP_WRITE_INVALIDATE_REGION, 0,
+                                                            bytes, 0, NULL, NULL, &code);
+    if (!clz_call_ok(code, "clEnqueueMapBuffer", error))
+        return false;
+    pinned->bytes = bytes;
+    return true;
+}
