@@ -22,6 +22,7 @@ struct shim_opencl {
     const void *lie;
     size_t lie_size;
     cl_device_type type;      /* if not 0 */
+    cl_uint units;            /* if not 0 */
     cl_int bad_platform_code; /* if not 0, a platform that answers so comes first */
     const char *source;       /* compiled in place of the kernels */
     const char *const *files; /* all that access() finds, ending in NULL */

@@ -159,6 +159,8 @@ cl_int __wrap_clGetDeviceInfo(cl_device_id device, cl_device_info what, ANSWER)
     const cl_int code = __real_clGetDeviceInfo(device, what, size, value, needed);
     if (what == CL_DEVICE_TYPE && shim.type)
         memcpy(value, &shim.type, sizeof shim.type);
+    if (what == CL_DEVICE_MAX_COMPUTE_UNITS && shim.units)
+        memcpy(value, &shim.units, sizeof shim.units);
     if (what == shim.lie_about)
         memcpy(value, shim.lie, shim.lie_size);
     return code;

@@ -1,8 +1,10 @@
 /* The process around clzip is left as it was: its signals, its cores, its children. */
 #include <pthread.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "opencl/fleet.h"
 #include "pipeline/clock.h"
 #include "scenario.h"
 
@@ -102,6 +104,19 @@ static void use_inherited_context(void)
     _exit(0);
 }
 
+static int sync_a_pinned_page(void)
+{
+    const struct clz_berth *berth = clz_fleet.stations[0].berths;
+    return msync(berth->input - (uintptr_t)berth->input % (uintptr_t)getpagesize(), 1, MS_ASYNC);
+}
+
+/* Pages that were shared with it would be copied on the parent's next write, behind the device. */
+static void find_no_pinned_page(void)
+{
+    assert_int_equal(sync_a_pinned_page(), -1);
+    _exit(0);
+}
+
 static void a_child_stays_off_its_parents_runtime(void)
 {
     shim.copies = 1;
@@ -109,6 +124,8 @@ static void a_child_stays_off_its_parents_runtime(void)
     trial_start(&inherited, 1, 6 * CLZ_CHUNK_BYTES);
     trial_run_on_device(&inherited, "0");
     in_child(use_inherited_context);
+    assert_int_equal(sync_a_pinned_page(), 0);
+    in_child(find_no_pinned_page);
     trial_run_on_device(&inherited, "0");
     trial_end(&inherited);
 }

@@ -74,17 +74,20 @@ static void contexts_share_a_cramped_device(void)
     shim.lie = NULL;
 }
 
-/* The device poses as a card with memory of its own, so that only pinned buffers count. */
-static void pinned_buffers_keep_to_the_memory_cap(void)
+static void pose_as_a_card_with_its_own_memory(void)
 {
-    enum { CAP_BYTES = 16 << 20 };
     static const cl_bool unified = CL_FALSE;
     shim.copies = 1;
     shim.type = CL_DEVICE_TYPE_GPU;
     shim.lie_about = CL_DEVICE_HOST_UNIFIED_MEMORY;
     shim.lie = &unified;
     shim.lie_size = sizeof unified;
+}
 
+static void pinned_buffers_keep_to_the_memory_cap(void)
+{
+    enum { CAP_BYTES = 16 << 20 };
+    pose_as_a_card_with_its_own_memory();
     struct trial trial;
     trial_start(&trial, 1, CAP_BYTES / 4);
     trial_set(&trial, CLZIP_OPTION_BATCH_SIZE, CAP_BYTES);
@@ -95,6 +98,32 @@ static void pinned_buffers_keep_to_the_memory_cap(void)
     trial_set(&trial, CLZIP_OPTION_MEMORY, UINT64_MAX);
     trial_run_on_device(&trial, "0");
     assert_true(shim.most_pinned_bytes > CAP_BYTES / 2);
+    trial_end(&trial);
+}
+
+/* The device hangs, so no batch makes way for those that wait. */
+static void batches_wait_their_turn_and_are_not_lost(void)
+{
+    enum { SLOTS = CLZ_MOST_RUNNING + 2 };
+    struct trial trial;
+    pose_as_a_card_with_its_own_memory();
+    shim.units = 64;
+    trial_start(&trial, 1, (size_t)SLOTS * CLZ_CHUNK_BYTES);
+    trial_set(&trial, CLZIP_OPTION_EXPECTED_BYTES, UINT64_C(1) << 40);
+    for (int run = 0; run < 20 && clz_fleet_slots(0, 1) < SLOTS; run++) {
+        trial_run_on_device(&trial, "0");
+        pthread_mutex_lock(&clz_fleet.lock);
+        clz_keepers_join();
+        pthread_mutex_unlock(&clz_fleet.lock);
+    }
+
+    const long earlier = shim.batches;
+    clz_fleet.stations[0].pace[1].depth = SLOTS;
+    shim.hang_from = earlier + 1;
+    trial_set(&trial, CLZIP_OPTION_DEVICE_TIMEOUT, 1000);
+    assert_int_equal(trial_run(&trial, "0"), CLZIP_OK);
+    assert_int_equal(shim.batches - earlier, CLZ_MOST_RUNNING);
+    assert_int_equal(trial_stat(&trial, CLZIP_STAT_REDONE_BYTES), trial.in_size);
     trial_end(&trial);
 }
 
@@ -129,6 +158,7 @@ int main(void)
         SCENARIO(gpu_means_all_of_them),
         SCENARIO(contexts_share_a_cramped_device),
         SCENARIO(pinned_buffers_keep_to_the_memory_cap),
+        SCENARIO(batches_wait_their_turn_and_are_not_lost),
         SCENARIO(slots_grow_with_the_work_and_are_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
