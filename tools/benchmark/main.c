@@ -11,6 +11,7 @@ enum {
     MAX_CONTESTANTS = MAX_LIST + MAX_LIST * MAX_LIST,
     WINDOW_BYTES = 32768,
     SMALL_CALLS = 2000,
+    WARMING_ROWS = 4,
 };
 
 /* Peers come first, so that clzip's rows can be compared with theirs. */
@@ -180,6 +181,9 @@ static void find_cliffs(const struct options *options, const struct contestant *
             continue;
         }
         load(input, options, options->files[i]);
+        /* A device's slots grow over the first gigabytes, which would flatter the later files. */
+        for (int row = 0; !i && who->on_device && row < WARMING_ROWS; row++)
+            measure(options, input, who, level);
         const struct result result = measure(options, input, who, level);
         if (!i)
             reference = result;

@@ -6,3 +6,7 @@ bench_exe = executable(
   c_args: isal_dep.found() ? ['-DHAVE_ISAL'] : [],
   dependencies: [core_dep, isal_dep],
 )
+
+if opencl_dep.found()
+  executable('clzip-bench-kernels', 'kernels.c', dependencies: core_dep)
+endif

@@ -23,7 +23,7 @@ static const char usage[] =
     "  -e, --engines LIST    cpu, gpu, auto, 1, 0+1, or none (cpu, and gpu if there is one)\n"
     "  -P, --peers LIST      zlib, libdeflate, isal, or none (all that were found at build time)\n"
     "  -p, --threads N       for clzip and peers alike (every core)\n"
-    "  -n, --runs N          the speed is the median of N runs after a warm-up (5; cliff: 1)\n"
+    "  -n, --runs N          the speed is the median of N runs after a warm-up (5; cliff: 3)\n"
     "  -r, --repeat SIZE     time copies of the file that add up to SIZE, such as 2G\n"
     "  -s, --seconds S       peers and the CPU engine take only as many copies and runs\n"
     "                        as fit in S seconds a row (1; cliff: 0.05)\n"
@@ -143,7 +143,7 @@ static void apply_mode(struct options *options, const char *mode)
     if (!options->repeat_bytes)
         options->repeat_bytes = repeat_bytes;
     if (!options->runs)
-        options->runs = options->mode == MODE_CLIFF ? 1 : 5;
+        options->runs = options->mode == MODE_CLIFF ? 3 : 5;
     if (options->budget_s <= 0)
         options->budget_s = options->mode == MODE_CLIFF ? 0.05 : 1;
     if (!memchr(options->levels, true, sizeof options->levels))
