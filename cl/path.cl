@@ -167,7 +167,8 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
 
     for (; base >= 0; base -= TURN) {
         const uint bytes = coming_bytes, earlier = max(base - TURN, 0);
-        uint match[TURN][CLZ_KEPT], entry[TURN][CLZ_KEPT], long_offer[TURN][CLZ_KEPT], choice[TURN];
+        uint match[TURN][CLZ_KEPT], entry[TURN][CLZ_KEPT], long_offer[TURN][CLZ_KEPT];
+        uint cut[TURN], cut_entry[TURN], choice[TURN];
         coming_bytes = LOAD32(in, chunk.offset + start + earlier);
 #pragma unroll
         for (uint i = 0; i < TURN; i++) {
@@ -180,6 +181,8 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
                 const uint length = clz_match_length(match[i][k]);
                 entry[i][k] = entry_ahead(view, length, length > TRIED);
             }
+            cut[i] = clz_cut_length(clz_match_length(match[i][0]));
+            cut_entry[i] = entry_ahead(view, cut[i], cut[i] > TRIED);
         }
 #pragma unroll
         for (uint i = 0; i < TURN; i++) {
@@ -190,6 +193,8 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
                 long_offer[i][k] =
                     length > TRIED ? entry_offer(view, entry[i][k], length) : UINT_MAX;
             }
+            if (cut[i] > TRIED)
+                long_offer[i][0] = min(long_offer[i][0], entry_offer(view, cut_entry[i], cut[i]));
             if (full && clz_match_length(match[i][0]) < CLZ_MAX_MATCH)
                 offer_every_length(view, match[i], long_offer[i]);
         }

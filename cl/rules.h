@@ -228,6 +228,16 @@ CLZ_RULE bool clz_ends_start(uint32_t pass)
     return pass == CLZ_FIRST_START + 1 || pass == CLZ_SECOND_START + 1;
 }
 
+/*
+ * Where else a path tries to end its longest match, if that is past CLZ_TRIED_LENGTHS: just short
+ * of the lengths that share its symbol. Prices then favour a few symbols, as after a full pass.
+ */
+CLZ_RULE uint32_t clz_cut_length(uint32_t length)
+{
+    const uint32_t above = length - CLZ_MIN_MATCH, extra_bits = CLZ_TOP_BIT(above | 4) - 2;
+    return (above >> extra_bits << extra_bits) + CLZ_MIN_MATCH - 1;
+}
+
 /* Whether a pass, counted from 0, is one of the level's `last`. */
 CLZ_RULE bool clz_is_among_last(uint32_t pass, uint32_t passes, uint32_t last)
 {

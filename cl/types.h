@@ -24,7 +24,7 @@ typedef ulong uint64_t;
 /* A cheapest path is worked out for each segment alone, looking this far past its end. */
 #define CLZ_SEGMENT 1024
 #define CLZ_HORIZON 256
-/* The cheapest path tries every length of a match up to this one, and beyond it the whole match. */
+/* The cheapest path tries every length up to this one, and beyond it whole matches and a cut. */
 #define CLZ_TRIED_LENGTHS 32
 /* Matches kept for each position at the levels that look for the cheapest path. */
 #define CLZ_KEPT 4

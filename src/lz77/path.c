@@ -35,6 +35,10 @@ CLZ_INLINE uint32_t best_offer(const struct clz_offers *offers, const uint32_t *
         for (size_t step = tried; step <= last; step++)
             cheapest = clz_min(cheapest, cost[step] + offers->length[step]);
         tried = last + 1;
+        if (!i && length > CLZ_TRIED_LENGTHS) {
+            const uint32_t cut = clz_cut_length(length);
+            cheapest = clz_min(cheapest, cost[cut] + offers->length[cut]);
+        }
         const uint32_t offer = clz_min(cheapest, cost[length] + offers->length[length]) +
                                offers->symbol[clz_distance_index(matches[i])];
         *chosen = offer < best ? matches[i] : *chosen;

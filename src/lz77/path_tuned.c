@@ -105,11 +105,12 @@ CLZ_LANEWISE clz_lanes offer_long(const uint32_t *matches, clz_lanes distances,
     return best;
 }
 
-/* The best offer for a whole match. */
+/* The best offer for a whole match, or for the cut of the longest. */
 CLZ_INLINE uint32_t offer_whole(const uint32_t *matches, const uint32_t *distance,
                                 const uint32_t *lengths, const uint32_t *cost)
 {
-    uint32_t best = UINT32_MAX;
+    const uint32_t cut = clz_cut_length(clz_match_length(matches[0]));
+    uint32_t best = cost[cut] + lengths[cut] + distance[0];
     for (int i = 0; i < CLZ_KEPT; i++) {
         const uint32_t length = clz_match_length(matches[i]);
         best = clz_min(best, cost[length] + lengths[length] + distance[i]);
