@@ -48,7 +48,8 @@ static void admit(struct clz_ticket **waiting, struct clz_ticket **running)
 {
     while (*waiting) {
         struct clz_ticket *ticket = *waiting;
-        if (count_on(*running, ticket->voyage.berth->device) >= CLZ_MOST_RUNNING) {
+        if (count_on(*running, ticket->voyage.berth->device) >=
+            clz_policy_most_running(ticket->offload->call.level)) {
             waiting = &ticket->next;
             continue;
         }

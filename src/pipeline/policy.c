@@ -17,7 +17,7 @@ static const struct {
     [1] = {7, 0.06, 2 * MS},    [2] = {8, 0.06, 2 * MS},    [3] = {9, 0.06, 2 * MS},
     [4] = {11, 0.07, 2 * MS},   [5] = {14, 0.07, 3 * MS},   [6] = {15, 0.08, 3 * MS},
     [7] = {55, 0.13, 5 * MS},   [8] = {68, 0.16, 6 * MS},   [9] = {80, 0.19, 7 * MS},
-    [10] = {150, 0.3, 12 * MS}, [11] = {250, 0.5, 25 * MS}, [12] = {400, 0.9, 50 * MS},
+    [10] = {150, 0.3, 12 * MS}, [11] = {250, 0.5, 25 * MS}, [12] = {400, 0.8, 50 * MS},
 };
 
 /* Using a device under "auto". */
@@ -59,6 +59,8 @@ static const struct {
 #define FIRST_OPTIMAL_LEVEL 7
 #define QUEUE_NS (200 * MS) /* work to have queued on a device */
 #define LEAST_DEPTH 2
+#define MOST_RUNNING 4
+#define FIRST_TOP_LEVEL 11
 
 /* Judging a device's speed. */
 #define WORK_BOUND_NS (10 * MS) /* a launch this long is not merely latency */
@@ -248,6 +250,15 @@ struct clz_shape clz_policy_shape(const struct clz_hardware *hardware,
 bool clz_policy_takes_over(unsigned slots, bool growing)
 {
     return slots >= (growing ? TAKE_OVER_SLOTS : 1);
+}
+
+/*
+ * Batches that all start together end together, and the device idles while the host refills it: 13%
+ * of level 9's speed on an H200. At the top levels that gap is short, and a fuller device gains 7%.
+ */
+unsigned clz_policy_most_running(int level)
+{
+    return level < FIRST_TOP_LEVEL ? MOST_RUNNING : LARGE_DEVICE_SLOTS;
 }
 
 struct clz_pace clz_policy_first_pace(const struct clz_hardware *hardware, int level)

@@ -1,6 +1,6 @@
 /*
  * When a device is worth using, and how to feed it: pure functions of what has been measured.
- * The tuning constants are here and in policy.c. No decision here can change a compressed byte.
+ * Every tuning constant is in policy.c. No decision here can change a compressed byte.
  *
  * Rates are in bytes a nanosecond, which is GB/s. Capacities are in clz_span_weight's units.
  */
@@ -14,11 +14,6 @@ enum {
     CLZ_MIN_CAPACITY = CLZ_CHUNK_BYTES + CLZ_WINDOW + CLZ_TILE,
     /* Failed calls after which a device is dropped for good, not just until the next call. */
     CLZ_MAX_FAULTS = 3,
-    /*
-     * A call's batches on one device at a time. With more, they all end together, and the device
-     * idles while the host refills it: 13% slower at level 9 on an H200.
-     */
-    CLZ_MOST_RUNNING = 4,
 };
 
 /* ---- Whether to use a device under "auto" ---- */
@@ -94,6 +89,9 @@ struct clz_shape clz_policy_shape(const struct clz_hardware *hardware,
 
 /* Whether "auto" should move from the cores to a device that has this many slots so far. */
 bool clz_policy_takes_over(unsigned slots, bool growing);
+
+/* How many of a call's batches run on one device at a time. The others wait, loaded. */
+unsigned clz_policy_most_running(int level);
 
 /* ---- What batches teach ---- */
 

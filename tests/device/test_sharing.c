@@ -104,7 +104,8 @@ static void pinned_buffers_keep_to_the_memory_cap(void)
 /* The device hangs, so no batch makes way for those that wait. */
 static void batches_wait_their_turn_and_are_not_lost(void)
 {
-    enum { SLOTS = CLZ_MOST_RUNNING + 2 };
+    enum { SLOTS = 6 };
+    assert_true(clz_policy_most_running(1) < SLOTS);
     struct trial trial;
     pose_as_a_card_with_its_own_memory();
     shim.units = 64;
@@ -122,7 +123,7 @@ static void batches_wait_their_turn_and_are_not_lost(void)
     shim.hang_from = earlier + 1;
     trial_set(&trial, CLZIP_OPTION_DEVICE_TIMEOUT, 1000);
     assert_int_equal(trial_run(&trial, "0"), CLZIP_OK);
-    assert_int_equal(shim.batches - earlier, CLZ_MOST_RUNNING);
+    assert_int_equal(shim.batches - earlier, clz_policy_most_running(1));
     assert_int_equal(trial_stat(&trial, CLZIP_STAT_REDONE_BYTES), trial.in_size);
     trial_end(&trial);
 }
