@@ -5,17 +5,18 @@
  * Memory that NVIDIA's runtime allocates itself is as fast, but every queue stands still while it
  * is faulted in: 12 to 15 ms for 38 MiB, against 1.3 ms for huge pages that are already there.
  */
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 #include "opencl/kernels/state.h"
 
-/* The first page holds only the size of them all. */
+/* The first page holds only the size of them all, for whichever thread frees them. */
 enum { PAGE = 4096 };
 
 static void CL_CALLBACK free_pages(cl_mem buffer, void *pages)
 {
     (void)buffer;
-    munmap(pages, *(const size_t *)pages);
+    munmap(pages, atomic_load((atomic_size_t *)pages));
 }
 
 /* After a fork, copying on write would leave the device reading a page that is no longer ours. */
@@ -31,7 +32,7 @@ static uint8_t *new_pages(size_t bytes)
     (void)madvise(pages, bytes, MADV_HUGEPAGE);
     for (size_t at = 0; at < bytes; at += PAGE)
         pages[at] = 0;
-    *(size_t *)pages = bytes;
+    atomic_store((atomic_size_t *)pages, bytes);
     return pages;
 }
 
