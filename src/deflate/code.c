@@ -129,14 +129,16 @@ static void smooth(const uint32_t *weight, uint32_t symbols, uint32_t slack, uin
     }
 }
 
-void clz_choose_code(const uint32_t *count, bool thorough, struct clz_code *code)
+void clz_choose_code(const uint32_t *count, uint32_t smoothings, struct clz_code *code)
 {
     uint32_t weight[CLZ_SYMBOLS];
     memcpy(weight, count, sizeof weight);
     weight[CLZ_END_OF_BLOCK] = 1;
     make_fixed(count, code);
     try_dynamic(count, weight, code);
-    for (uint32_t slack = 4; thorough && slack <= 12; slack += 2) {
+    static const uint32_t slacks[] = {8, 6, 10, 4, 12}; /* the first gives 95% of their gain */
+    for (uint32_t i = 0; i < smoothings && i < sizeof slacks / sizeof *slacks; i++) {
+        const uint32_t slack = slacks[i];
         uint32_t smoothed[CLZ_SYMBOLS];
         smooth(weight, CLZ_LITLEN_SYMBOLS, slack, smoothed);
         smooth(weight + CLZ_FIRST_DISTANCE, CLZ_DISTANCE_SYMBOLS, slack,

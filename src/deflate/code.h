@@ -18,8 +18,9 @@ struct clz_code {
     uint16_t item[CLZ_SYMBOLS]; /* a precode symbol, and above its low byte a repeat count */
 };
 
-/* `count` lacks the end of the block. `thorough` also tries codes with cheaper headers. */
-void clz_choose_code(const uint32_t *count, bool thorough, struct clz_code *code);
+/* `count` lacks the end of the block. Up to `smoothings` codes with cheaper headers are tried too.
+ */
+void clz_choose_code(const uint32_t *count, uint32_t smoothings, struct clz_code *code);
 
 void clz_put_header(struct clz_bits *bits, const struct clz_code *code, bool final);
 

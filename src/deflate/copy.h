@@ -1,6 +1,6 @@
-/* Copying data that this core will not read again: into staging buffers and the caller's output. */
-#ifndef CLZ_PIPELINE_COPY_H
-#define CLZ_PIPELINE_COPY_H
+/* Copying data that this core will not read again: staged input, stored blocks and output. */
+#ifndef CLZ_COPY_H
+#define CLZ_COPY_H
 
 #include <stdint.h>
 #include <string.h>

@@ -6,6 +6,7 @@
 
 #include "cl/rules.h"
 #include "deflate/check.h"
+#include "deflate/copy.h"
 #include "deflate/pack.h"
 #include "lz77/levels.h"
 
@@ -20,7 +21,7 @@ static void put_stored(struct clz_bits *bits, const uint8_t *data, uint32_t size
         clz_align_bits(bits);
         clz_put_bits(bits, now | ~now << 16, 32);
         if (now) {
-            memcpy(bits->next, data, now);
+            clz_copy_away(bits->next, data, now);
             bits->next += now;
             data += now;
         }

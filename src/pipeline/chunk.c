@@ -3,9 +3,9 @@
 #include <libdeflate.h>
 #include <string.h>
 
+#include "deflate/copy.h"
 #include "lz77/lz77.h"
 #include "pipeline/clock.h"
-#include "pipeline/copy.h"
 #include "pipeline/io.h"
 #include "pipeline/state.h"
 #include "pipeline/verify.h"
