@@ -52,7 +52,8 @@ price_blocks(global const struct clz_chunk *chunks, constant struct clz_level *l
                row = first_piece_row(chunks[get_group_id(1)], get_group_id(1));
     const uint block = row + get_group_id(0);
     const uint symbols = get_group_id(0) < results[get_group_id(1)].blocks ? CLZ_SYMBOLS : 0;
-    const bool coded = clz_prices_by_code(pass, level->passes, chunks[get_group_id(1)].kind);
+    const uint kind = chunks[get_group_id(1)].kind;
+    const bool coded = clz_prices_by_code(pass, level->passes, kind);
     if (id < 2)
         pricing->total[id] = pricing->used[id] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -80,7 +81,7 @@ price_blocks(global const struct clz_chunk *chunks, constant struct clz_level *l
         uint price = clz_path_price(symbol, count, pricing->total[symbol >= CLZ_FIRST_DISTANCE],
                                     coded && count ? code_bits(pricing, symbol) : 0);
         if (level->two_starts)
-            price = clz_start_price(symbol, price, pass);
+            price = clz_start_price(symbol, price, pass, kind);
         for (uint piece = extents[block].first_piece; piece < extents[block].end_piece; piece++)
             prices[(size_t)(row + piece) * CLZ_SYMBOLS + symbol] = price;
     }

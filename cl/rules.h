@@ -8,6 +8,7 @@
 #ifdef __OPENCL_VERSION__
 #define CLZ_RULE static inline
 #define CLZ_GLOBAL global
+#define CLZ_LOCAL local
 #define CLZ_TOP_BIT(x) (31 - clz((uint)(x)))
 #else
 #include <stdbool.h>
@@ -15,6 +16,7 @@
 #include "cl/types.h"
 #define CLZ_RULE static inline __attribute__((always_inline))
 #define CLZ_GLOBAL
+#define CLZ_LOCAL
 #define CLZ_TOP_BIT(x) ((uint32_t)(31 ^ __builtin_clz(x)))
 #endif
 
@@ -38,15 +40,26 @@ CLZ_RULE uint32_t clz_kind_offset(uint32_t sample, uint32_t length)
     return clz_min(sample * ((clz_max(length / CLZ_KIND_SAMPLES, 1) - 1) | 1), length - 1);
 }
 
-CLZ_RULE uint32_t clz_kind(uint32_t values_seen, uint32_t bytes_with_history)
+/*
+ * `count` has how many samples had each byte value. Images and sensor readings may have as few
+ * values as text, but use them evenly, so their literals are dear and their short matches pay.
+ */
+CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_history)
 {
+    uint32_t values = 0, squares = 0, unprintable = 0;
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        values += count[byte] != 0;
+        squares += count[byte] * count[byte];
+        unprintable += byte < '\t' || byte > '~' ? count[byte] : 0;
+    }
     if (bytes_with_history < CLZ_WINDOW)
         return CLZ_TINY;
-    if (values_seen <= 12)
+    if (values <= 12)
         return CLZ_SCARCE;
-    const uint32_t kind = values_seen >= 150 ? CLZ_BINARY
-                          : values_seen > 40 ? CLZ_TEXT
-                                             : CLZ_NARROW;
+    const bool even = 30 * squares <= CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES; /* as 30 equal ones */
+    const uint32_t kind = values >= 150 || (even && unprintable) ? CLZ_BINARY
+                          : values > 40                          ? CLZ_TEXT
+                                                                 : CLZ_NARROW;
     return bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL + kind : kind;
 }
 
@@ -215,12 +228,15 @@ CLZ_RULE uint32_t clz_faded(uint32_t count)
 #define CLZ_FIRST_START 0
 #define CLZ_SECOND_START 2
 
-CLZ_RULE uint32_t clz_start_price(uint32_t symbol, uint32_t price, uint32_t pass)
+CLZ_RULE uint32_t clz_start_price(uint32_t symbol, uint32_t price, uint32_t pass, uint32_t kind)
 {
     const uint32_t extra = CLZ_BIT * clz_extra_bits(symbol);
     if (pass == CLZ_SECOND_START)
         return (symbol < CLZ_MATCH ? 4 * CLZ_BIT : 5 * CLZ_BIT) + extra;
-    return pass == CLZ_FIRST_START && symbol >= CLZ_MATCH ? (price - extra) * 5 / 8 + extra : price;
+    if (pass != CLZ_FIRST_START || symbol < CLZ_MATCH)
+        return price;
+    const uint32_t eighths = kind == CLZ_BINARY || kind == CLZ_SMALL + CLZ_BINARY ? 4 : 5;
+    return (price - extra) * eighths / 8 + extra;
 }
 
 CLZ_RULE bool clz_ends_start(uint32_t pass)
@@ -255,12 +271,14 @@ CLZ_RULE bool clz_prices_by_code(uint32_t pass, uint32_t passes, uint32_t kind)
 
 /*
  * Whether a match beats its bytes as literals, given the price of its first three and its fourth.
- * It must win by a bit, since it may hide the start of a better match.
+ * It must win by a bit, since it may hide the start of a better match. A shortest one gets
+ * `favour`.
  */
-CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, uint32_t fourth)
+CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, uint32_t fourth,
+                             uint32_t favour)
 {
     return 4 * (price + CLZ_BIT) <
-           (length == CLZ_MIN_MATCH ? 4 * three : length * (three + fourth));
+           (length == CLZ_MIN_MATCH ? 4 * (three + favour) : length * (three + fourth));
 }
 
 /*

@@ -85,7 +85,7 @@ struct clz_block {
 };
 
 /*
- * Kinds of chunk, by how many byte values they use. The fewer, the cheaper a literal and the more
+ * Kinds of chunk, by the byte values that they use. The fewer, the cheaper a literal and the more
  * crowded a short key's chain, so the longer the best keys. A small chunk, such as a BGZF block,
  * is searched deeper, and a tiny one needs all of its few matches, whatever its bytes.
  */
@@ -111,7 +111,8 @@ struct clz_level {
     struct clz_chains chains[CLZ_KINDS];
     uint32_t nice_length; /* a match this long ends the search */
     uint32_t lazy_length; /* a shorter match may yield to one that starts later */
-    uint32_t passes;      /* rounds of cheapest path after the lazy parse */
+    uint32_t favour; /* a price off 3-byte matches: in 16-bit data they only pay all together */
+    uint32_t passes; /* rounds of cheapest path after the lazy parse */
     uint32_t full_passes; /* the last of them, which try every length of a match */
     uint32_t two_starts;  /* 1: the first four passes try two starts, and the better goes on */
     uint32_t grain;       /* blocks start at multiples of this many pieces */

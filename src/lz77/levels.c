@@ -1,6 +1,6 @@
 /*
  * The depths are the least at which each level is no larger than gzip's, give or take 1%, on a mix
- * of prose, source code, logs, tables, executables, genomics and numeric arrays.
+ * of prose, source code, logs, tables, executables, genomics, images, sound and numeric arrays.
  */
 #include "lz77/levels.h"
 
@@ -14,8 +14,8 @@
 #define ONE_KEY(tiny, b, t, n)                                                                     \
     1, {ONE(SAME, b, t, n), ONE(MORE, b, t, n), {{3}, {tiny}}, {{12}, {2}}}
 
-#define TWO(f, b3, b5, t4, t8, n5, n12)                                                            \
-    {{3, 5}, {f(b3), f(b5)}}, {{4, 8}, {f(t4), f(t8)}}, {{5, 12}, {f(n5), f(n12)}}
+#define TWO(f, b3, b4, t4, t8, n5, n12)                                                            \
+    {{3, 4}, {f(b3), f(b4)}}, {{4, 8}, {f(t4), f(t8)}}, {{5, 12}, {f(n5), f(n12)}}
 #define TWO_KEYS(tiny3, tiny5, ...)                                                                \
     2, {TWO(SAME, __VA_ARGS__), TWO(MORE, __VA_ARGS__), {{3, 5}, {tiny3, tiny5}}, {{8, 12}, {1, 4}}}
 
@@ -34,21 +34,21 @@
         WIDE(MORE, d3, d4, d7, n16), {{4, 6, 10, 16}, {s4, s6, s10, s16}}}
 
 static const struct clz_level levels[] = {
-    /*          tiny    binary   text    narrow           nice lazy passes full starts grain */
-    {ONE_KEY(      8,       4,      2,      2),             32,   4,    0,   0,    0,    8},
-    {ONE_KEY(     12,       5,      3,      3),             32,  16,    0,   0,    0,    8},
-    {ONE_KEY(     32,       6,      5,      4),             64,  32,    0,   0,    0,    8},
-    {TWO_KEYS( 4, 16,   3,  3,  3,  4,  2,  4),             64,  32,    0,   0,    0,    4},
-    {TWO_KEYS( 4, 24,   3,  6,  4,  7,  3,  6),            128,  64,    0,   0,    0,    4},
-    {TWO_KEYS( 8, 48,   3, 10,  5, 14,  4,  9),            258, 258,    0,   0,    0,    4},
-    {TWO_KEYS( 4,  8,   2,  5,  3,  5,  2,  6),            128,  64,    1,   0,    0,    4},
+    /*          tiny    binary   text    narrow          nice lazy favour passes full starts grain */
+    {ONE_KEY(      8,       4,      2,      2),             32,   4,   48,    0,   0,    0,    8},
+    {ONE_KEY(     12,       6,      3,      3),             32,  16,   48,    0,   0,    0,    8},
+    {ONE_KEY(     32,      14,      5,      4),             64,  32,   32,    0,   0,    0,    8},
+    {TWO_KEYS( 4, 16,   2,  5,  3,  4,  2,  4),             64,  32,    0,    0,   0,    0,    4},
+    {TWO_KEYS( 4, 24,   3,  8,  4,  7,  3,  6),            128,  64,    0,    0,   0,    0,    4},
+    {TWO_KEYS( 8, 48,   3, 12,  5, 14,  4,  9),            258, 258,    0,    0,   0,    0,    4},
+    {TWO_KEYS( 4,  8,   2,  6,  3,  5,  2,  6),            128,  64,    0,    1,   0,    0,    4},
     /*            tiny       others   narrow */
-    {THREE_KEYS(2, 4, 12,   2, 4, 6,    10),               258,  64,    1,   0,    0,    2},
+    {THREE_KEYS(2, 4, 12,   2, 3, 5,     8),               258,  64,    0,    1,   0,    0,    2},
     /*           most kinds    narrow     scarce */
-    {FOUR_KEYS( 1,  3,  4,  12,  20,  1,  3,  4,  10),     258,  64,    1,   0,    0,    2},
-    {FOUR_KEYS( 2,  8,  8,  32,  48,  2,  8,  8,  20),     258,  64,    2,   0,    0,    1},
-    {FOUR_KEYS( 4, 16, 16,  64,  96,  4, 16, 16,  36),     258,  64,    3,   1,    0,    1},
-    {FOUR_KEYS(24, 64, 64, 192, 512,  8, 16, 32, 104),     258,  64,    7,   1,    1,    1},
+    {FOUR_KEYS( 1,  3,  4,  12,  20,  1,  3,  4,  10),     258,  64,    0,    1,   0,    0,    2},
+    {FOUR_KEYS( 2,  8,  8,  32,  48,  2,  8,  8,  20),     258,  64,    0,    2,   0,    0,    1},
+    {FOUR_KEYS( 4, 16, 16,  64,  96,  4, 16, 16,  36),     258,  64,    0,    3,   1,    0,    1},
+    {FOUR_KEYS(24, 64, 64, 192, 512,  8, 16, 32, 104),     258,  64,    0,    7,   1,    1,    1},
 };
 // clang-format on
 

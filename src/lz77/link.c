@@ -10,13 +10,10 @@ enum { GROUP = 8 };
 
 void clz_choose_chains(struct clz_lz77 *engine)
 {
-    uint8_t seen[256] = {0};
+    uint32_t count[256] = {0};
     for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++)
-        seen[clz_text(engine)[clz_kind_offset(sample, engine->length)]] = 1;
-    uint32_t values = 0;
-    for (int byte = 0; byte < 256; byte++)
-        values += seen[byte];
-    engine->kind = clz_kind(values, engine->history + engine->length);
+        count[clz_text(engine)[clz_kind_offset(sample, engine->length)]]++;
+    engine->kind = clz_kind(count, engine->history + engine->length);
     engine->chains = &engine->level->chains[engine->kind];
 }
 

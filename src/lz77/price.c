@@ -20,5 +20,5 @@ void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct 
         price[symbol] = clz_path_price(symbol, block->count[symbol],
                                        total[symbol >= CLZ_FIRST_DISTANCE], code_bits[symbol]);
     for (uint32_t symbol = 0; level->two_starts && symbol < CLZ_SYMBOLS; symbol++)
-        price[symbol] = clz_start_price(symbol, price[symbol], pass);
+        price[symbol] = clz_start_price(symbol, price[symbol], pass, engine->kind);
 }

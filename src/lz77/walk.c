@@ -5,6 +5,7 @@
 #include "lz77/match.h"
 
 struct walk {
+    uint32_t favour; /* the level's */
     uint32_t position;
     uint32_t *token;
     uint32_t seen[CLZ_SYMBOLS]; /* fading counts */
@@ -36,6 +37,7 @@ static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
     for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_SYMBOLS; symbol++)
         walk->price[symbol] = (uint16_t)clz_first_price(symbol, 0, bytes);
     memset(walk->seen, 0, sizeof walk->seen);
+    walk->favour = engine->level->favour;
 }
 
 CLZ_INLINE void learn_prices(const struct clz_piece *tile, struct walk *walk)
@@ -118,7 +120,8 @@ CLZ_INLINE bool step_pays(const struct walk *walk, const uint8_t *here, struct s
 {
     const uint16_t *price = walk->price;
     return clz_match_pays(step.length, step_price(walk, step),
-                          price[here[0]] + price[here[1]] + price[here[2]], price[here[3]]);
+                          price[here[0]] + price[here[1]] + price[here[2]], price[here[3]],
+                          walk->favour);
 }
 
 /* Walks until it is at or past `end`. The lazy rule does not look past a piece's end. */

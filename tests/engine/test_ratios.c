@@ -1,5 +1,6 @@
 /* What the levels promise about size, beside zlib and libdeflate. */
 #include <libdeflate.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <zlib.h>
@@ -105,6 +106,37 @@ static void few_values_and_near_matches_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+static int noise_within(struct rng *rng, size_t most)
+{
+    return (int)(rng_below(rng, most + 1) + rng_below(rng, most + 1) - most);
+}
+
+/* A dim photograph has no more byte values than text, and in sound only 3-byte matches are found.
+ */
+static void images_and_sound_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000 };
+    struct rng rng = {8};
+    unsigned misses = 0;
+    uint8_t *data = support_alloc(SIZE);
+    for (int at = 0, shade = 1 << 20; at < SIZE; at++) {
+        shade += at % 3 ? 0 : noise_within(&rng, 1);
+        data[at] = (uint8_t)(100 + shade % 90 + noise_within(&rng, 4));
+    }
+    compare_with_zlib("image", data, SIZE, &misses);
+    compare_with_libdeflate("image", data, SIZE, &misses);
+    for (int at = 0; at < SIZE; at += 2) {
+        const int sample = (int)(3000 * sin(at * 0.0155)) + noise_within(&rng, 70);
+        data[at] = (uint8_t)sample;
+        data[at + 1] = (uint8_t)(sample >> 8);
+    }
+    compare_with_zlib("sound", data, SIZE, &misses);
+    compare_with_libdeflate("sound", data, SIZE, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
 static void add_to_totals(const char *name, const uint8_t *data, size_t size, void *user)
 {
     size_t *totals = user;
@@ -160,6 +192,7 @@ int main(void)
         cmocka_unit_test(each_level_is_within_one_percent_of_zlibs),
         cmocka_unit_test(level_12_is_within_half_a_percent_of_libdeflates),
         cmocka_unit_test(few_values_and_near_matches_are_no_exception),
+        cmocka_unit_test(images_and_sound_are_no_exception),
         cmocka_unit_test(each_level_is_smaller_than_the_one_before),
         cmocka_unit_test(zeros_are_within_15_percent_of_zlibs_best),
         cmocka_unit_test(repeated_noise_is_stored_once),

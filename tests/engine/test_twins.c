@@ -80,19 +80,19 @@ static uint32_t add_with_values(struct rng *rng, uint32_t values, uint32_t lengt
 {
     uint8_t *data = data_new(rng_next(rng), DATA_TEXT, history + length);
     for (uint32_t i = 0; i < history + length; i++)
-        data[i] = (uint8_t)((data[i] + i / 300 * 23) % values);
+        data[i] = (uint8_t)(' ' + (data[i] + i / 300 * 23) % values);
     rig_add("few or many values", (struct clz_input){data + history, length, history}, values % 4);
-    uint32_t times_seen[256] = {0}, values_seen = 0;
+    uint32_t times_seen[256] = {0};
     for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++)
-        values_seen += !times_seen[data[history + clz_kind_offset(sample, length)]]++;
+        times_seen[data[history + clz_kind_offset(sample, length)]]++;
     free(data);
-    return clz_kind(values_seen, history + length);
+    return clz_kind(times_seen, history + length);
 }
 
 static void every_kind_of_chunk(void **state)
 {
     (void)state;
-    static const uint32_t values[] = {4, 13, 40, 41, 149, 151, 256};
+    static const uint32_t values[] = {4, 13, 40, 41, 95, 100, 256};
     struct rng rng = {2};
     rig_clear();
     uint32_t kinds = 1U << add_with_values(&rng, 100, 6000, CLZ_WINDOW - 6001);
