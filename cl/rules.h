@@ -46,21 +46,27 @@ CLZ_RULE uint32_t clz_kind_offset(uint32_t sample, uint32_t length)
  */
 CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_history)
 {
-    uint32_t values = 0, squares = 0, unprintable = 0;
+    uint32_t values = 0, squares = 0, control = 0, high = 0;
     for (uint32_t byte = 0; byte < 256; byte++) {
         values += count[byte] != 0;
         squares += count[byte] * count[byte];
-        unprintable += byte < '\t' || byte > '~' ? count[byte] : 0;
+        control += byte && byte < ' ' && (byte < '\t' || byte > '\r') ? count[byte] : 0;
+        high += byte > '~' ? count[byte] : 0;
     }
     if (bytes_with_history < CLZ_WINDOW)
         return CLZ_TINY;
     if (values <= 12)
         return CLZ_SCARCE;
-    const bool even = 30 * squares <= CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES; /* as 30 equal ones */
-    const uint32_t kind = values >= 150 || (even && unprintable) ? CLZ_BINARY
-                          : values > 40                          ? CLZ_TEXT
-                                                                 : CLZ_NARROW;
-    return bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL + kind : kind;
+    const uint32_t some = CLZ_KIND_SAMPLES / 16;
+    const uint32_t small = bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL : 0;
+    const bool even = 24 * squares <= CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES; /* as 24 equal ones */
+    if (values >= 150 || (even && control + high >= some))
+        return small + CLZ_BINARY;
+    if (values <= 40)
+        return small + CLZ_NARROW;
+    if (control >= some)
+        return small ? CLZ_SMALL + CLZ_BINARY : CLZ_RECORDS;
+    return small + CLZ_TEXT;
 }
 
 /* ---- Hashes ---- */
@@ -211,7 +217,7 @@ CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t byte
 {
     if (symbol < CLZ_MATCH)
         return clz_lazy_price(symbol, count, bytes) + CLZ_BIT / 2;
-    return 4 * CLZ_BIT + CLZ_BIT * clz_extra_bits(symbol);
+    return 2 * CLZ_BIT + CLZ_BIT * clz_extra_bits(symbol);
 }
 
 /* Counts that the lazy parse prices by: the last tile's, and older ones fading. */
@@ -269,6 +275,13 @@ CLZ_RULE bool clz_prices_by_code(uint32_t pass, uint32_t passes, uint32_t kind)
 
 /* ---- The lazy rule ---- */
 
+/* A tiny chunk has little time to learn that 3-byte matches pay, so it favours them at any level.
+ */
+CLZ_RULE uint32_t clz_favour(uint32_t level_favour, uint32_t kind)
+{
+    return kind == CLZ_TINY ? 5 * CLZ_BIT / 2 : level_favour;
+}
+
 /*
  * Whether a match beats its bytes as literals, given the price of its first three and its fourth.
  * It must win by a bit, since it may hide the start of a better match. A shortest one gets
@@ -283,16 +296,25 @@ CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, ui
 
 /*
  * Whether a literal and then the next position's match, no shorter, beat the match here. A byte
- * gained is worth 2.5 bits and half a literal: the best fit over text, code, tables and numbers.
+ * gained is worth 2.5 bits and half a literal, and they must win by a bit less `patience`: the best
+ * fit over text, code, tables and numbers.
  */
 CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t literal_price,
-                                 uint32_t next_length, uint32_t next_price)
+                                 uint32_t next_length, uint32_t next_price, uint32_t patience)
 {
     const uint32_t gained_bytes = next_length + 1 - length;
-    return literal_price / 2 + next_price < price + 5 * CLZ_BIT / 2 * gained_bytes;
+    return literal_price / 2 + next_price + CLZ_BIT <
+           price + patience + 5 * CLZ_BIT / 2 * gained_bytes;
 }
 
 /* ---- Blocks ---- */
+
+/* Blocks start at multiples of this many pieces. A short chunk has as many places as a whole one.
+ */
+CLZ_RULE uint32_t clz_grain(uint32_t whole_grain, uint32_t pieces)
+{
+    return clz_max((whole_grain * pieces + CLZ_MAX_PIECES - 1) / CLZ_MAX_PIECES, 1);
+}
 
 CLZ_RULE uint64_t clz_n_log_n(uint32_t n)
 {

@@ -59,7 +59,7 @@ split(global const struct clz_chunk *chunks, constant struct clz_level *level,
     local struct split *split = &shared;
     const struct clz_chunk chunk = chunks[get_group_id(1)];
     const uint id = get_local_id(0), row = first_piece_row(chunk, get_group_id(1));
-    const uint count = piece_count(chunk), grain = level->grain;
+    const uint count = piece_count(chunk), grain = clz_grain(level->grain, count);
     const uint grains = (count + grain - 1) / grain, stride = grains + 1;
     pieces += row;
     blocks += row;

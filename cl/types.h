@@ -94,8 +94,9 @@ struct clz_block {
 #define CLZ_NARROW 2
 #define CLZ_SMALL 3 /* added to one of the above */
 #define CLZ_TINY 6
-#define CLZ_SCARCE 7 /* so few values that every chain is full, and is walked to its depth */
-#define CLZ_KINDS 8
+#define CLZ_SCARCE 7  /* so few values that every chain is full, and is walked to its depth */
+#define CLZ_RECORDS 8 /* as few values as text, but small numbers among them */
+#define CLZ_KINDS 9
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 
@@ -111,11 +112,12 @@ struct clz_level {
     struct clz_chains chains[CLZ_KINDS];
     uint32_t nice_length; /* a match this long ends the search */
     uint32_t lazy_length; /* a shorter match may yield to one that starts later */
+    uint32_t patience;    /* a price off that one */
     uint32_t favour; /* a price off 3-byte matches: in 16-bit data they only pay all together */
     uint32_t passes; /* rounds of cheapest path after the lazy parse */
     uint32_t full_passes; /* the last of them, which try every length of a match */
     uint32_t two_starts;  /* 1: the first four passes try two starts, and the better goes on */
-    uint32_t grain;       /* blocks start at multiples of this many pieces */
+    uint32_t grain;       /* in a whole chunk, blocks start at multiples of this many pieces */
 };
 
 /* Work-items in a group of most kernels, and of the cheapest path. */

@@ -5,7 +5,7 @@
 #include "lz77/match.h"
 
 struct walk {
-    uint32_t favour; /* the level's */
+    uint32_t patience, favour;
     uint32_t position;
     uint32_t *token;
     uint32_t seen[CLZ_SYMBOLS]; /* fading counts */
@@ -37,7 +37,8 @@ static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
     for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_SYMBOLS; symbol++)
         walk->price[symbol] = (uint16_t)clz_first_price(symbol, 0, bytes);
     memset(walk->seen, 0, sizeof walk->seen);
-    walk->favour = engine->level->favour;
+    walk->patience = engine->level->patience;
+    walk->favour = clz_favour(engine->level->favour, engine->kind);
 }
 
 CLZ_INLINE void learn_prices(const struct clz_piece *tile, struct walk *walk)
@@ -141,7 +142,7 @@ CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source,
         while (pays && step.length < lazy_length && position + 1 < end &&
                find_step(search, source, position + 1, step.length, &next) &&
                clz_next_is_better(step.length, step_price(walk, step), walk->price[text[position]],
-                                  next.length, step_price(walk, next))) {
+                                  next.length, step_price(walk, next), walk->patience)) {
             position++;
             step = next;
             pays = step_pays(walk, text + position, step);

@@ -57,6 +57,18 @@ static void samples_lie_within_what_they_sample(void **state)
         assert_true(clz_probe_offset(sample) < CLZ_TILE);
 }
 
+/* A launch has a work-group for each block that a whole chunk may have. */
+static void no_chunk_has_more_grains_than_a_whole_one(void **state)
+{
+    (void)state;
+    for (int number = 1; number <= CLZIP_MAX_LEVEL; number++) {
+        const uint32_t whole = clz_level(number)->grain;
+        assert_int_equal(clz_grain(whole, CLZ_MAX_PIECES), whole);
+        for (uint32_t pieces = 1; pieces <= CLZ_MAX_PIECES; pieces++)
+            assert_true((pieces - 1) / clz_grain(whole, pieces) <= (CLZ_MAX_PIECES - 1) / whole);
+    }
+}
+
 static void levels_are_ones_that_the_engines_can_run(void **state)
 {
     (void)state;
@@ -88,6 +100,7 @@ int main(void)
         cmocka_unit_test(a_price_never_wraps),
         cmocka_unit_test(symbols_are_those_of_the_format),
         cmocka_unit_test(samples_lie_within_what_they_sample),
+        cmocka_unit_test(no_chunk_has_more_grains_than_a_whole_one),
         cmocka_unit_test(levels_are_ones_that_the_engines_can_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

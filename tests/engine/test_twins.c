@@ -76,11 +76,12 @@ static void lengths_around_every_edge(void **state)
 }
 
 /* Adds stretches of words over so many byte values, and returns the chunk's kind. */
-static uint32_t add_with_values(struct rng *rng, uint32_t values, uint32_t length, uint32_t history)
+static uint32_t add_with_values(struct rng *rng, uint32_t values, bool records, uint32_t length,
+                                uint32_t history)
 {
     uint8_t *data = data_new(rng_next(rng), DATA_TEXT, history + length);
     for (uint32_t i = 0; i < history + length; i++)
-        data[i] = (uint8_t)(' ' + (data[i] + i / 300 * 23) % values);
+        data[i] = (uint8_t)(records && i % 3 ? 1 : ' ' + (data[i] + i / 300 * 23) % values);
     rig_add("few or many values", (struct clz_input){data + history, length, history}, values % 4);
     uint32_t times_seen[256] = {0};
     for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++)
@@ -92,13 +93,14 @@ static uint32_t add_with_values(struct rng *rng, uint32_t values, uint32_t lengt
 static void every_kind_of_chunk(void **state)
 {
     (void)state;
-    static const uint32_t values[] = {4, 13, 40, 41, 95, 100, 256};
+    static const uint32_t values[] = {4, 13, 40, 41, 95, 120, 256};
     struct rng rng = {2};
     rig_clear();
-    uint32_t kinds = 1U << add_with_values(&rng, 100, 6000, CLZ_WINDOW - 6001);
+    uint32_t kinds = 1U << add_with_values(&rng, 100, false, 6000, CLZ_WINDOW - 6001);
+    kinds |= 1U << add_with_values(&rng, 90, true, CLZ_WINDOW + 1, CLZ_WINDOW);
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
-        kinds |= 1U << add_with_values(&rng, values[i], 6000, CLZ_WINDOW - 6000);
-        kinds |= 1U << add_with_values(&rng, values[i], CLZ_WINDOW + i % 2, CLZ_WINDOW);
+        kinds |= 1U << add_with_values(&rng, values[i], false, 6000, CLZ_WINDOW - 6000);
+        kinds |= 1U << add_with_values(&rng, values[i], false, CLZ_WINDOW + i % 2, CLZ_WINDOW);
     }
     assert_int_equal(kinds, (1U << CLZ_KINDS) - 1);
     compare_at_every_level();

@@ -131,7 +131,9 @@ static size_t groups_per_chunk(const struct clz_slot *slot, enum clz_kernel kern
     case CLZ_KERNEL_MATCH_SEVERAL:
         return last / CLZ_TILE + 1;
     case CLZ_KERNEL_PRICE:
-        return last / CLZ_PIECE / clz_level(slot->level)->grain + 1;
+        return clz_min((uint32_t)last / CLZ_PIECE,
+                       (CLZ_MAX_PIECES - 1) / clz_level(slot->level)->grain) +
+               1;
     case CLZ_KERNEL_PATH:
         return last / CLZ_SEGMENT / CLZ_PATH_GROUP + 1;
     default:
