@@ -53,20 +53,26 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
         control += byte && byte < ' ' && (byte < '\t' || byte > '\r') ? count[byte] : 0;
         high += byte > '~' ? count[byte] : 0;
     }
-    if (bytes_with_history < CLZ_WINDOW)
-        return CLZ_TINY;
-    if (values <= 12)
-        return CLZ_SCARCE;
     const uint32_t some = CLZ_KIND_SAMPLES / 16;
+    if (bytes_with_history < CLZ_WINDOW)
+        return control + high >= some ? CLZ_TINY_BINARY : CLZ_TINY;
+    /* Half this many values, all equally common, would give the same squares. */
+    const uint32_t halves = 2 * CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES / clz_max(squares, 1);
+    if (values <= 12)
+        return halves < 9 ? CLZ_SCARCE : CLZ_FEW;
     const uint32_t small = bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL : 0;
-    const bool even = 24 * squares <= CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES; /* as 24 equal ones */
-    if (values >= 150 || (even && control + high >= some))
+    if (values >= 150 || (halves >= 48 && control + high >= some))
         return small + CLZ_BINARY;
     if (values <= 40)
         return small + CLZ_NARROW;
     if (control >= some)
         return small ? CLZ_SMALL + CLZ_BINARY : CLZ_RECORDS;
     return small + CLZ_TEXT;
+}
+
+CLZ_RULE bool clz_is_binary(uint32_t kind)
+{
+    return kind == CLZ_BINARY || kind == CLZ_SMALL + CLZ_BINARY || kind == CLZ_TINY_BINARY;
 }
 
 /* ---- Hashes ---- */
@@ -213,11 +219,13 @@ CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total
 }
 
 /* Prices for a chunk's first tile, from how often each byte occurs in its `bytes` bytes. */
-CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t bytes)
+CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t bytes, uint32_t kind)
 {
+    /* Of two values that share the input, one must make do with a 2-bit code. */
+    const bool shares = 5 * count > 2 * bytes && 5 * count < 3 * bytes;
     if (symbol < CLZ_MATCH)
-        return clz_lazy_price(symbol, count, bytes) + CLZ_BIT / 2;
-    return 2 * CLZ_BIT + CLZ_BIT * clz_extra_bits(symbol);
+        return clz_lazy_price(symbol, count, bytes) + (shares ? CLZ_BIT : CLZ_BIT / 2);
+    return (clz_is_binary(kind) ? 2 : 4) * CLZ_BIT + CLZ_BIT * clz_extra_bits(symbol);
 }
 
 /* Counts that the lazy parse prices by: the last tile's, and older ones fading. */
@@ -241,7 +249,7 @@ CLZ_RULE uint32_t clz_start_price(uint32_t symbol, uint32_t price, uint32_t pass
         return (symbol < CLZ_MATCH ? 4 * CLZ_BIT : 5 * CLZ_BIT) + extra;
     if (pass != CLZ_FIRST_START || symbol < CLZ_MATCH)
         return price;
-    const uint32_t eighths = kind == CLZ_BINARY || kind == CLZ_SMALL + CLZ_BINARY ? 4 : 5;
+    const uint32_t eighths = clz_is_binary(kind) ? 4 : 5;
     return (price - extra) * eighths / 8 + extra;
 }
 
@@ -266,21 +274,13 @@ CLZ_RULE bool clz_is_among_last(uint32_t pass, uint32_t passes, uint32_t last)
     return pass + last >= passes;
 }
 
-/* The last pass does. So does each of a scarce chunk, whose few codes are far from their entropy.
- */
+/* The last pass does, and all do for few values, whose codes are far from their entropy. */
 CLZ_RULE bool clz_prices_by_code(uint32_t pass, uint32_t passes, uint32_t kind)
 {
-    return kind == CLZ_SCARCE || pass + 1 == passes;
+    return kind == CLZ_FEW || kind == CLZ_SCARCE || pass + 1 == passes;
 }
 
 /* ---- The lazy rule ---- */
-
-/* A tiny chunk has little time to learn that 3-byte matches pay, so it favours them at any level.
- */
-CLZ_RULE uint32_t clz_favour(uint32_t level_favour, uint32_t kind)
-{
-    return kind == CLZ_TINY ? 5 * CLZ_BIT / 2 : level_favour;
-}
 
 /*
  * Whether a match beats its bytes as literals, given the price of its first three and its fourth.
@@ -309,8 +309,7 @@ CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t liter
 
 /* ---- Blocks ---- */
 
-/* Blocks start at multiples of this many pieces. A short chunk has as many places as a whole one.
- */
+/* Blocks start at multiples of this many pieces. A short chunk gets as many places as any. */
 CLZ_RULE uint32_t clz_grain(uint32_t whole_grain, uint32_t pieces)
 {
     return clz_max((whole_grain * pieces + CLZ_MAX_PIECES - 1) / CLZ_MAX_PIECES, 1);

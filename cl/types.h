@@ -94,9 +94,11 @@ struct clz_block {
 #define CLZ_NARROW 2
 #define CLZ_SMALL 3 /* added to one of the above */
 #define CLZ_TINY 6
-#define CLZ_SCARCE 7  /* so few values that every chain is full, and is walked to its depth */
+#define CLZ_TINY_BINARY 7
 #define CLZ_RECORDS 8 /* as few values as text, but small numbers among them */
-#define CLZ_KINDS 9
+#define CLZ_FEW 9     /* up to a dozen values */
+#define CLZ_SCARCE 10 /* of which so few are common that every chain is walked to its depth */
+#define CLZ_KINDS 11
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 

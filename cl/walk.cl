@@ -29,14 +29,15 @@ struct walk {
     uint next_offset; /* where the walk leaves the tile */
 };
 
-static inline void guess_prices(local struct walk *walk, global const uchar *text, uint length)
+static inline void guess_prices(local struct walk *walk, global const uchar *text, uint length,
+                                uint kind)
 {
     const uint id = get_local_id(0), bytes = min(length, (uint)CLZ_TILE);
     for (uint i = id; i < bytes; i += CLZ_GROUP)
         atomic_inc(&walk->count[0][text[i]]);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
-        walk->price[symbol] = clz_first_price(symbol, walk->count[0][symbol], bytes);
+        walk->price[symbol] = clz_first_price(symbol, walk->count[0][symbol], bytes, kind);
         walk->count[0][symbol] = 0;
     }
 }
@@ -46,30 +47,27 @@ static inline uint match_price(local const ushort *price, uint match)
     return price[clz_length_symbol(clz_match_length(match))] + price[clz_distance_index(match)];
 }
 
-struct laziness {
-    uint lazy_length, patience, favour;
-};
-
 /* `next` is the next position's match, or 0, and `bytes` the four here. It has no branch, so
  * that the look-ups of several positions overlap. */
-static inline bool takes_match(local const ushort *price, struct laziness rule, uint match,
-                               uint next, uint bytes)
+static inline bool takes_match(local const ushort *price, constant struct clz_level *level,
+                               uint match, uint next, uint bytes)
 {
     const uint length = clz_match_length(match), cost = match_price(price, match);
     const uint first = price[bytes & 255];
     const uint three = first + price[bytes >> 8 & 255] + price[bytes >> 16 & 255];
-    const bool yields = (length < rule.lazy_length) & (next != 0) &
+    const bool yields = (length < level->lazy_length) & (next != 0) &
                         (clz_match_length(next) >= length) &
                         clz_next_is_better(length, cost, first, clz_match_length(next),
-                                           match_price(price, next), rule.patience);
-    return clz_match_pays(length, cost, three, price[bytes >> 24], rule.favour) & !yields;
+                                           match_price(price, next), level->patience);
+    return clz_match_pays(length, cost, three, price[bytes >> 24], level->favour) & !yields;
 }
 
 /* The loads of several positions go first, so that their latencies overlap. */
 #define AT_ONCE 8
 
 static inline void decide(local struct walk *walk, global const uint *in, uint at,
-                          global const uint *choices, uint size, uint lazily, struct laziness rule)
+                          global const uint *choices, uint size, uint lazily,
+                          constant struct clz_level *level)
 {
     for (uint base = get_local_id(0); base < size; base += AT_ONCE * CLZ_GROUP) {
         uint match[AT_ONCE], next[AT_ONCE], bytes[AT_ONCE];
@@ -86,7 +84,7 @@ static inline void decide(local struct walk *walk, global const uint *in, uint a
             const uint offset = base + i * CLZ_GROUP;
             const bool taken =
                 (match[i] != 0) &
-                (!lazily || takes_match(walk->price, rule, match[i], next[i], bytes[i]));
+                (!lazily || takes_match(walk->price, level, match[i], next[i], bytes[i]));
             const uint step = taken ? clz_match_length(match[i]) : 1;
             walk->exit[EXIT_INDEX(offset)] = offset + step;
             walk->step[STEP_INDEX(offset)] = min(step, (uint)ROW);
@@ -202,8 +200,6 @@ walk(global const uint *in, global const struct clz_chunk *chunks, constant stru
     const struct clz_chunk chunk = chunks[get_group_id(1)];
     const uint id = get_local_id(0), row_start = id * ROW, upper_symbol = CLZ_GROUP + id;
     global const uchar *text = (global const uchar *)in + chunk.offset;
-    const struct laziness rule = {level->lazy_length, level->patience,
-                                  clz_favour(level->favour, chunk.kind)};
     choices += chunk.work;
     tokens += CLZ_TOKEN_ROOM(chunk.work);
     pieces += first_piece_row(chunk, get_group_id(1));
@@ -211,14 +207,14 @@ walk(global const uint *in, global const struct clz_chunk *chunks, constant stru
     for (uint i = id; i < TILE_PIECES * CLZ_SYMBOLS; i += CLZ_GROUP)
         walk->count[i / CLZ_SYMBOLS][i % CLZ_SYMBOLS] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    guess_prices(walk, text, lazily ? chunk.length : 0);
+    guess_prices(walk, text, lazily ? chunk.length : 0, chunk.kind);
 
     uint entry = 0, written = 0, seen = 0, upper_seen = 0;
     for (uint start = 0; start < chunk.length; start += CLZ_TILE) {
         const uint size = min(chunk.length - start, (uint)CLZ_TILE);
         global struct clz_piece *tile_pieces = pieces + start / CLZ_PIECE;
         barrier(CLK_LOCAL_MEM_FENCE);
-        decide(walk, in, chunk.offset + start, choices + start, size, lazily, rule);
+        decide(walk, in, chunk.offset + start, choices + start, size, lazily, level);
         walk->entry[id] = NOT_ENTERED;
         if (id < 2)
             walk->total[id] = 0;

@@ -29,16 +29,17 @@ static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
     }
     for (; at < bytes; at++)
         count[0][text[at]]++;
-    const uint32_t unseen = clz_first_price(0, 0, bytes);
+    const uint32_t unseen = clz_first_price(0, 0, bytes, engine->kind);
     for (uint32_t literal = 0; literal < CLZ_MATCH; literal++) {
         const uint32_t seen = count[0][literal] + count[1][literal];
-        walk->price[literal] = (uint16_t)(seen ? clz_first_price(literal, seen, bytes) : unseen);
+        walk->price[literal] =
+            (uint16_t)(seen ? clz_first_price(literal, seen, bytes, engine->kind) : unseen);
     }
     for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_SYMBOLS; symbol++)
-        walk->price[symbol] = (uint16_t)clz_first_price(symbol, 0, bytes);
+        walk->price[symbol] = (uint16_t)clz_first_price(symbol, 0, bytes, engine->kind);
     memset(walk->seen, 0, sizeof walk->seen);
     walk->patience = engine->level->patience;
-    walk->favour = clz_favour(engine->level->favour, engine->kind);
+    walk->favour = engine->level->favour;
 }
 
 CLZ_INLINE void learn_prices(const struct clz_piece *tile, struct walk *walk)

@@ -92,6 +92,18 @@ static uint8_t *new_genotypes(size_t size)
     return data;
 }
 
+/* DNA with its repeats in lower case, as genomes are published. */
+static uint8_t *new_masked_genome(size_t size)
+{
+    struct rng rng = {9};
+    uint8_t *data = support_alloc(size);
+    for (size_t at = 0, masked = 0; at < size; at++) {
+        masked ^= !rng_below(&rng, 500);
+        data[at] = at % 71 == 70 ? '\n' : (uint8_t) "ACGTacgt"[4 * masked + rng_below(&rng, 4)];
+    }
+    return data;
+}
+
 static void few_values_and_near_matches_are_no_exception(void **state)
 {
     (void)state;
@@ -100,6 +112,10 @@ static void few_values_and_near_matches_are_no_exception(void **state)
     uint8_t *data = new_genotypes(SIZE);
     compare_9_with_zlib("genotypes", data, SIZE, &misses);
     compare_with_libdeflate("genotypes", data, SIZE, &misses);
+    free(data);
+    data = new_masked_genome(SIZE / 2);
+    compare_with_zlib("masked genome", data, SIZE / 2, &misses);
+    compare_with_libdeflate("masked genome", data, SIZE / 2, &misses);
     free(data);
     corpus_each(CORPUS_HARD, "alphabet_[24].bin", SIZE_MAX, compare_with_libdeflate, &misses);
     corpus_each(CORPUS_HARD, "sparse_bits.bin", SIZE_MAX, compare_9_with_zlib, &misses);
