@@ -63,6 +63,9 @@ def require_round_trip(original: Path, *pipeline: Command) -> None:
 
 def stream(setup: Setup) -> None:
     """`clzip -c` on the large file and on an eighth of it, against pigz"""
+    # On a new machine this one compiles the kernels, and would use up the budget for repeats.
+    first = run([setup.clzip, "-c", setup.data(setup.large_bytes)])
+    show("clzip -c, first run", setup.large_bytes, first)
     for size in (setup.large_bytes, setup.large_bytes // 8):
         peer_size = min(size, setup.peer_bytes)
         ours, theirs = medians(
