@@ -145,7 +145,11 @@ static bool launch(struct clz_slot *slot, enum clz_kernel kernel, cl_uint own_va
                    uint64_t *sum_ns, struct clz_cl_error *error)
 {
     const int *arguments = signatures[kernel].arguments;
+    const bool launched = slot->launched >> kernel & 1; /* then it still has its buffers */
+    slot->launched |= 1U << kernel;
     for (cl_uint i = 0; arguments[i] != END; i++) {
+        if (launched && arguments[i] != VALUE)
+            continue;
         const cl_uint value = arguments[i] == VALUE ? own_value : (cl_uint)slot->capacity;
         const cl_int code = arguments[i] < CLZ_BUFFERS
                                 ? clSetKernelArg(slot->kernels[kernel], i, sizeof(cl_mem),
@@ -167,6 +171,7 @@ bool clz_queue_batch(struct clz_slot *slot, struct clz_cl_error *error)
     const enum clz_kernel match =
         level->passes ? CLZ_KERNEL_MATCH_SEVERAL : CLZ_KERNEL_MATCH_LONGEST;
     struct clz_batch_times *times = &slot->times;
+    slot->launched = 0;
     bool ok = (slot->level_on_device == slot->level ||
                upload(slot, CLZ_BUFFER_LEVEL, level, sizeof *level, error)) &&
               upload(slot, CLZ_BUFFER_CHUNKS, slot->chunks,

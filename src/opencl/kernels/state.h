@@ -70,6 +70,7 @@ struct clz_slot {
     uint32_t chunk_count;
     uint32_t longest_chunk;
     uint32_t input_bytes;
+    uint32_t launched;   /* a bit for each kernel */
     size_t output_words; /* once the results are in */
     bool fetching;       /* whether the last command reads the output, not the results */
     struct clz_command commands[CLZ_MOST_COMMANDS];
