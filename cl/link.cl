@@ -1,11 +1,12 @@
 /*
  * link_chains: prev[p] is the distance to the nearest earlier position with p's hash, or CLZ_WINDOW
  *             or more if there is none, for the history and the chunk.
- * Work split: one work-group per chunk and key, and per half of the hashes if local memory is
- * short. Method:     it goes in steps, and `head` has a stamp for the last position of each hash in
- * the steps before. Stamps are CLZ_WINDOW and up, and age by that much every window, so an empty
- * entry gives a link too long to follow. The two forms of a step differ in how they find equal
- * hashes within it. C twin:     clz_link().
+ * Work split: one work-group per chunk and key, and per half of the hashes if local memory is low.
+ * Method:     it goes in steps, and `head` has a stamp for the last position of each hash in the
+ *             steps before. Stamps are CLZ_WINDOW and up, and age by that much every window, so an
+ *             empty entry gives a link too long to follow. The two forms of a step differ in how
+ *             they find equal hashes within it.
+ * C twin:     clz_link().
  */
 #define LINK_PARTS CLZ_LINK_PARTS(CLZ_LOCAL_BYTES)
 #define HEADS ((1 << CLZ_HASH_BITS) / LINK_PARTS)
