@@ -25,7 +25,7 @@ foreach kind, path : manual_paths
 endforeach
 
 cli_tests = {
-  'dropin': [[files('dropin.py'), clzip_exe], ['dropin']],
+  'dropin': [[files('dropin.py'), clzip_exe], []],
   'options': [files('test_options.py'), []],
   'safety': [files('test_safety.py'), []],
   'many': [files('test_many.py'), []],
