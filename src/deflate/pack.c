@@ -62,8 +62,7 @@ CLZ_INLINE void pack_tokens(bool tuned, struct clz_packer *packer, const uint32_
         const uint32_t tail = CLZ_TAIL(token, second);
         faults |= CLZ_FAULTS(first, second, tail);
         bytes += CLZ_TOKEN_BYTES(token, second);
-        clz_put_bits(&bits, first >> 8 | (uint64_t)tail << (first & CLZ_ENTRY_SIZE),
-                     (first + second) & CLZ_ENTRY_SIZE);
+        clz_put_bits(&bits, CLZ_TOKEN_BITS((uint64_t), first, tail), CLZ_TOKEN_SIZE(first, second));
     }
     packer->bits = bits;
     packer->faults |= faults;

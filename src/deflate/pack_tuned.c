@@ -26,13 +26,12 @@ CLZ_TUNED uint32_t clz_pack_tuned(struct clz_packer *packer, const uint32_t *tok
             (words)_mm256_i32gather_epi32((const int *)packer->first, (__m256i)field, 4);
         const words second = (words)_mm256_i32gather_epi32(
             (const int *)packer->second, (__m256i)(token >> CLZ_FIELD_BITS & CLZ_FIELD_MASK), 4);
-        const words head = first >> 8, head_size = first & CLZ_ENTRY_SIZE;
-        const words tail = CLZ_TAIL(token, second), size = (first + second) & CLZ_ENTRY_SIZE;
+        const words tail = CLZ_TAIL(token, second), size = CLZ_TOKEN_SIZE(first, second);
         faults |= CLZ_FAULTS(first, second, tail);
         bytes += CLZ_TOKEN_BYTES(token, second);
 
-        const pairs even = EVEN(head) | EVEN(tail) << EVEN(head_size);
-        const pairs odd = ODD(head) | ODD(tail) << ODD(head_size);
+        const pairs even = CLZ_TOKEN_BITS(EVEN, first, tail);
+        const pairs odd = CLZ_TOKEN_BITS(ODD, first, tail);
         const pairs pair = even | odd << EVEN(size), pair_size = EVEN(size) + ODD(size);
         if (!clz_lanes_bits((clz_lanes)pair_size > CLZ_MOST_PUT)) {
             memcpy(values + puts, &pair, sizeof pair);

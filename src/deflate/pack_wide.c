@@ -64,13 +64,12 @@ CLZ_WIDE uint32_t clz_pack_wide(struct clz_packer *packer, const uint32_t *token
         const clz_words first = clz_wide_look_up(packer->first, field);
         const clz_words second =
             clz_wide_look_up(packer->second, token >> CLZ_FIELD_BITS & CLZ_FIELD_MASK);
-        const clz_words head = first >> 8, head_size = first & CLZ_ENTRY_SIZE;
-        const clz_words tail = CLZ_TAIL(token, second), size = (first + second) & CLZ_ENTRY_SIZE;
+        const clz_words tail = CLZ_TAIL(token, second), size = CLZ_TOKEN_SIZE(first, second);
         faults |= CLZ_FAULTS(first, second, tail);
         bytes += CLZ_TOKEN_BYTES(token, second);
 
-        const clz_longs even = EVEN(head) | EVEN(tail) << EVEN(head_size);
-        const clz_longs odd = ODD(head) | ODD(tail) << ODD(head_size);
+        const clz_longs even = CLZ_TOKEN_BITS(EVEN, first, tail);
+        const clz_longs odd = CLZ_TOKEN_BITS(ODD, first, tail);
         const clz_longs pair_size = EVEN(size) + ODD(size);
         if (!clz_wide_any_above(pair_size, NONE + CLZ_MOST_PUT)) {
             put(&writer, even | odd << EVEN(size), pair_size);

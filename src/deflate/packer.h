@@ -24,6 +24,10 @@ enum { CLZ_ENTRY_SIZE = 63, CLZ_ENTRY_MATCH = 64, CLZ_ENTRY_NO_CODE = 128 };
 /* These serve for one token and for a vector of them. The tail is the second field's bits. */
 #define CLZ_TAIL(token, second)                                                                    \
     ((second) >> 16 | (token) >> 2 * CLZ_FIELD_BITS << ((second) >> 8 & CLZ_ENTRY_SIZE))
+#define CLZ_TOKEN_SIZE(first, second) (((first) + (second)) & CLZ_ENTRY_SIZE)
+/* `WIDEN` takes 32-bit values, or half of a vector of them, to 64 bits. */
+#define CLZ_TOKEN_BITS(WIDEN, first, tail)                                                         \
+    (WIDEN((first) >> 8) | WIDEN(tail) << WIDEN((first)&CLZ_ENTRY_SIZE))
 #define CLZ_TOKEN_BYTES(token, second) (((second) >> 14 & 3) + (-((token) >> 8 & 1) & (token)&255))
 #define CLZ_FAULTS(first, second, tail)                                                            \
     ((((first) | (second)) & CLZ_ENTRY_NO_CODE) | (((first) + (second)) & CLZ_ENTRY_MATCH) |       \
