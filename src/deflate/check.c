@@ -1,4 +1,5 @@
-/* A parse comes from a device, so it is checked. The form of each token is left to the packer. */
+/* A parse comes from a device, so it is checked. A packer checks the form of the tokens it packs.
+ */
 #include "deflate/check.h"
 
 #include "cl/rules.h"
@@ -81,4 +82,29 @@ bool clz_check_parse(struct clz_input input, const struct clz_parse *parse)
         token += block->tokens;
     }
     return position == input.length && token == parse->token_count;
+}
+
+CLZ_INLINE bool check_form(const uint32_t *tokens, uint32_t count, uint32_t bytes)
+{
+    uint32_t faults = 0, covered = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t token = tokens[i], second = clz_second_field(token);
+        const uint32_t is_match = clz_first_field(token) / CLZ_MATCH;
+        const uint32_t is_distance = second - CLZ_MATCH < CLZ_DISTANCE_SYMBOLS;
+        faults |= (is_match ^ is_distance) | (second > CLZ_ALONE) |
+                  clz_extra_field(token) >> (clz_distance_extra_bits(second & 31) & -is_match);
+        covered += token_bytes(token);
+    }
+    return !faults && covered == bytes;
+}
+
+CLZ_TUNED static bool check_form_tuned(const uint32_t *tokens, uint32_t count, uint32_t bytes)
+{
+    return check_form(tokens, count, bytes);
+}
+
+bool clz_check_unpacked(const struct clz_block *block, const uint32_t *tokens)
+{
+    return !block->tokens || (clz_tuned() ? check_form_tuned(tokens, block->tokens, block->bytes)
+                                          : check_form(tokens, block->tokens, block->bytes));
 }

@@ -9,4 +9,10 @@
 /* Whether the blocks cover the chunk exactly, with sound counts and matches in reach. */
 bool clz_check_parse(struct clz_input input, const struct clz_parse *parse);
 
+/*
+ * Whether the tokens of a block that is stored instead are well formed and cover it. Nothing is
+ * written from them, but a device that gets them wrong is not to be trusted with others.
+ */
+bool clz_check_unpacked(const struct clz_block *block, const uint32_t *tokens);
+
 #endif

@@ -44,34 +44,44 @@ static void put_ending(struct clz_bits *bits, enum clz_ending ending)
         put_stored(bits, NULL, 0, false);
 }
 
-enum outcome { WRITTEN, TOO_LARGE, WRONG_COUNTS };
+enum outcome { WRITTEN, TOO_LARGE, REFUSED };
+
+static enum outcome put_block(struct clz_bits *bits, const uint8_t *limit, int level,
+                              const uint8_t *data, const struct clz_block *block,
+                              const uint32_t *tokens, bool final)
+{
+    struct clz_code code;
+    clz_choose_code(block->count, clz_level(level)->passes, &code);
+    const uint32_t size_bits = clz_min(code.bits, stored_bits(bits, block->bytes));
+    const uint32_t end_bits = bits->count + size_bits;
+    if (end_bits / 8 > limit - bits->next)
+        return TOO_LARGE;
+    if (size_bits < code.bits) {
+        put_stored(bits, data, block->bytes, final);
+        return clz_check_unpacked(block, tokens) ? WRITTEN : REFUSED;
+    }
+    const uint8_t *end = bits->next + end_bits / 8;
+    clz_put_header(bits, &code, final);
+    const bool packed = clz_pack(bits, end, &code, block, tokens, data);
+    return packed && bits->next == end && bits->count == end_bits % 8 ? WRITTEN : REFUSED;
+}
 
 static enum outcome put_blocks(struct clz_bits *bits, const uint8_t *limit, int level,
                                const uint8_t *data, const struct clz_parse *parse, bool final)
 {
     const uint32_t *tokens = parse->tokens;
-    for (uint32_t i = 0; i < parse->block_count; i++) {
+    enum outcome outcome = WRITTEN;
+    for (uint32_t i = 0; i < parse->block_count && outcome != REFUSED; i++) {
         const struct clz_block *block = &parse->blocks[i];
-        const bool last = final && i + 1 == parse->block_count;
-        struct clz_code code;
-        clz_choose_code(block->count, clz_level(level)->passes, &code);
-        const uint32_t size_bits = clz_min(code.bits, stored_bits(bits, block->bytes));
-        const uint32_t end_bits = bits->count + size_bits;
-        if (end_bits / 8 > limit - bits->next)
-            return TOO_LARGE;
-        const uint8_t *end = bits->next + end_bits / 8;
-        if (size_bits < code.bits) {
-            put_stored(bits, data, block->bytes, last);
-        } else {
-            clz_put_header(bits, &code, last);
-            if (!clz_pack(bits, end, &code, block, tokens, data) || bits->next != end ||
-                bits->count != end_bits % 8)
-                return WRONG_COUNTS;
-        }
+        if (outcome == WRITTEN)
+            outcome = put_block(bits, limit, level, data, block, tokens,
+                                final && i + 1 == parse->block_count);
+        if (outcome == TOO_LARGE && !clz_check_unpacked(block, tokens))
+            outcome = REFUSED;
         data += block->bytes;
         tokens += block->tokens;
     }
-    return WRITTEN;
+    return outcome;
 }
 
 bool clz_encode(int level, struct clz_input input, const struct clz_parse *parse,
@@ -88,7 +98,7 @@ bool clz_encode(int level, struct clz_input input, const struct clz_parse *parse
     } else if (level && final) {
         clz_put_bits(&bits, 3, 10); /* a final fixed block that ends at once */
     }
-    if (outcome == WRONG_COUNTS)
+    if (outcome == REFUSED)
         return false;
     put_ending(&bits, ending);
     if (outcome == TOO_LARGE || bits.next > limit) {

@@ -54,22 +54,51 @@ static uint32_t token_of(uint32_t first, uint32_t second, uint32_t extra)
     return first | second << CLZ_FIELD_BITS | extra << 2 * CLZ_FIELD_BITS;
 }
 
-/* In place of a sound token of as many bytes, at each place of a long block, and last in each. */
+static void add_noise(struct craft *craft, uint32_t tokens)
+{
+    for (uint32_t i = 0; i < tokens; i++)
+        craft_literals(craft, 2 * i & 255, (2 * i + 1) & 255);
+}
+
+static void refuse_in_place_of(struct craft *craft, uint32_t bytes, uint32_t distance, uint32_t bad,
+                               void (*add_rest)(struct craft *, uint32_t), uint32_t rest)
+{
+    const uint32_t place = craft->parse.token_count;
+    if (distance)
+        craft_match(craft, bytes, distance);
+    else
+        craft_literals(craft, 'a', bytes == 2 ? 'b' : CLZ_ALONE);
+    add_rest(craft, rest);
+    assert_accepted(craft);
+    craft->tokens[place] = bad;
+    assert_refused(craft);
+}
+
+/*
+ * In place of a sound token of as many bytes: at each place of a long block, last in each, in a
+ * block that is stored, and in a chunk that is stored whole because of its blocks' headers.
+ */
 static void refuse_everywhere(uint32_t bytes, uint32_t distance, uint32_t bad)
 {
+    enum { NOISE_TOKENS = 512 };
     for (uint32_t round = 0; round < 2 * MOST_TOKENS; round++) {
         const uint32_t place = round / 2;
         struct craft *craft = craft_start(CLZ_WINDOW);
         add_filler(craft, place);
-        if (distance)
-            craft_match(craft, bytes, distance);
-        else
-            craft_literals(craft, 'a', bytes == 2 ? 'b' : CLZ_ALONE);
-        add_filler(craft, round % 2 * (MOST_TOKENS - 1 - place));
-        assert_accepted(craft);
-        craft->tokens[place] = bad;
-        assert_refused(craft);
+        refuse_in_place_of(craft, bytes, distance, bad, add_filler,
+                           round % 2 * (MOST_TOKENS - 1 - place));
     }
+    for (uint32_t place = 0; place <= NOISE_TOKENS; place += 73) {
+        struct craft *craft = craft_start(CLZ_WINDOW);
+        add_noise(craft, place);
+        refuse_in_place_of(craft, bytes, distance, bad, add_noise, NOISE_TOKENS - place);
+    }
+    struct craft *craft = craft_start(CLZ_WINDOW);
+    for (int block = 1; block < CLZ_MAX_PIECES; block++) {
+        craft_literals(craft, 'a', CLZ_ALONE);
+        craft_next_block(craft);
+    }
+    refuse_in_place_of(craft, bytes, distance, bad, add_filler, 1);
 }
 
 static void fields_out_of_range(void **state)
