@@ -94,10 +94,15 @@ bool clz_create_kernels(struct clz_slot *slot, cl_device_id device, cl_program p
     return true;
 }
 
+/* A command without a sum gets no event. Its time goes to the sum of the next that has one. */
 static cl_event *next_event(struct clz_slot *slot, uint64_t *sum_ns)
 {
+    const bool after_unwatched = slot->unwatched;
+    slot->unwatched = !sum_ns;
+    if (!sum_ns)
+        return NULL;
     struct clz_command *command = &slot->commands[slot->command_count++];
-    *command = (struct clz_command){NULL, sum_ns};
+    *command = (struct clz_command){NULL, sum_ns, after_unwatched};
     return &command->event;
 }
 
@@ -165,6 +170,22 @@ static bool launch(struct clz_slot *slot, enum clz_kernel kernel, cl_uint own_va
                        "clEnqueueNDRangeKernel", error);
 }
 
+/*
+ * Events are most of what a launch costs the host. Only the last pass has them: it has the longest
+ * launches, and it makes the tokens, whereas the others only lead to its prices.
+ */
+static bool queue_pass(struct clz_slot *slot, const struct clz_level *level, uint32_t pass,
+                       struct clz_cl_error *error)
+{
+    uint64_t *sum_ns = pass + 1 == level->passes ? &slot->times.parse_ns : NULL;
+    return launch(slot, CLZ_KERNEL_PRICE, pass, sum_ns, error) &&
+           launch(slot, CLZ_KERNEL_PATH, pass, sum_ns, error) &&
+           launch(slot, CLZ_KERNEL_WALK, false, sum_ns, error) &&
+           launch(slot, CLZ_KERNEL_SPLIT, 0, sum_ns, error) &&
+           (!level->two_starts || !clz_ends_start(pass) ||
+            launch(slot, CLZ_KERNEL_JUDGE, pass, sum_ns, error));
+}
+
 bool clz_queue_batch(struct clz_slot *slot, struct clz_cl_error *error)
 {
     const struct clz_level *level = clz_level(slot->level);
@@ -184,12 +205,7 @@ bool clz_queue_batch(struct clz_slot *slot, struct clz_cl_error *error)
     ok = ok && launch(slot, CLZ_KERNEL_WALK, true, &times->parse_ns, error) &&
          launch(slot, CLZ_KERNEL_SPLIT, 0, &times->parse_ns, error);
     for (uint32_t pass = 0; ok && pass < level->passes; pass++)
-        ok = launch(slot, CLZ_KERNEL_PRICE, pass, &times->parse_ns, error) &&
-             launch(slot, CLZ_KERNEL_PATH, pass, &times->parse_ns, error) &&
-             launch(slot, CLZ_KERNEL_WALK, false, &times->parse_ns, error) &&
-             launch(slot, CLZ_KERNEL_SPLIT, 0, &times->parse_ns, error) &&
-             (!level->two_starts || !clz_ends_start(pass) ||
-              launch(slot, CLZ_KERNEL_JUDGE, pass, &times->parse_ns, error));
+        ok = queue_pass(slot, level, pass, error);
     return ok && launch(slot, CLZ_KERNEL_GATHER, 0, &times->parse_ns, error) &&
            download(slot, CLZ_BUFFER_RESULTS, slot->results,
                     slot->chunk_count * sizeof *slot->results, error);

@@ -65,13 +65,20 @@ bool clz_slot_submit(struct clz_slot *slot, const struct clz_span *chunks, size_
 }
 
 /* Times only steer batch sizes, so one that the driver does not have counts as 0. */
-static uint64_t duration_ns(cl_event event)
+static void note_time(struct clz_slot *slot, struct clz_command command)
 {
     cl_ulong start = 0, end = 0;
-    if (clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) ||
-        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
-        return 0;
-    return end > start ? end - start : 0;
+    if (clGetEventProfilingInfo(command.event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                NULL) ||
+        clGetEventProfilingInfo(command.event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) ||
+        end < start)
+        start = end = 0;
+    if (command.after_unwatched && slot->retired_end_ns && start > slot->retired_end_ns)
+        *command.sum_ns += start - slot->retired_end_ns;
+    *command.sum_ns += end - start;
+    slot->retired_end_ns = end;
+    if (end - start > slot->times.longest_launch_ns)
+        slot->times.longest_launch_ns = end - start;
 }
 
 /*
@@ -91,11 +98,8 @@ static enum clz_batch_state retire_commands(struct clz_slot *slot, struct clz_cl
             return CLZ_BATCH_RUNNING;
         if (!clz_call_ok(status, "a queued command", error))
             return CLZ_BATCH_FAILED;
-        const uint64_t took_ns = duration_ns(command.event);
+        note_time(slot, command);
         clReleaseEvent(command.event);
-        *command.sum_ns += took_ns;
-        if (took_ns > slot->times.longest_launch_ns)
-            slot->times.longest_launch_ns = took_ns;
     }
     return CLZ_BATCH_DONE;
 }

@@ -45,9 +45,10 @@ struct clz_pinned {
 struct clz_command {
     cl_event event;
     uint64_t *sum_ns;
+    bool after_unwatched; /* commands without events went just before it */
 };
 
-enum { CLZ_MOST_COMMANDS = 64 };
+enum { CLZ_MOST_COMMANDS = 32 };
 
 struct clz_slot {
     cl_context context;
@@ -75,7 +76,9 @@ struct clz_slot {
     bool fetching;       /* whether the last command reads the output, not the results */
     struct clz_command commands[CLZ_MOST_COMMANDS];
     size_t command_count;
+    bool unwatched; /* the last command queued has no event */
     size_t retired;
+    uint64_t retired_end_ns; /* on the device's clock */
     struct clz_batch_times times;
 };
 
