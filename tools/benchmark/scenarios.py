@@ -116,6 +116,21 @@ def auto(setup: Setup) -> None:
             size *= 4
 
 
+def cores(setup: Setup) -> None:
+    """--device cpu against pigz, on one thread and on all"""
+    for level, threads in ((6, 1), (6, CORES), (9, CORES)):
+        size = min(setup.large_bytes, setup.corpus.stat().st_size * -(-threads // 2))
+        options: Command = [f"-{level}", f"-p{threads}", "-c", setup.data(size)]
+        ours, theirs = medians(
+            setup.budget_s,
+            partial(run, [setup.clzip, "--device=cpu", *options]),
+            partial(run, ["pigz", *options]),
+        )
+        label = f"-{level} -p{threads}"
+        ratio = show(f"clzip {label}", size, ours) / show(f"pigz {label}", size, theirs)
+        print(f"  => {ratio:.2f}x pigz")
+
+
 def tiny(setup: Setup) -> None:
     """a file of 100 KB, against gzip"""
     size = 100_000
