@@ -1,6 +1,8 @@
 /*
  * match_longest, match_several: search at every position of a chunk.
- * Work split: one work-group per tile; item i of n takes positions i, i + n, ...
+ * Work split: one work-group per tile; item i of n takes positions i, i + n, ... It then
+ *             searches afresh those that go deeper, so that these few long searches run side by
+ *             side, and do not each hold up their neighbours.
  * Reads:      the tile and its window, from local memory if they fit, and the finished chains.
  * Writes:     a token or 0 for each position, only from the item that owns it.
  * Invariants: a match ends within the chunk and starts within its history. Ties go to the nearer
@@ -123,7 +125,8 @@ static inline struct search start_search(struct tile tile, uint offset)
 
 /*
  * Returns the index in `prev` of the key to go on with once the best match is long, and the first
- * distance to try in its chain. That is the key at `tail`, or if `several` the rarest up to there.
+ * distance to try in its chain. That is the rarer of the key at `tail` and the first, or if
+ * `several` the rarest up to there.
  */
 static inline uint2 move(global const ushort *prev, uint own, uint tail, uint best_distance,
                          bool several)
@@ -139,6 +142,8 @@ static inline uint2 move(global const ushort *prev, uint own, uint tail, uint be
             }
         }
     }
+    if (!several && tail_link < prev[own])
+        rarest = 0;
     const uint chain = own + (rarest & 0xFFFF);
     return (uint2)(chain,
                    chain == own + tail ? tail_link : best_distance + prev[chain - best_distance]);
@@ -165,6 +170,8 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
         if (byte_at(text, there + search->best) == wanted) {
             const uint length = common_length(text, search->here, search->opening, there, limit);
             if (length > search->best) {
+                if (!several && search->best < moves_at && length >= moves_at)
+                    steps += CLZ_LONG_STEPS;
                 search->best = length;
                 search->kept = (uint4)(length << 16 | distance, search->kept.xyz);
                 wanted = byte_at(text, search->here + length);
@@ -183,19 +190,42 @@ static inline uint as_token(uint kept)
     return kept ? clz_match_token(kept >> 16, kept & 0xFFFF) : 0;
 }
 
+/* Whether a search that has used up its steps gets the level's deep ones. */
+static inline bool goes_deeper(struct tile tile, uint offset, constant struct clz_level *level,
+                               constant struct clz_chains *chains, uint key_stride, uint best,
+                               uint moves_at)
+{
+    const uint key = CLZ_SURPRISE_KEY(level->keys), key_bytes = chains->key_bytes[key];
+    if (!level->deep_steps || best < moves_at ||
+        best >= min(level->nice_length, tile.left - offset) || tile.behind + offset < key_bytes)
+        return false;
+    const uint here = tile.at + offset, own = key * key_stride + tile.link + offset - key_bytes;
+    uint distance = 0;
+    for (int step = 0; step < CLZ_SURPRISE_DEPTH; step++) {
+        distance += tile.prev[own - distance];
+        if (distance >= CLZ_WINDOW ||
+            byte_at(tile.text, here) != byte_at(tile.text, here - distance))
+            return true;
+    }
+    return false;
+}
+
+/* Sets `unfinished` unless the last key's chain ended. */
 static inline uint longest_match(struct tile tile, uint offset, constant struct clz_level *level,
-                                 constant struct clz_chains *chains, uint key_stride)
+                                 constant struct clz_chains *chains, uint key_stride,
+                                 uint deep_steps, bool *unfinished)
 {
     struct search search = start_search(tile, offset);
     uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
     for (uint key = level->keys; key-- > 0 && !search.kept.x;) {
         const uint key_bytes = chains->key_bytes[key];
         search.best = key_bytes - 1;
-        follow_chain(&search, tile.text, tile.prev, key * key_stride + tile.link + offset,
-                     key_bytes, chains->depth[key], min(level->nice_length, limit), limit, false);
+        *unfinished = follow_chain(
+            &search, tile.text, tile.prev, key * key_stride + tile.link + offset, key_bytes,
+            chains->depth[key] + deep_steps, min(level->nice_length, limit), limit, false);
         limit = min(limit, key_bytes - 1);
     }
-    return as_token(search.kept.x);
+    return search.kept.x;
 }
 
 kernel __attribute__((reqd_work_group_size(CLZ_MATCH_GROUP, 1, 1))) void
@@ -207,29 +237,51 @@ match_longest(global const uint *in, global const struct clz_chunk *chunks,
     const struct clz_chunk chunk = chunks[get_group_id(1)];
     const struct tile tile = open_tile(in, chunk, prev, staged, &score);
     constant struct clz_chains *chains = &level->chains[chunk.kind];
-    for (uint offset = get_local_id(0); offset < tile.size; offset += CLZ_MATCH_GROUP)
-        choices[tile.work + offset] =
-            tile.searched ? longest_match(tile, offset, level, chains, key_stride) : 0;
+    uint deeper = 0;
+    bool unfinished = false;
+    for (uint offset = get_local_id(0); offset < tile.size; offset += CLZ_MATCH_GROUP) {
+        const uint kept =
+            tile.searched ? longest_match(tile, offset, level, chains, key_stride, 0, &unfinished)
+                          : 0;
+        choices[tile.work + offset] = as_token(kept);
+        if (unfinished &&
+            goes_deeper(tile, offset, level, chains, key_stride, kept >> 16, CLZ_LONGEST_MOVES_AT))
+            deeper |= 1U << offset / CLZ_MATCH_GROUP;
+    }
+    for (; deeper; deeper &= deeper - 1) {
+        const uint offset = CLZ_TOP_BIT(deeper & -deeper) * CLZ_MATCH_GROUP + get_local_id(0);
+        choices[tile.work + offset] = as_token(
+            longest_match(tile, offset, level, chains, key_stride, level->deep_steps, &unfinished));
+    }
 }
 
+/* Sets `unfinished` unless a chain ended. */
 static inline uint4 several_matches(struct tile tile, uint offset, constant struct clz_level *level,
-                                    constant struct clz_chains *chains, uint key_stride)
+                                    constant struct clz_chains *chains, uint key_stride,
+                                    uint deep_steps, bool *unfinished)
 {
     struct search search = start_search(tile, offset);
     const uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
-    for (uint key = 0; key < level->keys; key++) {
-        const uint enough =
-            key + 1 < level->keys ? chains->key_bytes[key + 1] - 1 : level->nice_length;
-        if (!follow_chain(&search, tile.text, tile.prev, key * key_stride + tile.link + offset,
-                          chains->key_bytes[key], chains->depth[key], min(enough, limit), limit,
-                          true))
-            break;
+    *unfinished = true;
+    for (uint key = 0; key < level->keys && *unfinished; key++) {
+        const bool last = key + 1 == level->keys;
+        const uint enough = last ? level->nice_length : chains->key_bytes[key + 1] - 1;
+        *unfinished =
+            follow_chain(&search, tile.text, tile.prev, key * key_stride + tile.link + offset,
+                         chains->key_bytes[key], chains->depth[key] + (last ? deep_steps : 0),
+                         min(enough, limit), limit, true);
     }
-    const uint4 kept = search.kept;
-    return (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));
+    return search.kept;
 }
 
-/* Keeps the CLZ_KEPT longest, and offers the first of them to the lazy walk. */
+/* The first of them is also offered to the lazy walk. */
+static inline void put_matches(uint4 kept, uint work, global uint *choices, global uint4 *matches)
+{
+    choices[work] = as_token(kept.x);
+    matches[work] = (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));
+}
+
+/* Keeps the CLZ_KEPT longest. */
 kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
 match_several(global const uint *in, global const struct clz_chunk *chunks,
               constant struct clz_level *level, global const ushort *prev, uint key_stride,
@@ -239,10 +291,21 @@ match_several(global const uint *in, global const struct clz_chunk *chunks,
     const struct clz_chunk chunk = chunks[get_group_id(1)];
     const struct tile tile = open_tile(in, chunk, prev, staged, &score);
     constant struct clz_chains *chains = &level->chains[chunk.kind];
+    uint deeper = 0;
+    bool unfinished = false;
     for (uint offset = get_local_id(0); offset < tile.size; offset += CLZ_GROUP) {
         const uint4 kept =
-            tile.searched ? several_matches(tile, offset, level, chains, key_stride) : (uint4)0;
-        matches[tile.work + offset] = kept;
-        choices[tile.work + offset] = kept.x;
+            tile.searched ? several_matches(tile, offset, level, chains, key_stride, 0, &unfinished)
+                          : (uint4)0;
+        put_matches(kept, tile.work + offset, choices, matches);
+        if (unfinished && goes_deeper(tile, offset, level, chains, key_stride, kept.x >> 16,
+                                      CLZ_SEVERAL_MOVES_AT))
+            deeper |= 1U << offset / CLZ_GROUP;
+    }
+    for (; deeper; deeper &= deeper - 1) {
+        const uint offset = CLZ_TOP_BIT(deeper & -deeper) * CLZ_GROUP + get_local_id(0);
+        put_matches(several_matches(tile, offset, level, chains, key_stride, level->deep_steps,
+                                    &unfinished),
+                    tile.work + offset, choices, matches);
     }
 }

@@ -9,7 +9,9 @@ struct pricing {
     uint entry[CLZ_SYMBOLS]; /* count << CLZ_SYMBOL_BITS | symbol, or UINT_MAX if unused */
     uint sorted[CLZ_SYMBOLS];
     ushort rank[CLZ_SYMBOLS];
+    ushort price[CLZ_SYMBOLS];
     uint total[2], used[2];
+    int fixed_excess;
     struct clz_tree tree[2];
 };
 
@@ -56,6 +58,8 @@ price_blocks(global const struct clz_chunk *chunks, constant struct clz_level *l
     const bool coded = clz_prices_by_code(pass, level->passes, kind);
     if (id < 2)
         pricing->total[id] = pricing->used[id] = 0;
+    if (id == 0)
+        pricing->fixed_excess = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (uint symbol = id; symbol < symbols; symbol += CLZ_GROUP) {
@@ -78,8 +82,18 @@ price_blocks(global const struct clz_chunk *chunks, constant struct clz_level *l
 
     for (uint symbol = id; symbol < symbols; symbol += CLZ_GROUP) {
         const uint count = blocks[block].count[symbol];
-        uint price = clz_path_price(symbol, count, pricing->total[symbol >= CLZ_FIRST_DISTANCE],
-                                    coded && count ? code_bits(pricing, symbol) : 0);
+        pricing->price[symbol] =
+            clz_path_price(symbol, count, pricing->total[symbol >= CLZ_FIRST_DISTANCE],
+                           coded && count ? code_bits(pricing, symbol) : 0);
+        if (count)
+            atomic_add(&pricing->fixed_excess,
+                       clz_fixed_excess(symbol, count, pricing->price[symbol]));
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const bool fixed = clz_prices_fixed(pass, level->passes, pricing->fixed_excess);
+    for (uint symbol = id; symbol < symbols; symbol += CLZ_GROUP) {
+        uint price = fixed ? clz_fixed_price(symbol) : pricing->price[symbol];
         if (level->two_starts)
             price = clz_start_price(symbol, price, pass, kind);
         for (uint piece = extents[block].first_piece; piece < extents[block].end_piece; piece++)

@@ -34,10 +34,11 @@ CLZ_RULE uint32_t clz_max(uint32_t a, uint32_t b)
 
 #define CLZ_KIND_SAMPLES 1024
 
-/* Samples are spread evenly; the odd stride meets every phase of fixed-size records. */
+/* Each stretch of the chunk has a sample, in a place that no size of record keeps step with. */
 CLZ_RULE uint32_t clz_kind_offset(uint32_t sample, uint32_t length)
 {
-    return clz_min(sample * ((clz_max(length / CLZ_KIND_SAMPLES, 1) - 1) | 1), length - 1);
+    const uint32_t scatter = (sample * sample * 0x9E3779B1U) >> 24;
+    return (sample * length + scatter * length / 256) / CLZ_KIND_SAMPLES;
 }
 
 /*
@@ -55,24 +56,26 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
     }
     const uint32_t some = CLZ_KIND_SAMPLES / 16;
     if (bytes_with_history < CLZ_WINDOW)
-        return control + high >= some ? CLZ_TINY_BINARY : CLZ_TINY;
+        return bytes_with_history >= 2048 && 2 * (count[0] + control + high) < some ? CLZ_TINY_TEXT
+                                                                                    : CLZ_TINY;
     /* Half this many values, all equally common, would give the same squares. */
     const uint32_t halves = 2 * CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES / clz_max(squares, 1);
     if (values <= 12)
         return halves < 9 ? CLZ_SCARCE : CLZ_FEW;
     const uint32_t small = bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL : 0;
-    if (values >= 150 || (halves >= 48 && control + high >= some))
-        return small + CLZ_BINARY;
-    if (values <= 40)
+    const bool like_code = count[0] >= some && values > 2 * halves;
+    if (halves >= (control + high >= some ? 48 : 72) && !like_code)
+        return small + CLZ_EVEN;
+    if (values <= 40 && halves < 32)
         return small + CLZ_NARROW;
-    if (control >= some)
-        return small ? CLZ_SMALL + CLZ_BINARY : CLZ_RECORDS;
-    return small + CLZ_TEXT;
+    /* Zeros beside ASCII are padding or UTF-16. Beside other bytes they are parts of numbers. */
+    const bool numbers = count[0] >= some && 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0];
+    return small + (values >= 150 || control >= some || numbers ? CLZ_BINARY : CLZ_TEXT);
 }
 
 CLZ_RULE bool clz_is_binary(uint32_t kind)
 {
-    return kind == CLZ_BINARY || kind == CLZ_SMALL + CLZ_BINARY || kind == CLZ_TINY_BINARY;
+    return kind < CLZ_TINY && (kind % CLZ_SMALL == CLZ_BINARY || kind % CLZ_SMALL == CLZ_EVEN);
 }
 
 /* ---- Hashes ---- */
@@ -89,6 +92,14 @@ CLZ_RULE uint32_t clz_hash(uint64_t low, uint64_t low_factor, uint64_t high, uin
 {
     return (uint32_t)((low * low_factor + high * high_factor) >> (64 - CLZ_HASH_BITS));
 }
+
+/*
+ * A parse mostly enters a long match at a surprise: a byte that did not follow both of the last two
+ * times that this key came before it. Records that differ in a few fields need deep searches, but
+ * only there, which is at one position in six.
+ */
+#define CLZ_SURPRISE_KEY(keys) (((keys)-1) / 2)
+#define CLZ_SURPRISE_DEPTH 2
 
 /* ---- The probe: a tile whose samples score too little is not searched ---- */
 
@@ -212,6 +223,34 @@ CLZ_RULE uint32_t clz_path_price(uint32_t symbol, uint32_t count, uint32_t total
     return count && code_bits ? (by_entropy + 7 * by_code) / 8 : by_entropy;
 }
 
+/* The length of a symbol in the fixed code (RFC 1951, 3.2.6). */
+CLZ_RULE uint32_t clz_fixed_length(uint32_t symbol)
+{
+    if (symbol >= CLZ_FIRST_DISTANCE)
+        return 5;
+    return symbol < 144 || symbol >= 280 ? 8 : symbol < 256 ? 9 : 7;
+}
+
+CLZ_RULE uint32_t clz_fixed_price(uint32_t symbol)
+{
+    return CLZ_BIT * (clz_fixed_length(symbol) + clz_extra_bits(symbol));
+}
+
+/* What a symbol adds to the cost of the fixed code over a dynamic one, whose header it is in. */
+CLZ_RULE int clz_fixed_excess(uint32_t symbol, uint32_t count, uint32_t price)
+{
+    return count ? (int)count * ((int)clz_fixed_price(symbol) - (int)price) - 5 * CLZ_BIT : 0;
+}
+
+/*
+ * Whether the last pass prices by the fixed code, given the sum of the above. In doubt it does: a
+ * parse for the fixed code suits a dynamic one far better than the other way round.
+ */
+CLZ_RULE bool clz_prices_fixed(uint32_t pass, uint32_t passes, int excess)
+{
+    return pass + 1 == passes && excess < 220 * CLZ_BIT;
+}
+
 /* The lazy parse keeps every symbol affordable, or one that fell out of use stays so. */
 CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total)
 {
@@ -225,7 +264,9 @@ CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t byte
     const bool shares = 5 * count > 2 * bytes && 5 * count < 3 * bytes;
     if (symbol < CLZ_MATCH)
         return clz_lazy_price(symbol, count, bytes) + (shares ? CLZ_BIT : CLZ_BIT / 2);
-    return (clz_is_binary(kind) ? 2 : 4) * CLZ_BIT + CLZ_BIT * clz_extra_bits(symbol);
+    /* A tiny chunk has no time to learn, and may get the fixed code, in which every match pays. */
+    const uint32_t bits = kind == CLZ_TINY ? 1 : clz_is_binary(kind) ? 2 : 4;
+    return CLZ_BIT * (bits + clz_extra_bits(symbol));
 }
 
 /* Counts that the lazy parse prices by: the last tile's, and older ones fading. */
@@ -245,11 +286,13 @@ CLZ_RULE uint32_t clz_faded(uint32_t count)
 CLZ_RULE uint32_t clz_start_price(uint32_t symbol, uint32_t price, uint32_t pass, uint32_t kind)
 {
     const uint32_t extra = CLZ_BIT * clz_extra_bits(symbol);
+    if (pass == CLZ_SECOND_START && kind == CLZ_TINY) /* so far it has only tried cheap matches */
+        return symbol < CLZ_MATCH ? price : 6 * CLZ_BIT + extra;
     if (pass == CLZ_SECOND_START)
         return (symbol < CLZ_MATCH ? 4 * CLZ_BIT : 5 * CLZ_BIT) + extra;
     if (pass != CLZ_FIRST_START || symbol < CLZ_MATCH)
         return price;
-    const uint32_t eighths = clz_is_binary(kind) ? 4 : 5;
+    const uint32_t eighths = kind == CLZ_TINY || clz_is_binary(kind) ? 4 : 5;
     return (price - extra) * eighths / 8 + extra;
 }
 

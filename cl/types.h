@@ -41,6 +41,8 @@ typedef ulong uint64_t;
  */
 #define CLZ_LONGEST_MOVES_AT 12
 #define CLZ_SEVERAL_MOVES_AT 16
+/* Links beyond its depth that the search for the longest match gets once it has moved. */
+#define CLZ_LONG_STEPS 2
 /* The search for several matches also weighs the keys inside the best, this many bytes apart. */
 #define CLZ_KEY_STEP 16
 
@@ -92,13 +94,13 @@ struct clz_block {
 #define CLZ_BINARY 0
 #define CLZ_TEXT 1
 #define CLZ_NARROW 2
-#define CLZ_SMALL 3 /* added to one of the above */
-#define CLZ_TINY 6
-#define CLZ_TINY_BINARY 7
-#define CLZ_RECORDS 8 /* as few values as text, but small numbers among them */
-#define CLZ_FEW 9     /* up to a dozen values */
-#define CLZ_SCARCE 10 /* of which so few are common that every chain is walked to its depth */
-#define CLZ_KINDS 11
+#define CLZ_EVEN 3  /* many values, about equally common: images, sound, base64 */
+#define CLZ_SMALL 4 /* added to one of the above */
+#define CLZ_TINY 8
+#define CLZ_TINY_TEXT 9 /* ASCII, and enough of it for a dynamic code */
+#define CLZ_FEW 10      /* up to a dozen values */
+#define CLZ_SCARCE 11   /* of which so few are common that every chain is walked to its depth */
+#define CLZ_KINDS 12
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 
@@ -112,6 +114,7 @@ struct clz_chains {
 struct clz_level {
     uint32_t keys;
     struct clz_chains chains[CLZ_KINDS];
+    uint32_t deep_steps;  /* more links for a long match that starts at a surprise */
     uint32_t nice_length; /* a match this long ends the search */
     uint32_t lazy_length; /* a shorter match may yield to one that starts later */
     uint32_t patience;    /* a price off that one */
@@ -119,6 +122,7 @@ struct clz_level {
     uint32_t passes; /* rounds of cheapest path after the lazy parse */
     uint32_t full_passes; /* the last of them, which try every length of a match */
     uint32_t two_starts;  /* 1: the first four passes try two starts, and the better goes on */
+    uint32_t recuts;      /* 1: the host moves the ends of blocks to the best token */
     uint32_t grain;       /* in a whole chunk, blocks start at multiples of this many pieces */
 };
 

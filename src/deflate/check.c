@@ -103,7 +103,7 @@ CLZ_TUNED static bool check_form_tuned(const uint32_t *tokens, uint32_t count, u
     return check_form(tokens, count, bytes);
 }
 
-bool clz_check_unpacked(const struct clz_block *block, const uint32_t *tokens)
+bool clz_check_form(const struct clz_block *block, const uint32_t *tokens)
 {
     return !block->tokens || (clz_tuned() ? check_form_tuned(tokens, block->tokens, block->bytes)
                                           : check_form(tokens, block->tokens, block->bytes));

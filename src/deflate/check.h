@@ -10,9 +10,9 @@
 bool clz_check_parse(struct clz_input input, const struct clz_parse *parse);
 
 /*
- * Whether the tokens of a block that is stored instead are well formed and cover it. Nothing is
- * written from them, but a device that gets them wrong is not to be trusted with others.
+ * Whether a block's tokens are well formed and cover it, for those that no packer has seen. Even if
+ * nothing is written from them, a device that gets them wrong is not to be trusted with others.
  */
-bool clz_check_unpacked(const struct clz_block *block, const uint32_t *tokens);
+bool clz_check_form(const struct clz_block *block, const uint32_t *tokens);
 
 #endif

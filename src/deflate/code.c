@@ -23,10 +23,8 @@ static uint32_t body_bits(const uint32_t *count, const uint8_t *length)
 static void make_fixed(const uint32_t *count, struct clz_code *code)
 {
     code->fixed = true;
-    memset(code->length, 8, CLZ_FIRST_DISTANCE);
-    memset(code->length + 144, 9, 256 - 144);
-    memset(code->length + 256, 7, 280 - 256);
-    memset(code->length + CLZ_FIRST_DISTANCE, 5, CLZ_SYMBOLS - CLZ_FIRST_DISTANCE);
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+        code->length[symbol] = (uint8_t)clz_fixed_length(symbol);
     code->bits = 3 + body_bits(count, code->length);
 }
 
@@ -129,19 +127,28 @@ static void smooth(const uint32_t *weight, uint32_t symbols, uint32_t slack, uin
     }
 }
 
+/* Raises the rarest symbols most, so that fewer lengths are left for the header to tell apart. */
+static void lift(const uint32_t *weight, uint32_t by, uint32_t *lifted)
+{
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+        lifted[symbol] = weight[symbol] ? weight[symbol] + by : 0;
+}
+
 void clz_choose_code(const uint32_t *count, uint32_t smoothings, struct clz_code *code)
 {
+    static const struct {
+        uint8_t slack, lift;
+    } ways[] = {{8, 0}, {0, 1}, {6, 0}, {10, 0}, {0, 2}, {4, 0}, {12, 0}, {0, 3}, {8, 1}};
     uint32_t weight[CLZ_SYMBOLS];
     memcpy(weight, count, sizeof weight);
     weight[CLZ_END_OF_BLOCK] = 1;
     make_fixed(count, code);
     try_dynamic(count, weight, code);
-    static const uint32_t slacks[] = {8, 6, 10, 4, 12}; /* the first gives 95% of their gain */
-    for (uint32_t i = 0; i < smoothings && i < sizeof slacks / sizeof *slacks; i++) {
-        const uint32_t slack = slacks[i];
-        uint32_t smoothed[CLZ_SYMBOLS];
-        smooth(weight, CLZ_LITLEN_SYMBOLS, slack, smoothed);
-        smooth(weight + CLZ_FIRST_DISTANCE, CLZ_DISTANCE_SYMBOLS, slack,
+    for (uint32_t i = 0; i < smoothings && i < sizeof ways / sizeof *ways; i++) {
+        uint32_t lifted[CLZ_SYMBOLS], smoothed[CLZ_SYMBOLS];
+        lift(weight, ways[i].lift, lifted);
+        smooth(lifted, CLZ_LITLEN_SYMBOLS, ways[i].slack, smoothed);
+        smooth(lifted + CLZ_FIRST_DISTANCE, CLZ_DISTANCE_SYMBOLS, ways[i].slack,
                smoothed + CLZ_FIRST_DISTANCE);
         try_dynamic(count, smoothed, code);
     }

@@ -8,9 +8,13 @@
 #include "deflate/check.h"
 #include "deflate/copy.h"
 #include "deflate/pack.h"
+#include "deflate/recut.h"
 #include "lz77/levels.h"
 
 enum { MOST_STORED = 65535 };
+
+/* A header is a large part of a tiny chunk: these save 0.5% on files of 1 to 32 KiB. */
+enum { TINY_SMOOTHINGS = 2 };
 
 static void put_stored(struct clz_bits *bits, const uint8_t *data, uint32_t size, bool final)
 {
@@ -46,42 +50,69 @@ static void put_ending(struct clz_bits *bits, enum clz_ending ending)
 
 enum outcome { WRITTEN, TOO_LARGE, REFUSED };
 
-static enum outcome put_block(struct clz_bits *bits, const uint8_t *limit, int level,
-                              const uint8_t *data, const struct clz_block *block,
-                              const uint32_t *tokens, bool final)
+struct writer {
+    struct clz_bits bits;
+    const uint8_t *limit;
+    uint32_t smoothings;
+    const uint8_t *data;    /* the next block's */
+    const uint32_t *tokens; /* likewise */
+    const uint8_t *final;   /* where the stream's data ends, if in this chunk */
+    enum outcome outcome;
+};
+
+static enum outcome put_block(struct writer *writer, const struct clz_block *block)
 {
+    struct clz_bits *bits = &writer->bits;
+    const bool final = writer->data + block->bytes == writer->final;
     struct clz_code code;
-    clz_choose_code(block->count, clz_level(level)->passes, &code);
+    clz_choose_code(block->count, writer->smoothings, &code);
     const uint32_t size_bits = clz_min(code.bits, stored_bits(bits, block->bytes));
     const uint32_t end_bits = bits->count + size_bits;
-    if (end_bits / 8 > limit - bits->next)
+    if (end_bits / 8 > writer->limit - bits->next)
         return TOO_LARGE;
     if (size_bits < code.bits) {
-        put_stored(bits, data, block->bytes, final);
-        return clz_check_unpacked(block, tokens) ? WRITTEN : REFUSED;
+        put_stored(bits, writer->data, block->bytes, final);
+        return clz_check_form(block, writer->tokens) ? WRITTEN : REFUSED;
     }
     const uint8_t *end = bits->next + end_bits / 8;
     clz_put_header(bits, &code, final);
-    const bool packed = clz_pack(bits, end, &code, block, tokens, data);
+    const bool packed = clz_pack(bits, end, &code, block, writer->tokens, writer->data);
     return packed && bits->next == end && bits->count == end_bits % 8 ? WRITTEN : REFUSED;
 }
 
-static enum outcome put_blocks(struct clz_bits *bits, const uint8_t *limit, int level,
-                               const uint8_t *data, const struct clz_parse *parse, bool final)
+static void take_block(void *user, const struct clz_block *block)
 {
-    const uint32_t *tokens = parse->tokens;
-    enum outcome outcome = WRITTEN;
-    for (uint32_t i = 0; i < parse->block_count && outcome != REFUSED; i++) {
-        const struct clz_block *block = &parse->blocks[i];
-        if (outcome == WRITTEN)
-            outcome = put_block(bits, limit, level, data, block, tokens,
-                                final && i + 1 == parse->block_count);
-        if (outcome == TOO_LARGE && !clz_check_unpacked(block, tokens))
-            outcome = REFUSED;
-        data += block->bytes;
-        tokens += block->tokens;
-    }
-    return outcome;
+    struct writer *writer = user;
+    if (writer->outcome == WRITTEN)
+        writer->outcome = put_block(writer, block);
+    if (writer->outcome == TOO_LARGE && !clz_check_form(block, writer->tokens))
+        writer->outcome = REFUSED;
+    writer->data += block->bytes;
+    writer->tokens += block->tokens;
+}
+
+static enum outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
+                               const struct clz_level *level, struct clz_input input,
+                               const struct clz_parse *parse, bool final)
+{
+    struct writer writer = {
+        .bits = *bits,
+        .limit = limit,
+        .smoothings =
+            level->passes + (input.history + input.length < CLZ_WINDOW ? TINY_SMOOTHINGS : 0),
+        .data = input.data,
+        .tokens = parse->tokens,
+        .final = final ? input.data + input.length : NULL,
+    };
+    if (!clz_check_parse(input, parse))
+        return REFUSED;
+    if (!level->recuts)
+        for (uint32_t i = 0; i < parse->block_count; i++)
+            take_block(&writer, &parse->blocks[i]);
+    else if (!clz_recut(parse, input.length, take_block, &writer))
+        return REFUSED;
+    *bits = writer.bits;
+    return writer.outcome;
 }
 
 bool clz_encode(int level, struct clz_input input, const struct clz_parse *parse,
@@ -91,13 +122,10 @@ bool clz_encode(int level, struct clz_input input, const struct clz_parse *parse
     const uint8_t *limit = out + clz_encode_bound(input.length, ending);
     struct clz_bits bits = {out, 0, 0};
     enum outcome outcome = level ? WRITTEN : TOO_LARGE;
-    if (level && input.length) {
-        if (!clz_check_parse(input, parse))
-            return false;
-        outcome = put_blocks(&bits, limit, level, input.data, parse, final);
-    } else if (level && final) {
+    if (level && input.length)
+        outcome = put_blocks(&bits, limit, clz_level(level), input, parse, final);
+    else if (level && final)
         clz_put_bits(&bits, 3, 10); /* a final fixed block that ends at once */
-    }
     if (outcome == REFUSED)
         return false;
     put_ending(&bits, ending);

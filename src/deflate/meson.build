@@ -1,1 +1,10 @@
-lib_sources += files('check.c', 'code.c', 'encode.c', 'huffman.c', 'pack.c', 'pack_tuned.c', 'pack_wide.c')
+lib_sources += files(
+  'check.c',
+  'code.c',
+  'encode.c',
+  'huffman.c',
+  'pack.c',
+  'pack_tuned.c',
+  'pack_wide.c',
+  'recut.c',
+)

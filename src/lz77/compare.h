@@ -61,4 +61,22 @@ CLZ_INLINE bool clz_spot_agrees(const uint8_t *here, const uint8_t *there, size_
     return (clz_load32(here + last - 2) ^ clz_load32(there + last - 2)) << 8 == 0;
 }
 
+/* Whether the byte at a linked position is a surprise, as cl/rules.h has it. */
+CLZ_INLINE bool clz_is_surprise(const struct clz_lz77 *engine, uint32_t position)
+{
+    const uint32_t key = CLZ_SURPRISE_KEY(engine->level->keys);
+    const uint32_t key_bytes = engine->chains->key_bytes[key];
+    if (engine->history + position < key_bytes)
+        return false;
+    const uint8_t *here = clz_text(engine) + position;
+    const uint16_t *prev = clz_prev(engine, key) + position - key_bytes;
+    size_t distance = 0;
+    for (int step = 0; step < CLZ_SURPRISE_DEPTH; step++) {
+        distance += *(prev - distance);
+        if (distance >= CLZ_WINDOW || *here != *(here - distance))
+            return true;
+    }
+    return false;
+}
+
 #endif

@@ -61,7 +61,11 @@ static void match_several(const struct clz_lz77 *engine, uint32_t position, uint
         const uint16_t *own = clz_prev(engine, key) + position;
         struct cursor at = {own, 0};
         uint32_t moved_at = CLZ_SEVERAL_MOVES_AT - 1;
-        for (uint32_t steps = chains->depth[key]; steps && best < enough; steps--) {
+        const uint32_t deep_steps = key + 1 == level->keys ? level->deep_steps : 0;
+        for (uint32_t steps = chains->depth[key] + deep_steps; steps && best < enough; steps--) {
+            if (steps == deep_steps &&
+                (best < CLZ_SEVERAL_MOVES_AT || !clz_is_surprise(engine, position)))
+                return;
             if (best > moved_at) {
                 at = move(own, best + 1 - chains->key_bytes[key], best_distance);
                 moved_at = best;

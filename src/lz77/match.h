@@ -6,7 +6,11 @@
  * so in the one that ends a byte past the best. In repetitive data the position's own chain is full
  * of matches that all stop at the same byte, while that key's chain holds only those that go on. So
  * from CLZ_LONGEST_MOVES_AT, each gain restarts the search on that chain, with the steps left. The
- * distance between two such keys is also the distance of the match.
+ * distance between two such keys is also the distance of the match. Where that key is the more
+ * common of the two, as indentation is, the search stays on its own chain or goes back to it.
+ *
+ * Long matches have the most to gain, so the first earns CLZ_LONG_STEPS more steps, and at a
+ * surprise the level's deep steps too.
  */
 #ifndef CLZ_MATCH_H
 #define CLZ_MATCH_H
@@ -29,10 +33,46 @@ struct clz_search {
     bool two_links; /* there is one key, and its depth is 2 */
     uint32_t keys;
     struct clz_chains chains;
+    uint32_t deep_steps;
     uint32_t nice_length;
     uint32_t length;
     uint32_t history;
 };
+
+/* Goes on from the first match that is long enough to move the search, with `steps` left. */
+CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint32_t key,
+                                          uint32_t position, struct clz_match found, uint32_t steps,
+                                          uint32_t enough, uint32_t limit)
+{
+    const uint8_t *here = clz_text(search->engine) + position;
+    const uint16_t *own = clz_prev(search->engine, key) + position;
+    const size_t reach = clz_min(CLZ_WINDOW, search->history + position + 1);
+    uint32_t deep_steps = search->deep_steps;
+    steps += CLZ_LONG_STEPS;
+    while (found.length < enough) {
+        const uint16_t *tail = own + found.length + 1 - search->chains.key_bytes[key];
+        const bool stays = *tail < *own;
+        const uint16_t *prev = stays ? own : tail;
+        const size_t spot = stays ? found.length : 2; /* each chain vouches for one end */
+        size_t distance = stays ? found.distance : 0;
+        uint32_t length = 0;
+        do {
+            distance += *(prev - distance);
+            if (distance >= reach)
+                return found;
+            if (!steps--) {
+                if (!deep_steps || !clz_is_surprise(search->engine, position))
+                    return found;
+                steps = deep_steps - 1;
+                deep_steps = 0;
+            }
+            if (clz_spot_agrees(here, here - distance, spot))
+                length = clz_common_length(search->tuned, here, here - distance, limit);
+        } while (length <= found.length);
+        found = (struct clz_match){length, (uint32_t)distance};
+    }
+    return found;
+}
 
 /* The longest match of more than `best` bytes in one key's chain. Ties go to the nearer match. */
 CLZ_INLINE struct clz_match clz_search_chain(const struct clz_search *search, uint32_t key,
@@ -40,24 +80,21 @@ CLZ_INLINE struct clz_match clz_search_chain(const struct clz_search *search, ui
                                              uint32_t limit)
 {
     const uint8_t *here = clz_text(search->engine) + position;
-    const uint16_t *own = clz_prev(search->engine, key) + position, *prev = own;
+    const uint16_t *prev = clz_prev(search->engine, key) + position;
     const size_t reach = clz_min(CLZ_WINDOW, search->history + position + 1);
     struct clz_match found = {0, 0};
-    size_t distance = *prev, spot = best;
+    size_t distance = *prev;
     for (uint32_t steps = search->chains.depth[key]; distance < reach;) {
         const uint8_t *there = here - distance;
-        if (clz_spot_agrees(here, there, spot)) {
+        if (clz_spot_agrees(here, there, best)) {
             const uint32_t length = clz_common_length(search->tuned, here, there, limit);
             if (length > best) {
-                best = spot = length;
+                best = length;
                 found = (struct clz_match){length, (uint32_t)distance};
+                if (length >= CLZ_LONGEST_MOVES_AT)
+                    return clz_search_on(search, key, position, found, steps - 1, enough, limit);
                 if (length >= enough)
                     break;
-                if (length >= CLZ_LONGEST_MOVES_AT) {
-                    prev = own + best + 1 - search->chains.key_bytes[key];
-                    distance = 0;
-                    spot = 2; /* the chain vouches for the end, so check the start */
-                }
             }
         }
         if (!--steps)
@@ -79,22 +116,24 @@ CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search
     if (near >= reach)
         return (struct clz_match){0, 0};
     size_t far = near + *(prev - near);
-    const uint32_t near_length = clz_common_length(search->tuned, here, here - near, limit);
-    const struct clz_match first = {near_length > best ? near_length : 0, (uint32_t)near};
-    if (near_length >= enough && near_length > best)
-        return first;
-    best = clz_max(best, near_length);
-    size_t spot = best;
-    if (near_length >= CLZ_LONGEST_MOVES_AT) {
-        far = prev[best + 1 - search->chains.key_bytes[key]];
-        spot = 2;
+    uint32_t length = clz_common_length(search->tuned, here, here - near, limit);
+    struct clz_match found = {length > best ? length : 0, (uint32_t)near};
+    uint32_t steps = 1;
+    if (length < CLZ_LONGEST_MOVES_AT) {
+        best = clz_max(best, length);
+        /* A link out of reach gives way to the first, which fails the check or gains nothing. */
+        far -= (far - near) & -(size_t)(far >= reach);
+        if (__builtin_expect(!clz_spot_agrees(here, here - far, best), 1))
+            return found;
+        length = clz_common_length(search->tuned, here, here - far, limit);
+        if (length <= best)
+            return found;
+        found = (struct clz_match){length, (uint32_t)far};
+        steps = 0;
     }
-    /* A link out of reach gives way to the first, which fails the check or gains nothing. */
-    far -= (far - near) & -(size_t)(far >= reach);
-    if (__builtin_expect(!clz_spot_agrees(here, here - far, spot), 1))
-        return first;
-    const uint32_t far_length = clz_common_length(search->tuned, here, here - far, limit);
-    return far_length > best ? (struct clz_match){far_length, (uint32_t)far} : first;
+    if (length < CLZ_LONGEST_MOVES_AT || length >= enough)
+        return found;
+    return clz_search_on(search, key, position, found, steps, enough, limit);
 }
 
 /*

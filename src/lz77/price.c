@@ -19,6 +19,12 @@ void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct 
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
         price[symbol] = clz_path_price(symbol, block->count[symbol],
                                        total[symbol >= CLZ_FIRST_DISTANCE], code_bits[symbol]);
+    int excess = 0;
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+        excess += clz_fixed_excess(symbol, block->count[symbol], price[symbol]);
+    if (clz_prices_fixed(pass, level->passes, excess))
+        for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+            price[symbol] = clz_fixed_price(symbol);
     for (uint32_t symbol = 0; level->two_starts && symbol < CLZ_SYMBOLS; symbol++)
         price[symbol] = clz_start_price(symbol, price[symbol], pass, engine->kind);
 }

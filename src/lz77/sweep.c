@@ -343,6 +343,27 @@ CLZ_LANEWISE size_t search_chains(struct batch *batch, size_t count, uint32_t de
     return count;
 }
 
+/* Of the searches left unfinished, keeps those that get deep steps. Returns how many are listed. */
+CLZ_LANEWISE size_t keep_surprises(struct batch *batch, size_t count, const struct clz_lz77 *engine,
+                                   uint32_t start)
+{
+    struct list *searches = &batch->searches;
+    size_t kept = 0, movers = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t position = searches->state[i] & FIELD_MASK;
+        searches->state[kept] = searches->state[i];
+        searches->distance[kept] = searches->distance[i];
+        kept += (batch->found[position] & FIELD_MASK) >= CLZ_SEVERAL_MOVES_AT &&
+                clz_is_surprise(engine, start + position);
+    }
+    for (size_t i = 0; i < batch->mover_count; i++) {
+        batch->movers[movers] = batch->movers[i];
+        movers += clz_is_surprise(engine, start + batch->movers[i]);
+    }
+    batch->mover_count = movers;
+    return kept;
+}
+
 CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end)
 {
     const struct clz_level *level = engine->level;
@@ -369,6 +390,8 @@ CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t 
             count =
                 search_chains(&batch, start_searches(&batch, count, served), chains->depth[key]);
         }
+        if (level->deep_steps)
+            search_chains(&batch, keep_surprises(&batch, count, engine, start), level->deep_steps);
     }
 }
 

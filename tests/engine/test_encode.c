@@ -6,6 +6,7 @@
 #include "costs.h"
 #include "craft.h"
 #include "encoded.h"
+#include "lz77/levels.h"
 #include "lz77/lz77.h"
 
 static struct clz_lz77 *engine;
@@ -45,14 +46,27 @@ static uint64_t smallest_cost(size_t first_bit, const struct clz_block *block)
                dynamic + 16 + dynamic / 1000);
 }
 
+/* The blocks that were written, for levels that choose their own. */
+static void assert_recut_smallest(const char *what, const struct encoded *encoded)
+{
+    for (size_t i = 0; i < encoded->block_count; i++) {
+        const struct block *written = &encoded->blocks[i];
+        struct clz_block block = {.bytes = (uint32_t)written->bytes};
+        memcpy(block.count, written->count, sizeof block.count);
+        block.count[CLZ_END_OF_BLOCK] = 0;
+        if (written->type != STORED && written->bits > smallest_cost(written->first_bit, &block))
+            support_fail("%s: block %zu takes %zu bits", what, i, written->bits);
+    }
+}
+
 static void assert_smallest(const char *what, const struct clz_parse *parse,
-                            const struct encoded *encoded, bool all_stored)
+                            const struct encoded *encoded, bool has_its_blocks)
 {
     uint64_t whole_bits = 0;
     const struct block *next = encoded->blocks;
     for (uint32_t i = 0; i < parse->block_count; i++) {
         whole_bits += smallest_cost(whole_bits, &parse->blocks[i]);
-        if (all_stored)
+        if (!has_its_blocks)
             continue;
         const uint64_t most_bits = smallest_cost(next->first_bit, &parse->blocks[i]);
         size_t bits = 0, bytes = 0;
@@ -63,10 +77,11 @@ static void assert_smallest(const char *what, const struct clz_parse *parse,
         if (bytes != parse->blocks[i].bytes || bits > most_bits)
             support_fail("%s: block %u takes %zu bits, not %zu", what, i, bits, (size_t)most_bits);
     }
-    /* A chunk is stored whole only to save bytes, such as the five that would align it. */
+    /* A chunk is stored whole or cut anew only to save bytes, such as the five that would align it.
+     */
     const struct block *last = &encoded->blocks[encoded->block_count - 1];
     if (last->first_bit + last->bits > roundup(whole_bits + 3, 8) + 32)
-        support_fail("%s: stored, though %zu bits would do", what, (size_t)whole_bits);
+        support_fail("%s: %zu bits would do", what, (size_t)whole_bits);
 }
 
 static const struct encoded *check_parse(const char *name, int level, struct clz_input input,
@@ -83,8 +98,11 @@ static const struct encoded *check_parse(const char *name, int level, struct clz
         note_block(&encoded->blocks[i]);
         all_stored &= encoded->blocks[i].type == STORED;
     }
-    if (level && input.length)
-        assert_smallest(what, parse, encoded, all_stored);
+    if (!level || !input.length)
+        return encoded;
+    assert_smallest(what, parse, encoded, !all_stored && !clz_level(level)->recuts);
+    if (clz_level(level)->recuts)
+        assert_recut_smallest(what, encoded);
     return encoded;
 }
 
@@ -155,11 +173,14 @@ static void check_as_literals(const char *name, const uint8_t *data, size_t size
     for (size_t i = 0; i < size; i++)
         block.count[data[i]]++;
     const size_t *limited = user, before = *limited;
-    const struct clz_input input = {data, size, 0};
+    /* After a whole window, so that level 1 does not smooth its code. */
+    uint8_t *text = memset(support_alloc(CLZ_WINDOW + size), 0, CLZ_WINDOW);
+    const struct clz_input input = {memcpy(text + CLZ_WINDOW, data, size), size, CLZ_WINDOW};
     check_parse(name, 1, input, &(struct clz_parse){&block, NULL, 1, 0}, CLZ_END_FINAL);
     assert_int_equal(*limited, before + 1);
     check_parse(name, CLZIP_MAX_LEVEL, input, &(struct clz_parse){&block, NULL, 1, 0},
                 CLZ_END_FINAL);
+    free(text);
 }
 
 static void deep_literal_codes_and_precodes_meet_their_limits(void **state)
@@ -223,6 +244,55 @@ static void a_lone_distance_code_gets_a_partner(void **state)
         check_parse("one distance", CLZIP_MAX_LEVEL, craft->input, &craft->parse, CLZ_END_FINAL);
     }
     assert_int_equal(seen.type[DYNAMIC], 2 * CLZ_DISTANCE_SYMBOLS);
+}
+
+/* Pairs of literals from 16 values, which start at `first_value`. */
+static void add_stretch(struct craft *craft, struct rng *rng, uint32_t first_value, uint32_t tokens)
+{
+    while (tokens--)
+        craft_literals(craft, first_value + rng_below(rng, 16), first_value + rng_below(rng, 16));
+}
+
+static void a_cut_slides_to_where_the_data_changes(void **state)
+{
+    (void)state;
+    struct rng rng = {4};
+    for (uint32_t tokens = 3000; tokens <= 60000; tokens *= 20) {
+        for (int late = 0; late < 2; late++) {
+            struct craft *craft = craft_start(0);
+            add_stretch(craft, &rng, 'A', tokens);
+            add_stretch(craft, &rng, 'a', late * 777);
+            craft_next_block(craft);
+            add_stretch(craft, &rng, 'A', !late * 777);
+            add_stretch(craft, &rng, 'a', tokens);
+            const struct encoded *encoded =
+                check_parse("two halves", 12, craft->input, &craft->parse, CLZ_END_FINAL);
+            assert_int_equal(encoded->block_count, 2);
+            assert_int_equal(encoded->blocks[0].bytes, 2 * (tokens + !late * 777));
+        }
+    }
+}
+
+static void a_short_chunks_blocks_are_joined_and_divided(void **state)
+{
+    (void)state;
+    struct rng rng = {5};
+    struct craft *craft = craft_start(0);
+    add_stretch(craft, &rng, 'A', 1000);
+    craft_next_block(craft);
+    add_stretch(craft, &rng, 'A', 1000);
+    assert_int_equal(
+        check_parse("alike", 12, craft->input, &craft->parse, CLZ_END_FINAL)->block_count, 1);
+
+    craft = craft_start(0);
+    add_stretch(craft, &rng, 'A', 1001);
+    add_stretch(craft, &rng, 'a', 503);
+    add_stretch(craft, &rng, '0', 700);
+    const struct encoded *encoded =
+        check_parse("unlike", 12, craft->input, &craft->parse, CLZ_END_FINAL);
+    assert_int_equal(encoded->block_count, 3);
+    assert_int_equal(encoded->blocks[0].bytes, 2 * 1001);
+    assert_int_equal(encoded->blocks[1].bytes, 2 * 503);
 }
 
 /* Each of these blocks costs a few bytes more than its data, and together they pass the bound. */
@@ -300,6 +370,8 @@ int main(void)
         TEST(deep_length_and_distance_codes_meet_their_limits),
         TEST(every_length_and_distance),
         TEST(a_lone_distance_code_gets_a_partner),
+        TEST(a_cut_slides_to_where_the_data_changes),
+        TEST(a_short_chunks_blocks_are_joined_and_divided),
         TEST(many_blocks_of_noise_hold_the_bound),
         TEST(every_ending_and_the_bound_from_no_bytes_up),
         TEST(the_bound_around_whole_stored_blocks),

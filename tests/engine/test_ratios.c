@@ -153,6 +153,64 @@ static void images_and_sound_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Numbers of four bytes that share three with others, as in the table of a character set. */
+static void tables_of_numbers_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000 };
+    struct rng rng = {10};
+    unsigned misses = 0;
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at += 4) {
+        const size_t row = at / 64;
+        const uint8_t number[] = {(uint8_t)(0x80 + rng_below(&rng, 64)), (uint8_t)(0x80 + row % 64),
+                                  (uint8_t)(0xE4 + row / 64 % 6), 0};
+        memcpy(data + at, number, sizeof number);
+    }
+    compare_with_zlib("table", data, SIZE, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
+/* Indented records of a few names: every line has thousands of long matches, and few are best. */
+static void records_of_few_words_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000, NAMES = 20 };
+    struct rng rng = {11};
+    char names[NAMES][7] = {{0}};
+    for (size_t i = 0; i < NAMES; i++)
+        for (size_t at = 0; at < 6; at++)
+            names[i][at] = (char)('a' + rng_below(&rng, 26));
+    char *text = support_alloc(SIZE + 80);
+    for (size_t at = 0; at < SIZE;) {
+        const char *outer = names[rng_below(&rng, NAMES)], *inner = names[rng_below(&rng, NAMES)];
+        at += (size_t)snprintf(text + at, 80, "    \"%s\": {\n        \"%s\": \"%s\"\n    },\n",
+                               outer, inner, names[rng_below(&rng, NAMES)]);
+    }
+    unsigned misses = 0;
+    compare_with_zlib("records", (const uint8_t *)text, SIZE, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
+/* These get the fixed code or only just miss it, and a byte is a large share of them. */
+static void compare_scraps(const char *name, const uint8_t *data, size_t size, void *misses)
+{
+    for (size_t length = 40; length <= 1000 && 2 * length < size; length += length / 4)
+        for (int level = 1; level <= Z_BEST_COMPRESSION; level++)
+            compare(name, level, data + length, length, zlib_size(level, data + length, length) + 1,
+                    10, misses);
+}
+
+static void scraps_are_within_one_percent_and_a_byte_of_zlibs(void **state)
+{
+    (void)state;
+    unsigned misses = 0;
+    corpus_each(CORPUS_SAMPLES, "*", SIZE_MAX, compare_scraps, &misses);
+    assert_int_equal(misses, 0);
+}
+
 static void add_to_totals(const char *name, const uint8_t *data, size_t size, void *user)
 {
     size_t *totals = user;
@@ -209,6 +267,9 @@ int main(void)
         cmocka_unit_test(level_12_is_within_half_a_percent_of_libdeflates),
         cmocka_unit_test(few_values_and_near_matches_are_no_exception),
         cmocka_unit_test(images_and_sound_are_no_exception),
+        cmocka_unit_test(tables_of_numbers_are_no_exception),
+        cmocka_unit_test(records_of_few_words_are_no_exception),
+        cmocka_unit_test(scraps_are_within_one_percent_and_a_byte_of_zlibs),
         cmocka_unit_test(each_level_is_smaller_than_the_one_before),
         cmocka_unit_test(zeros_are_within_15_percent_of_zlibs_best),
         cmocka_unit_test(repeated_noise_is_stored_once),

@@ -11,7 +11,10 @@
 
 /* More than an unrolled loop over the widest vectors takes at once, so every lane and tail is met.
  */
-enum { MOST_TOKENS = 70, LEVEL = 6 };
+enum { MOST_TOKENS = 70, PARSE_LEVEL = 6 };
+
+/* The encoder's: one that writes the parse's blocks, then one that cuts them anew. */
+static int level;
 
 static void *exact_copy(const void *data, size_t size)
 {
@@ -28,7 +31,7 @@ static bool is_accepted(struct clz_input input, struct clz_parse parse)
     parse.blocks = blocks;
     parse.tokens = tokens;
     const bool accepted =
-        encode_checked("a doubtful parse", LEVEL, input, &parse, input.length % ENDINGS);
+        encode_checked("a doubtful parse", level, input, &parse, input.length % ENDINGS);
     free(tokens);
     free(blocks);
     free(text);
@@ -296,7 +299,7 @@ static void seeded_corruption(void **state)
         uint8_t *data = data_new(seed, seed % 5 ? DATA_MIXED : DATA_TEXT, history + length);
         const struct clz_input input = {data + history, length, history};
         struct clz_parse parse;
-        assert_true(clz_lz77_parse(engine, LEVEL, input, &parse));
+        assert_true(clz_lz77_parse(engine, PARSE_LEVEL, input, &parse));
         for (unsigned round = 0; round < ROUNDS; round++) {
             void *blocks = exact_copy(parse.blocks, parse.block_count * sizeof *parse.blocks);
             void *tokens = exact_copy(parse.tokens, parse.token_count * sizeof *parse.tokens);
@@ -331,5 +334,8 @@ int main(void)
         cmocka_unit_test(long_codes_do_not_overrun_the_room),
         cmocka_unit_test(seeded_corruption),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = 0;
+    for (level = 6; level <= 10; level += 4)
+        failures += cmocka_run_group_tests(tests, NULL, NULL);
+    return failures;
 }

@@ -32,6 +32,8 @@ static void symbols_are_those_of_the_format(void **state)
     (void)state;
     for (uint32_t symbol = 0; symbol < CLZ_FIRST_DISTANCE + CLZ_DISTANCE_SYMBOLS; symbol++)
         assert_int_equal(clz_extra_bits(symbol), symbol_extra_bits(symbol));
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+        assert_int_equal(clz_fixed_length(symbol), fixed_length(symbol));
     for (uint32_t length = CLZ_MIN_MATCH, symbol = 257; length <= CLZ_MAX_MATCH; length++) {
         symbol += length == symbol_base(symbol + 1);
         assert_int_equal(clz_length_symbol(length), symbol);

@@ -93,16 +93,16 @@ static uint32_t add_with_values(struct rng *rng, uint32_t values, bool records, 
 static void every_kind_of_chunk(void **state)
 {
     (void)state;
-    static const uint32_t values[] = {4, 10, 13, 40, 41, 95, 120, 256};
+    static const uint32_t values[] = {4, 10, 13, 30, 41, 95, 256};
     struct rng rng = {2};
     rig_clear();
     uint32_t kinds = 1U << add_with_values(&rng, 100, false, 6000, CLZ_WINDOW - 6001);
     kinds |= 1U << add_with_values(&rng, 40, false, 6000, 100);
-    kinds |= 1U << add_with_values(&rng, 40, true, 6000, 100);
+    kinds |= 1U << add_with_values(&rng, 90, true, 6000, CLZ_WINDOW);
     kinds |= 1U << add_with_values(&rng, 90, true, CLZ_WINDOW + 1, CLZ_WINDOW);
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
         kinds |= 1U << add_with_values(&rng, values[i], false, 6000, CLZ_WINDOW - 6000);
-        kinds |= 1U << add_with_values(&rng, values[i], false, CLZ_WINDOW + i % 2, CLZ_WINDOW);
+        kinds |= 1U << add_with_values(&rng, values[i], false, CLZ_WINDOW + 1, CLZ_WINDOW);
     }
     assert_int_equal(kinds, (1U << CLZ_KINDS) - 1);
     compare_at_every_level();

@@ -1,0 +1,204 @@
+/*
+ * The split stage cuts only between pieces, but tables, strings and code change over at any byte.
+ * So each cut slides to the token where the next block's prices become the cheaper. A short chunk,
+ * where a few KiB matter, also has its blocks joined and divided, as their real codes decide.
+ * A block without tokens stays as it is.
+ */
+#include "deflate/recut.h"
+
+#include <string.h>
+
+#include "cl/rules.h"
+#include "deflate/check.h"
+#include "deflate/code.h"
+
+enum {
+    SLIDE_TOKENS = CLZ_PIECE / 2, /* how far a cut may move each way */
+    SHORT_CHUNK = CLZ_CHUNK_BYTES / 2,
+    MOST_PARTS = 16,
+    LEAST_PART_TOKENS = 64,
+    BOLDNESS_BITS = 60, /* off the estimate of a part, since its cuts have yet to slide */
+};
+
+static void add_tokens(struct clz_block *block, const uint32_t *tokens, uint32_t count)
+{
+    uint32_t bytes = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t first = clz_first_field(tokens[i]), second = clz_second_field(tokens[i]);
+        const bool is_match = first >= CLZ_MATCH, alone = second == CLZ_ALONE;
+        const uint32_t length = clz_match_length(first);
+        block->count[is_match ? clz_length_symbol(length) : first]++;
+        block->count[is_match ? clz_distance_index(tokens[i]) : second] += !alone;
+        bytes += is_match ? length : 2U - alone;
+    }
+    block->bytes += bytes;
+    block->tokens += count;
+}
+
+/* `sign` is 1 or -1. */
+static void add_block(struct clz_block *block, const struct clz_block *other, int sign)
+{
+    block->bytes += (uint32_t)sign * other->bytes;
+    block->tokens += (uint32_t)sign * other->tokens;
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+        block->count[symbol] += (uint32_t)sign * other->count[symbol];
+}
+
+static bool is_true(const struct clz_block *block, const uint32_t *tokens)
+{
+    if (!clz_check_form(block, tokens))
+        return false;
+    struct clz_block counted = {0};
+    add_tokens(&counted, tokens, block->tokens);
+    return !block->tokens || !memcmp(counted.count, block->count, sizeof counted.count);
+}
+
+static uint32_t real_bits(const struct clz_block *block)
+{
+    struct clz_code code;
+    clz_choose_code(block->count, 1, &code);
+    return clz_min(code.bits, 8 * (block->bytes + 5));
+}
+
+static void add_prices(int *price, const struct clz_block *block, int sign)
+{
+    uint32_t total[2] = {0, 0};
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+        total[symbol >= CLZ_FIRST_DISTANCE] += block->count[symbol];
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+        price[symbol] += sign * (int)clz_path_price(symbol, block->count[symbol],
+                                                    total[symbol >= CLZ_FIRST_DISTANCE], 0);
+}
+
+static int token_price(const int *price, uint32_t token)
+{
+    const uint32_t first = clz_first_field(token), second = clz_second_field(token);
+    if (first >= CLZ_MATCH)
+        return price[clz_length_symbol(clz_match_length(token))] + price[clz_distance_index(token)];
+    return price[first] + (second == CLZ_ALONE ? 0 : price[second]);
+}
+
+static bool slide_once(struct clz_block *left, struct clz_block *right, const uint32_t *tokens)
+{
+    int dearer_left[CLZ_SYMBOLS] = {0};
+    add_prices(dearer_left, left, 1);
+    add_prices(dearer_left, right, -1);
+    const uint32_t cut = left->tokens, end = cut + clz_min(right->tokens - 1, SLIDE_TOKENS);
+    uint32_t best = cut - clz_min(cut - 1, SLIDE_TOKENS);
+    int sum = 0, least = 0;
+    for (uint32_t i = best; i < end; i++) {
+        sum += token_price(dearer_left, tokens[i]);
+        best = sum < least ? i + 1 : best;
+        least = sum < least ? sum : least;
+    }
+
+    struct clz_block moved = {0}, new_left = *left, new_right = *right;
+    add_tokens(&moved, tokens + clz_min(best, cut), clz_max(best, cut) - clz_min(best, cut));
+    add_block(&new_left, &moved, best > cut ? 1 : -1);
+    add_block(&new_right, &moved, best > cut ? -1 : 1);
+    if (clz_block_bits(&new_left) + clz_block_bits(&new_right) >=
+        clz_block_bits(left) + clz_block_bits(right))
+        return false;
+    *left = new_left;
+    *right = new_right;
+    return true;
+}
+
+/*
+ * Moves the cut between two blocks, and again at the purer prices that this gives. `tokens` are the
+ * first block's, and the second's follow.
+ */
+static void slide(struct clz_block *left, struct clz_block *right, const uint32_t *tokens)
+{
+    if (slide_once(left, right, tokens))
+        slide_once(left, right, tokens);
+}
+
+/* Returns whether `right` now has both. */
+static bool join(const struct clz_block *left, struct clz_block *right)
+{
+    struct clz_block both = *left;
+    add_block(&both, right, 1);
+    if (real_bits(&both) > real_bits(left) + real_bits(right))
+        return false;
+    *right = both;
+    return true;
+}
+
+/* Joins runs of `parts` as their estimates decide. Returns how many are left. */
+static uint32_t group(struct clz_block *parts, uint32_t count)
+{
+    /* For the parts from each one on: their least size, and where their first run ends. */
+    uint32_t least[MOST_PARTS + 1] = {0}, to[MOST_PARTS];
+    for (uint32_t start = count; start-- > 0;) {
+        struct clz_block run = {0};
+        least[start] = UINT32_MAX;
+        for (uint32_t end = start + 1; end <= count; end++) {
+            add_block(&run, &parts[end - 1], 1);
+            const uint32_t bits = clz_block_bits(&run) - BOLDNESS_BITS + least[end];
+            if (bits <= least[start]) {
+                least[start] = bits;
+                to[start] = end;
+            }
+        }
+    }
+    uint32_t runs = 0;
+    for (uint32_t start = 0; start < count; start = to[start], runs++) {
+        parts[runs] = parts[start];
+        for (uint32_t i = start + 1; i < to[start]; i++)
+            add_block(&parts[runs], &parts[i], 1);
+    }
+    return runs;
+}
+
+/* Returns how many `parts` take fewer bits than the block, or 0 if it found none that do. */
+static uint32_t divide(const struct clz_block *block, const uint32_t *tokens,
+                       struct clz_block *parts)
+{
+    const uint32_t even_parts = clz_min(block->tokens / LEAST_PART_TOKENS, MOST_PARTS);
+    memset(parts, 0, even_parts * sizeof *parts);
+    for (uint32_t i = 0, start = 0; i < even_parts; start += parts[i++].tokens)
+        add_tokens(&parts[i], tokens + start, block->tokens * (i + 1) / even_parts - start);
+    const uint32_t count = group(parts, even_parts);
+    if (count < 2)
+        return 0;
+    uint32_t kept = 0, bits = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + 1 < count) {
+            slide(&parts[i], &parts[i + 1], tokens);
+            if (join(&parts[i], &parts[i + 1]))
+                continue;
+        }
+        bits += real_bits(&parts[i]);
+        tokens += parts[i].tokens;
+        parts[kept++] = parts[i];
+    }
+    return bits < real_bits(block) ? kept : 0;
+}
+
+bool clz_recut(const struct clz_parse *parse, uint32_t length,
+               void (*take)(void *user, const struct clz_block *block), void *user)
+{
+    const uint32_t *tokens = parse->tokens;
+    struct clz_block next = parse->blocks[0], parts[MOST_PARTS];
+    if (!is_true(&next, tokens))
+        return false;
+    for (uint32_t i = 1; i <= parse->block_count; i++) {
+        struct clz_block block = next;
+        next = i < parse->block_count ? parse->blocks[i] : (struct clz_block){0};
+        if (!is_true(&next, tokens + block.tokens))
+            return false;
+        if (block.tokens && next.tokens) {
+            slide(&block, &next, tokens);
+            if (length <= SHORT_CHUNK && join(&block, &next))
+                continue;
+        }
+        const uint32_t count = length <= SHORT_CHUNK ? divide(&block, tokens, parts) : 0;
+        for (uint32_t part = 0; part < count; part++)
+            take(user, &parts[part]);
+        if (!count)
+            take(user, &block);
+        tokens += block.tokens;
+    }
+    return true;
+}
