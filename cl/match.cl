@@ -28,13 +28,14 @@ struct tile {
     uint left;   /* bytes from its start to the chunk's end */
     uint behind; /* bytes before it, with the history */
     uint work;
+    uint moves_at;
     bool searched;
 };
 
 /* The whole group calls this. */
 static inline struct tile open_tile(global const uint *in, struct clz_chunk chunk,
-                                    global const ushort *prev, local uint *staged,
-                                    local uint *score)
+                                    constant struct clz_level *level, global const ushort *prev,
+                                    local uint *staged, local uint *score)
 {
     const uint id = get_local_id(0), start = min((uint)get_group_id(0) * CLZ_TILE, chunk.length);
     struct tile tile;
@@ -42,6 +43,8 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     tile.size = min(tile.left, (uint)CLZ_TILE);
     tile.behind = chunk.history + start;
     tile.work = chunk.work + start;
+    tile.moves_at =
+        clz_moves_at(level->moves_at, level->chains[chunk.kind].key_bytes[level->keys - 1]);
     tile.prev = prev;
     tile.link = tile.work + chunk.history;
     tile.at = chunk.offset + start;
@@ -110,6 +113,7 @@ struct search {
     uint here;
     uint2 opening;
     uint reach; /* distances are below this */
+    uint moves_at;
     uint best;
     uint4 kept; /* length << 16 | distance, longest first */
 };
@@ -118,8 +122,9 @@ static inline struct search start_search(struct tile tile, uint offset)
 {
     const uint here = tile.at + offset;
     const uint2 opening = (uint2)(LOAD32(tile.text, here), LOAD32(tile.text + 1, here));
-    const struct search search = {here, opening, min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
-                                  CLZ_MIN_MATCH - 1, (uint4)0};
+    const struct search search = {
+        here,          opening,           min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
+        tile.moves_at, CLZ_MIN_MATCH - 1, (uint4)0};
     return search;
 }
 
@@ -157,10 +162,9 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
                                 global const ushort *prev, uint own, uint key_bytes, uint steps,
                                 uint enough, uint limit, bool several)
 {
-    const uint moves_at = several ? CLZ_SEVERAL_MOVES_AT : CLZ_LONGEST_MOVES_AT;
     if (search->best >= enough)
         return true;
-    uint2 at = search->best >= moves_at
+    uint2 at = search->best >= search->moves_at
                    ? move(prev, own, search->best + 1 - key_bytes, search->kept.x & 0xFFFF, several)
                    : (uint2)(own, prev[own]);
     uint wanted = byte_at(text, search->here + search->best);
@@ -170,14 +174,14 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
         if (byte_at(text, there + search->best) == wanted) {
             const uint length = common_length(text, search->here, search->opening, there, limit);
             if (length > search->best) {
-                if (!several && search->best < moves_at && length >= moves_at)
+                if (!several && search->best < search->moves_at && length >= search->moves_at)
                     steps += CLZ_LONG_STEPS;
                 search->best = length;
                 search->kept = (uint4)(length << 16 | distance, search->kept.xyz);
                 wanted = byte_at(text, search->here + length);
                 if (length >= enough)
                     at.y = CLZ_WINDOW;
-                else if (length >= moves_at && steps)
+                else if (length >= search->moves_at && steps)
                     at = move(prev, own, length + 1 - key_bytes, distance, several);
             }
         }
@@ -192,11 +196,10 @@ static inline uint as_token(uint kept)
 
 /* Whether a search that has used up its steps gets the level's deep ones. */
 static inline bool goes_deeper(struct tile tile, uint offset, constant struct clz_level *level,
-                               constant struct clz_chains *chains, uint key_stride, uint best,
-                               uint moves_at)
+                               constant struct clz_chains *chains, uint key_stride, uint best)
 {
     const uint key = CLZ_SURPRISE_KEY(level->keys), key_bytes = chains->key_bytes[key];
-    if (!level->deep_steps || best < moves_at ||
+    if (!level->deep_steps || best < tile.moves_at ||
         best >= min(level->nice_length, tile.left - offset) || tile.behind + offset < key_bytes)
         return false;
     const uint here = tile.at + offset, own = key * key_stride + tile.link + offset - key_bytes;
@@ -235,7 +238,7 @@ match_longest(global const uint *in, global const struct clz_chunk *chunks,
 {
     local uint staged[STAGES_TEXT ? STAGED_WORDS : 1], score;
     const struct clz_chunk chunk = chunks[get_group_id(1)];
-    const struct tile tile = open_tile(in, chunk, prev, staged, &score);
+    const struct tile tile = open_tile(in, chunk, level, prev, staged, &score);
     constant struct clz_chains *chains = &level->chains[chunk.kind];
     uint deeper = 0;
     bool unfinished = false;
@@ -244,8 +247,7 @@ match_longest(global const uint *in, global const struct clz_chunk *chunks,
             tile.searched ? longest_match(tile, offset, level, chains, key_stride, 0, &unfinished)
                           : 0;
         choices[tile.work + offset] = as_token(kept);
-        if (unfinished &&
-            goes_deeper(tile, offset, level, chains, key_stride, kept >> 16, CLZ_LONGEST_MOVES_AT))
+        if (unfinished && goes_deeper(tile, offset, level, chains, key_stride, kept >> 16))
             deeper |= 1U << offset / CLZ_MATCH_GROUP;
     }
     for (; deeper; deeper &= deeper - 1) {
@@ -289,7 +291,7 @@ match_several(global const uint *in, global const struct clz_chunk *chunks,
 {
     local uint staged[STAGES_TEXT ? STAGED_WORDS : 1], score;
     const struct clz_chunk chunk = chunks[get_group_id(1)];
-    const struct tile tile = open_tile(in, chunk, prev, staged, &score);
+    const struct tile tile = open_tile(in, chunk, level, prev, staged, &score);
     constant struct clz_chains *chains = &level->chains[chunk.kind];
     uint deeper = 0;
     bool unfinished = false;
@@ -298,8 +300,7 @@ match_several(global const uint *in, global const struct clz_chunk *chunks,
             tile.searched ? several_matches(tile, offset, level, chains, key_stride, 0, &unfinished)
                           : (uint4)0;
         put_matches(kept, tile.work + offset, choices, matches);
-        if (unfinished && goes_deeper(tile, offset, level, chains, key_stride, kept.x >> 16,
-                                      CLZ_SEVERAL_MOVES_AT))
+        if (unfinished && goes_deeper(tile, offset, level, chains, key_stride, kept.x >> 16))
             deeper |= 1U << offset / CLZ_GROUP;
     }
     for (; deeper; deeper &= deeper - 1) {

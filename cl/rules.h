@@ -47,12 +47,13 @@ CLZ_RULE uint32_t clz_kind_offset(uint32_t sample, uint32_t length)
  */
 CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_history)
 {
-    uint32_t values = 0, squares = 0, control = 0, high = 0;
+    uint32_t values = 0, squares = 0, control = 0, high = 0, digits = 0;
     for (uint32_t byte = 0; byte < 256; byte++) {
         values += count[byte] != 0;
         squares += count[byte] * count[byte];
         control += byte && byte < ' ' && (byte < '\t' || byte > '\r') ? count[byte] : 0;
         high += byte > '~' ? count[byte] : 0;
+        digits += byte >= '0' && byte <= '9' && count[byte];
     }
     const uint32_t some = CLZ_KIND_SAMPLES / 16;
     if (bytes_with_history < CLZ_WINDOW)
@@ -61,15 +62,17 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
     /* Half this many values, all equally common, would give the same squares. */
     const uint32_t halves = 2 * CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES / clz_max(squares, 1);
     if (values <= 12)
-        return halves < 9 ? CLZ_SCARCE : CLZ_FEW;
+        return digits == 10 ? CLZ_DIGITS : halves < 9 ? CLZ_SCARCE : CLZ_FEW;
     const uint32_t small = bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL : 0;
     const bool like_code = count[0] >= some && values > 2 * halves;
     if (halves >= (control + high >= some ? 48 : 72) && !like_code)
         return small + CLZ_EVEN;
     if (values <= 40 && halves < 32)
         return small + CLZ_NARROW;
-    /* Zeros beside ASCII are padding or UTF-16. Beside other bytes they are parts of numbers. */
-    const bool numbers = count[0] >= some && 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0];
+    /* Zeros beside ASCII are padding or UTF-16. Beside other bytes they are parts of numbers, as
+     * are even a few control bytes beside high ones. */
+    const bool numbers = count[0] >= some ? 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0]
+                                          : 4 * control >= some && high >= 2 * some;
     return small + (values >= 150 || control >= some || numbers ? CLZ_BINARY : CLZ_TEXT);
 }
 
@@ -91,6 +94,16 @@ CLZ_RULE uint64_t clz_hash_factor(uint32_t key_bytes, uint32_t upper)
 CLZ_RULE uint32_t clz_hash(uint64_t low, uint64_t low_factor, uint64_t high, uint64_t high_factor)
 {
     return (uint32_t)((low * low_factor + high * high_factor) >> (64 - CLZ_HASH_BITS));
+}
+
+/*
+ * A longer match must also agree in the key that ends just past the best match so far. That key is
+ * often rarer than the first, so from this length on, a search moves to its chain. Only the last
+ * and longest key serves such matches.
+ */
+CLZ_RULE uint32_t clz_moves_at(uint32_t level_moves_at, uint32_t last_key_bytes)
+{
+    return clz_max(level_moves_at, last_key_bytes);
 }
 
 /*

@@ -35,12 +35,6 @@ typedef ulong uint64_t;
 
 #define CLZ_HASH_BITS 14
 #define CLZ_MAX_KEYS 4
-/*
- * A longer match must also agree in the key that ends just past the best match so far. That key is
- * rarer than the first, so from these lengths on, the search moves to its chain. No key is longer.
- */
-#define CLZ_LONGEST_MOVES_AT 12
-#define CLZ_SEVERAL_MOVES_AT 16
 /* Links beyond its depth that the search for the longest match gets once it has moved. */
 #define CLZ_LONG_STEPS 2
 /* The search for several matches also weighs the keys inside the best, this many bytes apart. */
@@ -100,7 +94,8 @@ struct clz_block {
 #define CLZ_TINY_TEXT 9 /* ASCII, and enough of it for a dynamic code */
 #define CLZ_FEW 10      /* up to a dozen values */
 #define CLZ_SCARCE 11   /* of which so few are common that every chain is walked to its depth */
-#define CLZ_KINDS 12
+#define CLZ_DIGITS 12   /* of which ten are the digits: counters repeat only a few at a time */
+#define CLZ_KINDS 13
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 
@@ -114,6 +109,7 @@ struct clz_chains {
 struct clz_level {
     uint32_t keys;
     struct clz_chains chains[CLZ_KINDS];
+    uint32_t moves_at;    /* see clz_moves_at */
     uint32_t deep_steps;  /* more links for a long match that starts at a surprise */
     uint32_t nice_length; /* a match this long ends the search */
     uint32_t lazy_length; /* a shorter match may yield to one that starts later */

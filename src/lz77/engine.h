@@ -17,6 +17,7 @@ struct clz_lz77 {
     const struct clz_level *level;
     const struct clz_chains *chains; /* the level's, for this kind of chunk */
     uint32_t kind;
+    uint32_t moves_at;
     uint32_t length;
     uint32_t history;
     uint32_t linked; /* positions linked so far, those of the history included */
@@ -55,7 +56,7 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
     return (engine->length + CLZ_PIECE - 1) / CLZ_PIECE;
 }
 
-/* Sets `kind` and `chains`. */
+/* Sets `kind`, `chains` and `moves_at`. */
 void clz_choose_chains(struct clz_lz77 *engine);
 
 /* Fills `prev` up to a longest match past position `end`, going on from the last call. */

@@ -15,6 +15,8 @@ void clz_choose_chains(struct clz_lz77 *engine)
         count[clz_text(engine)[clz_kind_offset(sample, engine->length)]]++;
     engine->kind = clz_kind(count, engine->history + engine->length);
     engine->chains = &engine->level->chains[engine->kind];
+    engine->moves_at =
+        clz_moves_at(engine->level->moves_at, engine->chains->key_bytes[engine->level->keys - 1]);
 }
 
 /*

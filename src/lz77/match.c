@@ -60,11 +60,11 @@ static void match_several(const struct clz_lz77 *engine, uint32_t position, uint
             limit, key + 1 < level->keys ? chains->key_bytes[key + 1] - 1 : level->nice_length);
         const uint16_t *own = clz_prev(engine, key) + position;
         struct cursor at = {own, 0};
-        uint32_t moved_at = CLZ_SEVERAL_MOVES_AT - 1;
+        uint32_t moved_at = engine->moves_at - 1;
         const uint32_t deep_steps = key + 1 == level->keys ? level->deep_steps : 0;
         for (uint32_t steps = chains->depth[key] + deep_steps; steps && best < enough; steps--) {
             if (steps == deep_steps &&
-                (best < CLZ_SEVERAL_MOVES_AT || !clz_is_surprise(engine, position)))
+                (best < engine->moves_at || !clz_is_surprise(engine, position)))
                 return;
             if (best > moved_at) {
                 at = move(own, best + 1 - chains->key_bytes[key], best_distance);

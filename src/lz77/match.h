@@ -5,7 +5,7 @@
  * Moving to another chain. A match that beats the best so far agrees in every key inside it, and
  * so in the one that ends a byte past the best. In repetitive data the position's own chain is full
  * of matches that all stop at the same byte, while that key's chain holds only those that go on. So
- * from CLZ_LONGEST_MOVES_AT, each gain restarts the search on that chain, with the steps left. The
+ * from `moves_at` bytes, each gain restarts the search on that chain, with the steps left. The
  * distance between two such keys is also the distance of the match. Where that key is the more
  * common of the two, as indentation is, the search stays on its own chain or goes back to it.
  *
@@ -33,6 +33,7 @@ struct clz_search {
     bool two_links; /* there is one key, and its depth is 2 */
     uint32_t keys;
     struct clz_chains chains;
+    uint32_t moves_at;
     uint32_t deep_steps;
     uint32_t nice_length;
     uint32_t length;
@@ -91,7 +92,7 @@ CLZ_INLINE struct clz_match clz_search_chain(const struct clz_search *search, ui
             if (length > best) {
                 best = length;
                 found = (struct clz_match){length, (uint32_t)distance};
-                if (length >= CLZ_LONGEST_MOVES_AT)
+                if (length >= search->moves_at)
                     return clz_search_on(search, key, position, found, steps - 1, enough, limit);
                 if (length >= enough)
                     break;
@@ -119,7 +120,7 @@ CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search
     uint32_t length = clz_common_length(search->tuned, here, here - near, limit);
     struct clz_match found = {length > best ? length : 0, (uint32_t)near};
     uint32_t steps = 1;
-    if (length < CLZ_LONGEST_MOVES_AT) {
+    if (length < search->moves_at) {
         best = clz_max(best, length);
         /* A link out of reach gives way to the first, which fails the check or gains nothing. */
         far -= (far - near) & -(size_t)(far >= reach);
@@ -131,7 +132,7 @@ CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search
         found = (struct clz_match){length, (uint32_t)far};
         steps = 0;
     }
-    if (length < CLZ_LONGEST_MOVES_AT || length >= enough)
+    if (length < search->moves_at || length >= enough)
         return found;
     return clz_search_on(search, key, position, found, steps, enough, limit);
 }
@@ -152,7 +153,7 @@ CLZ_INLINE struct clz_match clz_longest_match(const struct clz_search *search, u
 #pragma GCC unroll 4
     for (uint32_t key = search->keys; key-- > 0;) {
         const uint32_t key_bytes = search->chains.key_bytes[key];
-        const uint32_t best = clz_max(key_bytes, clz_min(shortest, CLZ_LONGEST_MOVES_AT)) - 1;
+        const uint32_t best = clz_max(key_bytes, clz_min(shortest, search->moves_at)) - 1;
         if (best >= limit)
             continue;
         const struct clz_match found =

@@ -47,6 +47,7 @@ struct batch {
     int32_t behind; /* bytes before that position, and from it on */
     int32_t ahead;
     int32_t key_bytes;
+    int32_t moves_at;
     uint32_t enough; /* the length that ends a search in this key's chain */
 
     uint32_t found[BATCH]; /* by position: the best match's length, and above it the distance */
@@ -112,9 +113,9 @@ CLZ_LANEWISE clz_lanes key_offset_of(clz_lanes state)
     return state >> 2 * FIELD_BITS;
 }
 
-CLZ_LANEWISE clz_lanes is_long(clz_lanes best)
+CLZ_LANEWISE clz_lanes is_long(const struct batch *batch, clz_lanes best)
 {
-    return best > CLZ_SEVERAL_MOVES_AT - 1;
+    return best > batch->moves_at - 1;
 }
 
 /* The spot ends at offset `last`, unless that is too near the start. */
@@ -164,7 +165,7 @@ CLZ_LANEWISE size_t start_searches(struct batch *batch, size_t count, int32_t se
         const clz_lanes position = first + CLZ_LANE_NUMBERS;
         const clz_lanes best = clz_lanes_load(batch->found + first) & FIELD_MASK;
         const uint32_t set = wanting_more(batch, position, best) & ~clz_lanes_bits(best < served);
-        const uint32_t moving = clz_lanes_bits(is_long(best));
+        const uint32_t moving = clz_lanes_bits(is_long(batch, best));
         store_some(batch->searches.state + count, make_state(position, best, clz_lanes_all(0)),
                    set & ~moving);
         count += size_of(set & ~moving);
@@ -299,7 +300,7 @@ CLZ_LANEWISE size_t judge(struct batch *batch, size_t passes, size_t left, size_
         const clz_lanes before = clz_lanes_load(batch->best + i);
         const uint32_t gainers = clz_lanes_bits(length > before);
         const uint32_t going_on = wanting_more(batch, position, clz_lanes_max(length, before));
-        const uint32_t moving = gainers & clz_lanes_bits(is_long(length));
+        const uint32_t moving = gainers & clz_lanes_bits(is_long(batch, length));
         store_some(batch->gain_place + *gains, position | distance << FIELD_BITS, gainers);
         store_some(batch->gain_token + *gains, match_tokens(length, distance), gainers);
         store_some(batch->searches.state + left, make_state(position, length, key_offset_of(state)),
@@ -353,7 +354,7 @@ CLZ_LANEWISE size_t keep_surprises(struct batch *batch, size_t count, const stru
         const uint32_t position = searches->state[i] & FIELD_MASK;
         searches->state[kept] = searches->state[i];
         searches->distance[kept] = searches->distance[i];
-        kept += (batch->found[position] & FIELD_MASK) >= CLZ_SEVERAL_MOVES_AT &&
+        kept += (batch->found[position] & FIELD_MASK) >= engine->moves_at &&
                 clz_is_surprise(engine, start + position);
     }
     for (size_t i = 0; i < batch->mover_count; i++) {
@@ -369,6 +370,7 @@ CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t 
     const struct clz_level *level = engine->level;
     const struct clz_chains *chains = engine->chains;
     struct batch batch;
+    batch.moves_at = (int32_t)engine->moves_at;
     pthread_once(&tabulate_once, tabulate);
     for (; start < end; start += BATCH) {
         batch.text = clz_text(engine) + start;

@@ -204,6 +204,7 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, bool tuned, struct w
         .tuned = tuned,
         .keys = level->keys,
         .chains = *engine->chains,
+        .moves_at = engine->moves_at,
         .deep_steps = level->deep_steps,
         .nice_length = level->nice_length,
         .length = engine->length,

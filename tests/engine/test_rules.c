@@ -76,15 +76,12 @@ static void levels_are_ones_that_the_engines_can_run(void **state)
     (void)state;
     for (int number = 1; number <= CLZIP_MAX_LEVEL; number++) {
         const struct clz_level *level = clz_level(number);
-        /* The search moves to the chain of a key that ends just past its best match. */
-        const uint32_t longest_key =
-            clz_min(16, 1 + (level->passes ? CLZ_SEVERAL_MOVES_AT : CLZ_LONGEST_MOVES_AT));
         assert_in_range(level->keys, 1, CLZ_MAX_KEYS);
         for (const struct clz_chains *chains = level->chains; chains < level->chains + CLZ_KINDS;
              chains++) {
             for (uint32_t key = 0; key < level->keys; key++) {
                 const uint32_t shortest = key ? chains->key_bytes[key - 1] + 1 : CLZ_MIN_MATCH;
-                assert_in_range(chains->key_bytes[key], shortest, longest_key);
+                assert_in_range(chains->key_bytes[key], shortest, 16);
                 assert_true(chains->depth[key] >= 1);
             }
         }

@@ -75,13 +75,15 @@ static void lengths_around_every_edge(void **state)
     }
 }
 
-/* Adds stretches of words over so many byte values, and returns the chunk's kind. */
+/* Adds stretches of words over so many byte values, and returns the chunk's kind. Eleven values
+ * include the digits. */
 static uint32_t add_with_values(struct rng *rng, uint32_t values, bool records, uint32_t length,
                                 uint32_t history)
 {
     uint8_t *data = data_new(rng_next(rng), DATA_TEXT, history + length);
+    const uint32_t first = values == 11 ? '0' : ' ';
     for (uint32_t i = 0; i < history + length; i++)
-        data[i] = (uint8_t)(records && i % 3 ? 1 : ' ' + (data[i] + i / 300 * 23) % values);
+        data[i] = (uint8_t)(records && i % 3 ? 1 : first + (data[i] + i / 300 * 23) % values);
     rig_add("few or many values", (struct clz_input){data + history, length, history}, values % 4);
     uint32_t times_seen[256] = {0};
     for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++)
@@ -93,7 +95,7 @@ static uint32_t add_with_values(struct rng *rng, uint32_t values, bool records, 
 static void every_kind_of_chunk(void **state)
 {
     (void)state;
-    static const uint32_t values[] = {4, 10, 13, 30, 41, 95, 256};
+    static const uint32_t values[] = {4, 10, 11, 13, 30, 41, 95, 256};
     struct rng rng = {2};
     rig_clear();
     uint32_t kinds = 1U << add_with_values(&rng, 100, false, 6000, CLZ_WINDOW - 6001);
