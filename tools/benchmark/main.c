@@ -131,8 +131,16 @@ static void require_same_bytes(const struct input *input, const struct result *a
              a->who->name, b->who->name);
 }
 
+/* A device's slots grow over the first gigabytes, which would flatter the later rows. */
+static void warm(const struct options *options, const struct input *input,
+                 const struct contestant *who, int level)
+{
+    for (int row = 0; who->on_device && row < WARMING_ROWS; row++)
+        measure(options, input, who, level);
+}
+
 static void compare_at_level(const struct options *options, const struct field *field,
-                             const struct input *input, int level)
+                             const struct input *input, int level, bool first)
 {
     struct result rows[MAX_LIST + 1]; /* the peers', then the first engine's */
     size_t peer_rows = 0;
@@ -142,6 +150,8 @@ static void compare_at_level(const struct options *options, const struct field *
         const struct contestant *who = &field->contestants[i];
         if (who->peer && level > who->peer->max_level)
             continue;
+        if (first)
+            warm(options, input, who, level);
         const struct result result = measure(options, input, who, level);
         report_row(options, input, &result, rows, who->peer ? 0 : peer_rows);
         if (who->peer) {
@@ -160,9 +170,9 @@ static void compare(const struct options *options, const struct field *field, st
     for (size_t i = 0; i < options->file_count; i++) {
         load(input, options, options->files[i]);
         report_heading(options, input);
-        for (int level = 0; level <= CLZIP_MAX_LEVEL; level++)
+        for (int level = 0, done = 0; level <= CLZIP_MAX_LEVEL; level++)
             if (options->levels[level])
-                compare_at_level(options, field, input, level);
+                compare_at_level(options, field, input, level, !i && !done++);
     }
 }
 
@@ -181,9 +191,8 @@ static void find_cliffs(const struct options *options, const struct contestant *
             continue;
         }
         load(input, options, options->files[i]);
-        /* A device's slots grow over the first gigabytes, which would flatter the later files. */
-        for (int row = 0; !i && who->on_device && row < WARMING_ROWS; row++)
-            measure(options, input, who, level);
+        if (!i)
+            warm(options, input, who, level);
         const struct result result = measure(options, input, who, level);
         if (!i)
             reference = result;
