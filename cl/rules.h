@@ -68,7 +68,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
     if (halves >= (control + high >= some ? 48 : 72) && !like_code)
         return small + CLZ_EVEN;
     if (values <= 40 && halves < 32)
-        return small + CLZ_NARROW;
+        return small + (count[0] + control + high >= some ? CLZ_ROUND : CLZ_NARROW);
     /* Zeros beside ASCII are padding or UTF-16. Beside other bytes they are parts of numbers, as
      * are even a few control bytes beside high ones. */
     const bool numbers = count[0] >= some ? 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0]
@@ -337,6 +337,12 @@ CLZ_RULE bool clz_prices_by_code(uint32_t pass, uint32_t passes, uint32_t kind)
 }
 
 /* ---- The lazy rule ---- */
+
+/* A price off 3-byte matches. In 16-bit data they only pay all together; text needs none. */
+CLZ_RULE uint32_t clz_favour(uint32_t level_favour, uint32_t kind)
+{
+    return kind == CLZ_TINY || clz_is_binary(kind) ? level_favour : 0;
+}
 
 /*
  * Whether a match beats its bytes as literals, given the price of its first three and its fourth.

@@ -88,14 +88,15 @@ struct clz_block {
 #define CLZ_BINARY 0
 #define CLZ_TEXT 1
 #define CLZ_NARROW 2
-#define CLZ_EVEN 3  /* many values, about equally common: images, sound, base64 */
-#define CLZ_SMALL 4 /* added to one of the above */
-#define CLZ_TINY 8
-#define CLZ_TINY_TEXT 9 /* ASCII, and enough of it for a dynamic code */
-#define CLZ_FEW 10      /* up to a dozen values */
-#define CLZ_SCARCE 11   /* of which so few are common that every chain is walked to its depth */
-#define CLZ_DIGITS 12   /* of which ten are the digits: counters repeat only a few at a time */
-#define CLZ_KINDS 13
+#define CLZ_ROUND 3 /* narrow, but no text: small integers and rounded floats */
+#define CLZ_EVEN 4  /* many values, about equally common: images, sound, base64 */
+#define CLZ_SMALL 5 /* added to one of the above */
+#define CLZ_TINY 10
+#define CLZ_TINY_TEXT 11 /* ASCII, and enough of it for a dynamic code */
+#define CLZ_FEW 12       /* up to a dozen values */
+#define CLZ_SCARCE 13    /* of which so few are common that every chain is walked to its depth */
+#define CLZ_DIGITS 14    /* of which ten are the digits: counters repeat only a few at a time */
+#define CLZ_KINDS 15
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 
@@ -114,8 +115,8 @@ struct clz_level {
     uint32_t nice_length; /* a match this long ends the search */
     uint32_t lazy_length; /* a shorter match may yield to one that starts later */
     uint32_t patience;    /* a price off that one */
-    uint32_t favour; /* a price off 3-byte matches: in 16-bit data they only pay all together */
-    uint32_t passes; /* rounds of cheapest path after the lazy parse */
+    uint32_t favour;      /* see clz_favour */
+    uint32_t passes;      /* rounds of cheapest path after the lazy parse */
     uint32_t full_passes; /* the last of them, which try every length of a match */
     uint32_t two_starts;  /* 1: the first four passes try two starts, and the better goes on */
     uint32_t recuts;      /* 1: the host moves the ends of blocks to the best token */

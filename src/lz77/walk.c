@@ -39,7 +39,7 @@ static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
         walk->price[symbol] = (uint16_t)clz_first_price(symbol, 0, bytes, engine->kind);
     memset(walk->seen, 0, sizeof walk->seen);
     walk->patience = engine->level->patience;
-    walk->favour = engine->level->favour;
+    walk->favour = clz_favour(engine->level->favour, engine->kind);
 }
 
 CLZ_INLINE void learn_prices(const struct clz_piece *tile, struct walk *walk)

@@ -172,6 +172,35 @@ static void tables_of_numbers_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Readings to one decimal, as doubles: a few dozen byte values, and mantissas that recur. */
+static void rounded_floats_are_no_exception(void **state)
+{
+    (void)state;
+    enum { COUNT = 25000 };
+    struct rng rng = {12};
+    unsigned misses = 0;
+    double *readings = support_alloc(COUNT * sizeof *readings);
+    for (size_t i = 0; i < COUNT; i++)
+        readings[i] = (200 + noise_within(&rng, 120)) / 10.0;
+    compare_with_libdeflate("readings", (const uint8_t *)readings, COUNT * sizeof *readings,
+                            &misses);
+    free(readings);
+    assert_int_equal(misses, 0);
+}
+
+static void counters_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000 };
+    unsigned misses = 0;
+    char *text = support_alloc(SIZE + 80);
+    for (size_t at = 0, line = 0; at < SIZE; line++)
+        at += (size_t)snprintf(text + at, 80, "%zu\n", line);
+    compare_with_zlib("counter", (const uint8_t *)text, SIZE, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
 /* Indented records of a few names: every line has thousands of long matches, and few are best. */
 static void records_of_few_words_are_no_exception(void **state)
 {
@@ -268,6 +297,8 @@ int main(void)
         cmocka_unit_test(few_values_and_near_matches_are_no_exception),
         cmocka_unit_test(images_and_sound_are_no_exception),
         cmocka_unit_test(tables_of_numbers_are_no_exception),
+        cmocka_unit_test(rounded_floats_are_no_exception),
+        cmocka_unit_test(counters_are_no_exception),
         cmocka_unit_test(records_of_few_words_are_no_exception),
         cmocka_unit_test(scraps_are_within_one_percent_and_a_byte_of_zlibs),
         cmocka_unit_test(each_level_is_smaller_than_the_one_before),

@@ -102,6 +102,8 @@ static void every_kind_of_chunk(void **state)
     kinds |= 1U << add_with_values(&rng, 40, false, 6000, 100);
     kinds |= 1U << add_with_values(&rng, 90, true, 6000, CLZ_WINDOW);
     kinds |= 1U << add_with_values(&rng, 90, true, CLZ_WINDOW + 1, CLZ_WINDOW);
+    kinds |= 1U << add_with_values(&rng, 20, true, 6000, CLZ_WINDOW);
+    kinds |= 1U << add_with_values(&rng, 20, true, CLZ_WINDOW + 1, CLZ_WINDOW);
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
         kinds |= 1U << add_with_values(&rng, values[i], false, 6000, CLZ_WINDOW - 6000);
         kinds |= 1U << add_with_values(&rng, values[i], false, CLZ_WINDOW + 1, CLZ_WINDOW);
