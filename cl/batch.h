@@ -1,7 +1,7 @@
 /*
  * How the kernels find their way around a batch. Build macros:
  *   CLZ_LOCAL_BYTES  local memory that a work-group may use, 32 KiB or more
- *   CLZ_MATCH_GROUP  work-items in a group of match_longest
+ *   CLZ_MATCH_GROUP  work-items in a group of either search
  *   CLZ_NVIDIA       1 to use inline PTX
  */
 

@@ -1,23 +1,31 @@
 /*
  * match_longest, match_several: search at every position of a chunk.
- * Work split: one work-group per tile; item i of n takes positions i, i + n, ... It then
- *             searches afresh those that go deeper, so that these few long searches run side by
- *             side, and do not each hold up their neighbours.
+ * Work split: one work-group per tile; item i of n takes positions i, i + n, ... Those that go
+ *             deeper join a backlog, which the group shares out and searches afresh: these few long
+ *             searches then run side by side, and do not each hold up their neighbours.
  * Reads:      the tile and its window, from local memory if they fit, and the finished chains.
- * Writes:     a token or 0 for each position, only from the item that owns it.
+ * Writes:     a token or 0 for each position, from one item in each round.
  * Invariants: a match ends within the chunk and starts within its history. Ties go to the nearer
  *             match. A tile that fails the probe has none.
  * C twins:    clz_longest_match(), clz_match_tile() and clz_probe().
  */
 #define OVERRUN 288 /* past a tile's end: the longest match, and the loads that pass it */
 #define STAGED_WORDS ((CLZ_WINDOW + CLZ_TILE + OVERRUN) / 4 + 1)
-#if CLZ_LOCAL_BYTES >= 4 * STAGED_WORDS + 64
+#define BACKLOG 1024
+#if CLZ_LOCAL_BYTES >= 4 * STAGED_WORDS + 2 * BACKLOG + 64
 #define TEXT local
 #define STAGES_TEXT 1
 #else
 #define TEXT global
 #define STAGES_TEXT 0
 #endif
+
+struct shared {
+    uint staged[STAGES_TEXT ? STAGED_WORDS : 1];
+    uint score;   /* the probe's */
+    uint waiting; /* positions offered to the backlog */
+    ushort backlog[BACKLOG];
+};
 
 struct tile {
     TEXT const uint *text;
@@ -35,7 +43,7 @@ struct tile {
 /* The whole group calls this. */
 static inline struct tile open_tile(global const uint *in, struct clz_chunk chunk,
                                     constant struct clz_level *level, global const ushort *prev,
-                                    local uint *staged, local uint *score)
+                                    local struct shared *shared)
 {
     const uint id = get_local_id(0), start = min((uint)get_group_id(0) * CLZ_TILE, chunk.length);
     struct tile tile;
@@ -52,15 +60,17 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     const uint first_word = (tile.at - min(tile.behind, (uint)CLZ_WINDOW)) / 4;
     const uint words = tile.size ? (tile.at + tile.size + OVERRUN) / 4 - first_word : 0;
 #pragma unroll 4
-    for (uint i = id; i < words; i += get_local_size(0))
-        staged[i] = in[first_word + i];
-    tile.text = staged;
+    for (uint i = id; i < words; i += CLZ_MATCH_GROUP)
+        shared->staged[i] = in[first_word + i];
+    tile.text = shared->staged;
     tile.at -= 4 * first_word;
 #else
     tile.text = in;
 #endif
-    if (id == 0)
-        *score = clz_probe_start(tile.size);
+    if (id == 0) {
+        shared->score = clz_probe_start(tile.size);
+        shared->waiting = 0;
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const uint offset = clz_probe_offset(id);
@@ -74,10 +84,10 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
             points += clz_probe_score(LOAD32(tile.text, at) ^ LOAD32(tile.text, at - distance));
         }
         if (points)
-            atomic_add(score, points);
+            atomic_add(&shared->score, points);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    tile.searched = *score >= CLZ_PROBE_PASS;
+    tile.searched = shared->score >= CLZ_PROBE_PASS;
     return tile;
 }
 
@@ -90,19 +100,25 @@ static inline uint byte_at(TEXT const uint *text, uint at)
 static inline uint common_length(TEXT const uint *text, uint here, uint2 opening, uint there,
                                  uint limit)
 {
-    TEXT const uint *a = text + here / 4, *b = text + there / 4;
-    uint b1 = b[1], b2 = b[2], length = 0;
-    uint low = opening.x ^ join_words(b[0], b1, there),
-         high = opening.y ^ join_words(b1, b2, there);
+    uint low = opening.x ^ LOAD32(text, there), high = opening.y ^ LOAD32(text + 1, there);
+    uint length = 0;
     if (!(low | high) && limit > 8) {
-        uint a2 = a[2];
-        do {
-            a += 2, b += 2, length += 8;
-            const uint a0 = a2, a1 = a[1], b0 = b2;
-            a2 = a[2], b1 = b[1], b2 = b[2];
-            low = join_words(a0, a1, here) ^ join_words(b0, b1, there);
-            high = join_words(a1, a2, here) ^ join_words(b1, b2, there);
-        } while (!(low | high) && length + 8 < limit);
+        length = 8 - here % 4; /* from where one side is whole words */
+        there += length;
+        TEXT const uint *a = text + (here + length) / 4, *b = text + there / 4;
+        uint4 difference;
+        for (uint carried = b[0];; a += 4, b += 4, length += 16) {
+            difference =
+                (uint4)(a[0] ^ join_words(carried, b[1], there),
+                        a[1] ^ join_words(b[1], b[2], there), a[2] ^ join_words(b[2], b[3], there),
+                        a[3] ^ join_words(b[3], b[4], there));
+            carried = b[4];
+            if (difference.x | difference.y | difference.z | difference.w || length + 16 >= limit)
+                break;
+        }
+        low = difference.x, high = difference.y;
+        if (!(low | high))
+            low = difference.z, high = difference.w, length += 8;
     }
     const uint word = low ? low : high;
     return min(length + (low ? 0 : 4) + popcount(~word & (word - 1)) / 8, limit);
@@ -231,32 +247,6 @@ static inline uint longest_match(struct tile tile, uint offset, constant struct 
     return search.kept.x;
 }
 
-kernel __attribute__((reqd_work_group_size(CLZ_MATCH_GROUP, 1, 1))) void
-match_longest(global const uint *in, global const struct clz_chunk *chunks,
-              constant struct clz_level *level, global const ushort *prev, uint key_stride,
-              global uint *choices)
-{
-    local uint staged[STAGES_TEXT ? STAGED_WORDS : 1], score;
-    const struct clz_chunk chunk = chunks[get_group_id(1)];
-    const struct tile tile = open_tile(in, chunk, level, prev, staged, &score);
-    constant struct clz_chains *chains = &level->chains[chunk.kind];
-    uint deeper = 0;
-    bool unfinished = false;
-    for (uint offset = get_local_id(0); offset < tile.size; offset += CLZ_MATCH_GROUP) {
-        const uint kept =
-            tile.searched ? longest_match(tile, offset, level, chains, key_stride, 0, &unfinished)
-                          : 0;
-        choices[tile.work + offset] = as_token(kept);
-        if (unfinished && goes_deeper(tile, offset, level, chains, key_stride, kept >> 16))
-            deeper |= 1U << offset / CLZ_MATCH_GROUP;
-    }
-    for (; deeper; deeper &= deeper - 1) {
-        const uint offset = CLZ_TOP_BIT(deeper & -deeper) * CLZ_MATCH_GROUP + get_local_id(0);
-        choices[tile.work + offset] = as_token(
-            longest_match(tile, offset, level, chains, key_stride, level->deep_steps, &unfinished));
-    }
-}
-
 /* Sets `unfinished` unless a chain ended. */
 static inline uint4 several_matches(struct tile tile, uint offset, constant struct clz_level *level,
                                     constant struct clz_chains *chains, uint key_stride,
@@ -276,37 +266,70 @@ static inline uint4 several_matches(struct tile tile, uint offset, constant stru
     return search.kept;
 }
 
-/* The first of them is also offered to the lazy walk. */
-static inline void put_matches(uint4 kept, uint work, global uint *choices, global uint4 *matches)
+/* Returns false if the backlog is full. Its order has no bearing on any result. */
+static inline bool put_off(local struct shared *shared, uint offset)
 {
-    choices[work] = as_token(kept.x);
-    matches[work] = (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));
+    const uint slot = atomic_inc(&shared->waiting);
+    if (slot < BACKLOG)
+        shared->backlog[slot] = offset;
+    return slot < BACKLOG;
 }
 
-/* Keeps the CLZ_KEPT longest. */
-kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
+/*
+ * The whole group calls this. Both rounds share one loop, since a second copy of the
+ * search would take more registers, and so leave room for fewer groups.
+ */
+static inline void match_tile(global const uint *in, struct clz_chunk chunk,
+                              constant struct clz_level *level, global const ushort *prev,
+                              uint key_stride, global uint *choices, global uint4 *matches,
+                              local struct shared *shared, bool several)
+{
+    const struct tile tile = open_tile(in, chunk, level, prev, shared);
+    constant struct clz_chains *chains = &level->chains[chunk.kind];
+#pragma unroll 1
+    for (uint round_steps = 0, count = tile.size;;) {
+        for (uint i = get_local_id(0), steps = round_steps; i < count;) {
+            const uint offset = round_steps ? shared->backlog[i] : i;
+            bool unfinished = false;
+            uint4 kept = 0;
+            if (tile.searched && several)
+                kept = several_matches(tile, offset, level, chains, key_stride, steps, &unfinished);
+            else if (tile.searched)
+                kept.x = longest_match(tile, offset, level, chains, key_stride, steps, &unfinished);
+            choices[tile.work + offset] = as_token(kept.x);
+            if (several)
+                matches[tile.work + offset] =
+                    (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));
+            const bool again = !steps && unfinished &&
+                               goes_deeper(tile, offset, level, chains, key_stride, kept.x >> 16) &&
+                               !put_off(shared, offset);
+            steps = again ? level->deep_steps : round_steps;
+            i += again ? 0 : CLZ_MATCH_GROUP;
+        }
+        if (round_steps == level->deep_steps)
+            break;
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        round_steps = level->deep_steps;
+        count = min(shared->waiting, (uint)BACKLOG);
+    }
+}
+
+kernel __attribute__((reqd_work_group_size(CLZ_MATCH_GROUP, 1, 1))) void
+match_longest(global const uint *in, global const struct clz_chunk *chunks,
+              constant struct clz_level *level, global const ushort *prev, uint key_stride,
+              global uint *choices)
+{
+    local struct shared shared;
+    match_tile(in, chunks[get_group_id(1)], level, prev, key_stride, choices, 0, &shared, false);
+}
+
+/* Keeps the CLZ_KEPT longest, and offers the first of them to the lazy walk. */
+kernel __attribute__((reqd_work_group_size(CLZ_MATCH_GROUP, 1, 1))) void
 match_several(global const uint *in, global const struct clz_chunk *chunks,
               constant struct clz_level *level, global const ushort *prev, uint key_stride,
               global uint *choices, global uint4 *matches)
 {
-    local uint staged[STAGES_TEXT ? STAGED_WORDS : 1], score;
-    const struct clz_chunk chunk = chunks[get_group_id(1)];
-    const struct tile tile = open_tile(in, chunk, level, prev, staged, &score);
-    constant struct clz_chains *chains = &level->chains[chunk.kind];
-    uint deeper = 0;
-    bool unfinished = false;
-    for (uint offset = get_local_id(0); offset < tile.size; offset += CLZ_GROUP) {
-        const uint4 kept =
-            tile.searched ? several_matches(tile, offset, level, chains, key_stride, 0, &unfinished)
-                          : (uint4)0;
-        put_matches(kept, tile.work + offset, choices, matches);
-        if (unfinished && goes_deeper(tile, offset, level, chains, key_stride, kept.x >> 16))
-            deeper |= 1U << offset / CLZ_GROUP;
-    }
-    for (; deeper; deeper &= deeper - 1) {
-        const uint offset = CLZ_TOP_BIT(deeper & -deeper) * CLZ_GROUP + get_local_id(0);
-        put_matches(several_matches(tile, offset, level, chains, key_stride, level->deep_steps,
-                                    &unfinished),
-                    tile.work + offset, choices, matches);
-    }
+    local struct shared shared;
+    match_tile(in, chunks[get_group_id(1)], level, prev, key_stride, choices, matches, &shared,
+               true);
 }
