@@ -109,7 +109,7 @@ CLZ_RULE uint32_t clz_moves_at(uint32_t level_moves_at, uint32_t last_key_bytes)
 /*
  * A parse mostly enters a long match at a surprise: a byte that did not follow both of the last two
  * times that this key came before it. Records that differ in a few fields need deep searches, but
- * only there, which is at one position in six.
+ * only there, which is at few positions.
  */
 #define CLZ_SURPRISE_KEY(keys) (((keys)-1) / 2)
 #define CLZ_SURPRISE_DEPTH 2

@@ -35,7 +35,7 @@ typedef ulong uint64_t;
 
 #define CLZ_HASH_BITS 14
 #define CLZ_MAX_KEYS 4
-/* Links beyond its depth that the search for the longest match gets once it has moved. */
+/* Links beyond its depth that the search for the longest match gets for its first long one. */
 #define CLZ_LONG_STEPS 2
 /* The search for several matches also weighs the keys inside the best, this many bytes apart. */
 #define CLZ_KEY_STEP 16

@@ -1,4 +1,4 @@
-/* Better blocks for the same tokens, at the top levels. */
+/* Better blocks for the same tokens, at the levels that ask for them. */
 #ifndef CLZ_RECUT_H
 #define CLZ_RECUT_H
 
