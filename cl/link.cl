@@ -23,15 +23,23 @@ struct linker {
     uint size, key_bytes;
 };
 
+static inline ulong load64(global const uint *in, uint at)
+{
+    return upsample(LOAD32(in + 1, at), LOAD32(in, at));
+}
+
 static inline uint hash_key(struct linker linker, uint position)
 {
     global const uint *in = linker.in;
     const uint at = linker.first + min(position, linker.size);
-    const ulong low = upsample(LOAD32(in + 1, at), LOAD32(in, at));
+    const ulong low = load64(in, at);
     if (!linker.high_factor)
         return clz_hash(low, linker.low_factor, 0, 0);
-    const ulong high = upsample(LOAD32(in + 3, at), LOAD32(in + 2, at));
-    return clz_hash(low, linker.low_factor, high, linker.high_factor);
+    const ulong high = load64(in + 2, at);
+    if (linker.key_bytes != CLZ_LONG_KEY)
+        return clz_hash(low, linker.low_factor, high, linker.high_factor);
+    const ulong most = clz_fold(clz_fold(low, high), load64(in + 4, at));
+    return clz_hash(clz_fold(most, load64(in + 6, at)), linker.low_factor, 0, 0);
 }
 
 static inline uint stamp_of(uint position)

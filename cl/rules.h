@@ -67,6 +67,8 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
     const bool like_code = count[0] >= some && values > 2 * halves;
     if (halves >= (control + high >= some ? 48 : 72) && !like_code)
         return small + CLZ_EVEN;
+    if (halves < 4 && values > 24 && 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0])
+        return small + CLZ_SPARSE;
     if (values <= 40 && halves < 32)
         return small + (count[0] + control + high >= some ? CLZ_ROUND : CLZ_NARROW);
     /* Zeros beside ASCII are padding or UTF-16. Beside other bytes they are parts of numbers, as
@@ -78,7 +80,8 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
 
 CLZ_RULE bool clz_is_binary(uint32_t kind)
 {
-    return kind < CLZ_TINY && (kind % CLZ_SMALL == CLZ_BINARY || kind % CLZ_SMALL == CLZ_EVEN);
+    const uint32_t base = kind % CLZ_SMALL;
+    return kind < CLZ_TINY && (base == CLZ_BINARY || base == CLZ_EVEN || base == CLZ_SPARSE);
 }
 
 /* ---- Hashes ---- */
@@ -88,7 +91,14 @@ CLZ_RULE uint64_t clz_hash_factor(uint32_t key_bytes, uint32_t upper)
 {
     if (!upper)
         return (uint64_t)0x9E3779B97F4A7C15 << (64 - 8 * clz_min(key_bytes, 8));
-    return key_bytes > 8 ? (uint64_t)0xC2B2AE3D27D4EB4F << (128 - 8 * key_bytes) : 0;
+    return key_bytes > 8 ? (uint64_t)0xC2B2AE3D27D4EB4F << (128 - 8 * clz_min(key_bytes, 16)) : 0;
+}
+
+/* Folds a long key into one word. The halves swap, or the top bits of the words would cancel. */
+CLZ_RULE uint64_t clz_fold(uint64_t so_far, uint64_t word)
+{
+    const uint64_t product = so_far * (uint64_t)0xD6E8FEB86659FD93;
+    return (product << 32 | product >> 32) + word;
 }
 
 CLZ_RULE uint32_t clz_hash(uint64_t low, uint64_t low_factor, uint64_t high, uint64_t high_factor)

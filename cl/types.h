@@ -35,6 +35,8 @@ typedef ulong uint64_t;
 
 #define CLZ_HASH_BITS 14
 #define CLZ_MAX_KEYS 4
+/* Where one or two values fill a chunk, even the chains of 16-byte keys are crowded. */
+#define CLZ_LONG_KEY 32
 /* Links beyond its depth that the search for the longest match gets for its first long one. */
 #define CLZ_LONG_STEPS 2
 /* The search for several matches also weighs the keys inside the best, this many bytes apart. */
@@ -88,21 +90,22 @@ struct clz_block {
 #define CLZ_BINARY 0
 #define CLZ_TEXT 1
 #define CLZ_NARROW 2
-#define CLZ_ROUND 3 /* narrow, but no text: small integers and rounded floats */
-#define CLZ_EVEN 4  /* many values, about equally common: images, sound, base64 */
-#define CLZ_SMALL 5 /* added to one of the above */
-#define CLZ_TINY 10
-#define CLZ_TINY_TEXT 11 /* ASCII, and enough of it for a dynamic code */
-#define CLZ_FEW 12       /* up to a dozen values */
-#define CLZ_SCARCE 13    /* of which so few are common that every chain is walked to its depth */
-#define CLZ_DIGITS 14    /* of which ten are the digits: counters repeat only a few at a time */
-#define CLZ_KINDS 15
+#define CLZ_ROUND 3  /* narrow, but no text: small integers and rounded floats */
+#define CLZ_EVEN 4   /* many values, about equally common: images, sound, base64 */
+#define CLZ_SPARSE 5 /* mostly one value, and the rest no text */
+#define CLZ_SMALL 6  /* added to one of the above */
+#define CLZ_TINY 12
+#define CLZ_TINY_TEXT 13 /* ASCII, and enough of it for a dynamic code */
+#define CLZ_FEW 14       /* up to a dozen values */
+#define CLZ_SCARCE 15    /* of which so few are common that every chain is walked to its depth */
+#define CLZ_DIGITS 16    /* of which ten are the digits: counters repeat only a few at a time */
+#define CLZ_KINDS 17
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 
 /* The hash chains for one kind of chunk. */
 struct clz_chains {
-    uint32_t key_bytes[CLZ_MAX_KEYS]; /* rising, from 3 to 16 */
+    uint32_t key_bytes[CLZ_MAX_KEYS]; /* rising, from 3 to 16, or CLZ_LONG_KEY */
     uint32_t depth[CLZ_MAX_KEYS];     /* links followed in each key's chain */
 };
 

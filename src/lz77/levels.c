@@ -13,16 +13,16 @@
 #define TRIPLE(depth) ((depth) * 3)
 #define BOTH_NARROW(...) __VA_ARGS__, __VA_ARGS__
 #define BOTH_TINY(...) [CLZ_TINY] = __VA_ARGS__, [CLZ_TINY_TEXT] = __VA_ARGS__
-#define ALL_FEW(...) [CLZ_FEW] = __VA_ARGS__, [CLZ_SCARCE] = __VA_ARGS__, [CLZ_DIGITS] = __VA_ARGS__
 
-#define ONE(f, b, t, n, e) {{3}, {f(b)}}, {{5}, {f(t)}}, BOTH_NARROW({{6}, {f(n)}}), {{3}, {f(e)}}
+#define ONE(f, b, t, n, e)                                                                         \
+    {{3}, {f(b)}}, {{5}, {f(t)}}, BOTH_NARROW({{6}, {f(n)}}), {{3}, {f(e)}}, {{3}, {f(b)}}
 #define ONE_KEY(tiny, b, t, n, e)                                                                  \
     1, {ONE(SAME, b, t, n, e), ONE(MORE, b, t, n, e), BOTH_TINY({{3}, {tiny}}),                    \
         [CLZ_FEW] = {{6}, {n}}, [CLZ_SCARCE] = {{9}, {2}}, [CLZ_DIGITS] = {{4}, {b}}}
 
 #define TWO(f, b3, b5, t4, t8, n5, n12, e4)                                                        \
     {{3, 5}, {f(b3), f(b5)}}, {{4, 8}, {f(t4), f(t8)}}, BOTH_NARROW({{5, 12}, {f(n5), f(n12)}}),   \
-        {{3, 4}, {2, f(e4)}}
+        {{3, 4}, {2, f(e4)}}, {{3, 5}, {f(b3), f(b5)}}
 #define TWO_KEYS(tiny3, tiny5, b3, b5, t4, t8, n5, n12, e4)                                        \
     2, {TWO(SAME, b3, b5, t4, t8, n5, n12, e4), TWO(DOUBLE, b3, b5, t4, t8, n5, n12, e4),          \
         BOTH_TINY({{3, 5}, {tiny3, tiny5}}), [CLZ_FEW] = {{6, 12}, {n5, n12}},                     \
@@ -30,19 +30,25 @@
 
 #define THREE(f, d0, d1, d2, n16)                                                                  \
     {{3, 4, 6}, {f(d0), f(d1), f(d2)}}, {{4, 7, 16}, {f(d0), f(d1), f(d2)}},                       \
-        BOTH_NARROW({{4, 7, 16}, {1, f(d1), f(n16)}}), {{3, 4, 8}, {f(d0), f(d1), f(d2)}}
+        BOTH_NARROW({{4, 7, 16}, {1, f(d1), f(n16)}}), {{3, 4, 8}, {f(d0), f(d1), f(d2)}},         \
+        {{3, 4, 6}, {f(d0), f(d1), f(d2)}}
 #define THREE_KEYS(tiny3, tiny4, tiny8, d0, d1, d2, n16)                                           \
     3, {THREE(SAME, d0, d1, d2, n16), THREE(MORE, d0, d1, d2, n16),                                \
         BOTH_TINY({{3, 4, 8}, {tiny3, tiny4, tiny8}}), [CLZ_FEW] = {{4, 7, 16}, {1, d1, n16}},     \
-        [CLZ_SCARCE] = {{6, 10, 16}, {2, 3, 6}}, [CLZ_DIGITS] = {{4, 7, 16}, {d0, d1, d2}}}
+        [CLZ_SCARCE] = {{7, 14, CLZ_LONG_KEY}, {3, 6, 5}},                                         \
+        [CLZ_DIGITS] = {{4, 7, 16}, {d0, d1, d2}}}
 
 #define WIDE(f, d3, d4, d7, d16) {{3, 4, 7, 16}, {f(d3), f(d4), f(d7), f(d16)}}
 #define FOUR(f, d3, d4, d7, d16, n16)                                                              \
     {{3, 4, 6, 12}, {f(d3), f(d4), f(d7), f(d16)}}, WIDE(f, d3, d4, d7, d16),                      \
-        WIDE(f, 1, d4, d7, n16), WIDE(f, 1, d4, n16, n16), WIDE(f, d3, d4, d7, d16)
-#define FOUR_KEYS(d3, d4, d7, d16, n16, ...)                                                       \
+        WIDE(f, 1, d4, d7, n16), WIDE(f, 1, d4, n16, n16), WIDE(f, d3, d4, d7, d16),               \
+        {{3, 6, 12, CLZ_LONG_KEY}, {f(d3), f(d4), f(d16), f(d16)}}
+#define FOUR_KEYS(d3, d4, d7, d16, n16, few4, few6, few10, few16)                                  \
     4, {FOUR(SAME, d3, d4, d7, d16, n16), FOUR(MORE, d3, d4, d7, d16, n16),                        \
-        BOTH_TINY(WIDE(TRIPLE, d3, d4, d7, n16)), ALL_FEW({{4, 6, 10, 16}, {__VA_ARGS__}})}
+        BOTH_TINY(WIDE(TRIPLE, d3, d4, d7, n16)),                                                  \
+        [CLZ_FEW] = {{4, 6, 10, 16}, {few4, few6, few10, few16}},                                  \
+        [CLZ_SCARCE] = {{4, 8, 16, CLZ_LONG_KEY}, {few4, few10, (few16) * 2 / 3, few16}},          \
+        [CLZ_DIGITS] = {{4, 6, 10, 16}, {few4, few6, few10, few16}}}
 
 static const struct clz_level levels[] = {
     /*        tiny  binary    text  narrow even     then the rest of struct clz_level */

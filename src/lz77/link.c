@@ -19,20 +19,28 @@ void clz_choose_chains(struct clz_lz77 *engine)
         clz_moves_at(engine->level->moves_at, engine->chains->key_bytes[engine->level->keys - 1]);
 }
 
+CLZ_INLINE uint32_t hash_key(const uint8_t *key, uint64_t low_factor, uint64_t high_factor,
+                             bool is_long)
+{
+    const uint64_t low = clz_load64(key), high = clz_load64(key + 8);
+    if (!is_long)
+        return clz_hash(low, low_factor, high, high_factor);
+    const uint64_t most = clz_fold(clz_fold(low, high), clz_load64(key + 16));
+    return clz_hash(clz_fold(most, clz_load64(key + 24)), low_factor, 0, 0);
+}
+
 /*
  * Hashes a group of positions before it touches the table, and writes their links last. That keeps
  * loads from waiting behind stores, and nearly doubles the speed on a virtual AMD Zen 3.
  */
 CLZ_INLINE void link_group(const uint8_t *restrict text, uint16_t *restrict head,
                            uint16_t *restrict prev, size_t first, size_t count, uint64_t low_factor,
-                           uint64_t high_factor)
+                           uint64_t high_factor, bool is_long)
 {
     uint16_t *entry[GROUP], link[GROUP];
 #pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
-        entry[i] = head + clz_hash(clz_load64(text + first + i), low_factor,
-                                   clz_load64(text + first + i + 8), high_factor);
-    }
+    for (size_t i = 0; i < count; i++)
+        entry[i] = head + hash_key(text + first + i, low_factor, high_factor, is_long);
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
         const uint16_t stamp = (uint16_t)(CLZ_WINDOW + first + i);
@@ -45,13 +53,13 @@ CLZ_INLINE void link_group(const uint8_t *restrict text, uint16_t *restrict head
 }
 
 CLZ_INLINE void link_positions(const uint8_t *text, uint16_t *head, uint16_t *prev, size_t count,
-                               uint64_t low_factor, uint64_t high_factor)
+                               uint64_t low_factor, uint64_t high_factor, bool is_long)
 {
     size_t first = 0;
     for (; first + GROUP <= count; first += GROUP)
-        link_group(text, head, prev, first, GROUP, low_factor, high_factor);
+        link_group(text, head, prev, first, GROUP, low_factor, high_factor, is_long);
     for (; first < count; first++)
-        link_group(text, head, prev, first, 1, low_factor, high_factor);
+        link_group(text, head, prev, first, 1, low_factor, high_factor, is_long);
 }
 
 static void link_stretch(struct clz_lz77 *engine, uint32_t key, uint32_t count)
@@ -69,11 +77,14 @@ static void link_stretch(struct clz_lz77 *engine, uint32_t key, uint32_t count)
         memset(head, 0, sizeof engine->head[key]);
 
     const uint64_t low_factor = clz_hash_factor(key_bytes, 0);
+    const uint64_t high_factor = clz_hash_factor(key_bytes, 1);
     if (key_bytes <= 8)
-        link_positions(engine->text + start, head, prev, whole_keys, low_factor, 0);
+        link_positions(engine->text + start, head, prev, whole_keys, low_factor, 0, false);
+    else if (key_bytes != CLZ_LONG_KEY)
+        link_positions(engine->text + start, head, prev, whole_keys, low_factor, high_factor,
+                       false);
     else
-        link_positions(engine->text + start, head, prev, whole_keys, low_factor,
-                       clz_hash_factor(key_bytes, 1));
+        link_positions(engine->text + start, head, prev, whole_keys, low_factor, high_factor, true);
     for (uint32_t i = whole_keys; i < count; i++)
         prev[i] = CLZ_WINDOW;
 }

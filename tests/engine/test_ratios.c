@@ -188,6 +188,28 @@ static void rounded_floats_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Sixteen bytes of these tell only two or four things, so the chains of such keys are crowded. */
+static void arrays_of_mostly_zeros_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000 };
+    struct rng rng = {13};
+    unsigned misses = 0;
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = at % 8 ? 0 : (uint8_t)rng_below(&rng, 3);
+    compare_with_zlib("labels", data, SIZE, &misses);
+    compare_with_libdeflate("labels", data, SIZE, &misses);
+    for (size_t at = 0; at < SIZE; at += sizeof(float)) {
+        const float masked =
+            (float)noise_within(&rng, 1 << 24) / 3e6F * (float)!rng_below(&rng, 20);
+        memcpy(data + at, &masked, sizeof masked);
+    }
+    compare_with_libdeflate("masked floats", data, SIZE, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
 static void counters_are_no_exception(void **state)
 {
     (void)state;
@@ -298,6 +320,7 @@ int main(void)
         cmocka_unit_test(images_and_sound_are_no_exception),
         cmocka_unit_test(tables_of_numbers_are_no_exception),
         cmocka_unit_test(rounded_floats_are_no_exception),
+        cmocka_unit_test(arrays_of_mostly_zeros_are_no_exception),
         cmocka_unit_test(counters_are_no_exception),
         cmocka_unit_test(records_of_few_words_are_no_exception),
         cmocka_unit_test(scraps_are_within_one_percent_and_a_byte_of_zlibs),

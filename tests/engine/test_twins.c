@@ -76,14 +76,14 @@ static void lengths_around_every_edge(void **state)
 }
 
 /* Adds stretches of words over so many byte values, and returns the chunk's kind. Eleven values
- * include the digits. */
-static uint32_t add_with_values(struct rng *rng, uint32_t values, bool records, uint32_t length,
+ * include the digits. Of each `record` bytes, all but one are padding. */
+static uint32_t add_with_values(struct rng *rng, uint32_t values, uint32_t record, uint32_t length,
                                 uint32_t history)
 {
     uint8_t *data = data_new(rng_next(rng), DATA_TEXT, history + length);
     const uint32_t first = values == 11 ? '0' : ' ';
     for (uint32_t i = 0; i < history + length; i++)
-        data[i] = (uint8_t)(records && i % 3 ? 1 : first + (data[i] + i / 300 * 23) % values);
+        data[i] = (uint8_t)(i % record ? 1 : first + (data[i] + i / 300 * 23) % values);
     rig_add("few or many values", (struct clz_input){data + history, length, history}, values % 4);
     uint32_t times_seen[256] = {0};
     for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++)
@@ -98,15 +98,17 @@ static void every_kind_of_chunk(void **state)
     static const uint32_t values[] = {4, 10, 11, 13, 30, 41, 95, 256};
     struct rng rng = {2};
     rig_clear();
-    uint32_t kinds = 1U << add_with_values(&rng, 100, false, 6000, CLZ_WINDOW - 6001);
-    kinds |= 1U << add_with_values(&rng, 40, false, 6000, 100);
-    kinds |= 1U << add_with_values(&rng, 90, true, 6000, CLZ_WINDOW);
-    kinds |= 1U << add_with_values(&rng, 90, true, CLZ_WINDOW + 1, CLZ_WINDOW);
-    kinds |= 1U << add_with_values(&rng, 20, true, 6000, CLZ_WINDOW);
-    kinds |= 1U << add_with_values(&rng, 20, true, CLZ_WINDOW + 1, CLZ_WINDOW);
+    uint32_t kinds = 1U << add_with_values(&rng, 100, 1, 6000, CLZ_WINDOW - 6001);
+    kinds |= 1U << add_with_values(&rng, 40, 1, 6000, 100);
+    kinds |= 1U << add_with_values(&rng, 90, 3, 6000, CLZ_WINDOW);
+    kinds |= 1U << add_with_values(&rng, 90, 3, CLZ_WINDOW + 1, CLZ_WINDOW);
+    kinds |= 1U << add_with_values(&rng, 20, 3, 6000, CLZ_WINDOW);
+    kinds |= 1U << add_with_values(&rng, 20, 3, CLZ_WINDOW + 1, CLZ_WINDOW);
+    kinds |= 1U << add_with_values(&rng, 90, 7, 6000, CLZ_WINDOW);
+    kinds |= 1U << add_with_values(&rng, 90, 7, CLZ_WINDOW + 1, CLZ_WINDOW);
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
-        kinds |= 1U << add_with_values(&rng, values[i], false, 6000, CLZ_WINDOW - 6000);
-        kinds |= 1U << add_with_values(&rng, values[i], false, CLZ_WINDOW + 1, CLZ_WINDOW);
+        kinds |= 1U << add_with_values(&rng, values[i], 1, 6000, CLZ_WINDOW - 6000);
+        kinds |= 1U << add_with_values(&rng, values[i], 1, CLZ_WINDOW + 1, CLZ_WINDOW);
     }
     assert_int_equal(kinds, (1U << CLZ_KINDS) - 1);
     compare_at_every_level();
