@@ -6,6 +6,7 @@
  */
 #include "deflate/recut.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #include "cl/rules.h"
@@ -20,17 +21,39 @@ enum {
     BOLDNESS_BITS = 60, /* off the estimate of a part, since its cuts have yet to slide */
 };
 
+/*
+ * What each value of a token's fields stands for, so that the loops over tokens have no branch. The
+ * lack of a second literal is NO_SYMBOL, which deflate does not use.
+ */
+enum { NO_SYMBOL = CLZ_FIRST_DISTANCE + CLZ_DISTANCE_SYMBOLS };
+static struct field {
+    uint16_t symbol, bytes;
+} firsts[CLZ_FIELD_MASK + 1], seconds[CLZ_ALONE + 1];
+static pthread_once_t tabulate_once = PTHREAD_ONCE_INIT;
+
+static void tabulate(void)
+{
+    for (uint16_t literal = 0; literal < CLZ_MATCH; literal++)
+        firsts[literal] = seconds[literal] = (struct field){literal, 1};
+    for (uint16_t length = CLZ_MIN_MATCH; length <= CLZ_MAX_MATCH; length++)
+        firsts[CLZ_MATCH + length - CLZ_MIN_MATCH] =
+            (struct field){(uint16_t)clz_length_symbol(length), length};
+    for (uint32_t symbol = 0; symbol < CLZ_DISTANCE_SYMBOLS; symbol++)
+        seconds[CLZ_MATCH + symbol].symbol = (uint16_t)(CLZ_FIRST_DISTANCE + symbol);
+    seconds[CLZ_ALONE].symbol = NO_SYMBOL;
+}
+
 static void add_tokens(struct clz_block *block, const uint32_t *tokens, uint32_t count)
 {
     uint32_t bytes = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t first = clz_first_field(tokens[i]), second = clz_second_field(tokens[i]);
-        const bool is_match = first >= CLZ_MATCH, alone = second == CLZ_ALONE;
-        const uint32_t length = clz_match_length(first);
-        block->count[is_match ? clz_length_symbol(length) : first]++;
-        block->count[is_match ? clz_distance_index(tokens[i]) : second] += !alone;
-        bytes += is_match ? length : 2U - alone;
+        const struct field first = firsts[clz_first_field(tokens[i])];
+        const struct field second = seconds[clz_second_field(tokens[i])];
+        block->count[first.symbol]++;
+        block->count[second.symbol]++;
+        bytes += first.bytes + second.bytes;
     }
+    block->count[NO_SYMBOL] = 0;
     block->bytes += bytes;
     block->tokens += count;
 }
@@ -60,37 +83,35 @@ static uint32_t real_bits(const struct clz_block *block)
     return clz_min(code.bits, 8 * (block->bytes + 5));
 }
 
-static void add_prices(int *price, const struct clz_block *block, int sign)
+/* Prices one alphabet without extra bits, which are the same on both sides of a cut. */
+static void add_prices(int *price, const struct clz_block *block, uint32_t first, uint32_t end,
+                       int sign)
 {
-    uint32_t total[2] = {0, 0};
-    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-        total[symbol >= CLZ_FIRST_DISTANCE] += block->count[symbol];
-    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-        price[symbol] += sign * (int)clz_path_price(symbol, block->count[symbol],
-                                                    total[symbol >= CLZ_FIRST_DISTANCE], 0);
-}
-
-static int token_price(const int *price, uint32_t token)
-{
-    const uint32_t first = clz_first_field(token), second = clz_second_field(token);
-    if (first >= CLZ_MATCH)
-        return price[clz_length_symbol(clz_match_length(token))] + price[clz_distance_index(token)];
-    return price[first] + (second == CLZ_ALONE ? 0 : price[second]);
+    uint32_t total = 0;
+    for (uint32_t symbol = first; symbol < end; symbol++)
+        total += block->count[symbol];
+    for (uint32_t symbol = first; symbol < end; symbol++)
+        price[symbol] += sign * (int)clz_path_price(0, block->count[symbol], total, 0);
 }
 
 static bool slide_once(struct clz_block *left, struct clz_block *right, const uint32_t *tokens)
 {
     int dearer_left[CLZ_SYMBOLS] = {0};
-    add_prices(dearer_left, left, 1);
-    add_prices(dearer_left, right, -1);
+    add_prices(dearer_left, left, 0, CLZ_LITLEN_SYMBOLS, 1);
+    add_prices(dearer_left, right, 0, CLZ_LITLEN_SYMBOLS, -1);
+    add_prices(dearer_left, left, CLZ_FIRST_DISTANCE, NO_SYMBOL, 1);
+    add_prices(dearer_left, right, CLZ_FIRST_DISTANCE, NO_SYMBOL, -1);
     const uint32_t cut = left->tokens, end = cut + clz_min(right->tokens - 1, SLIDE_TOKENS);
     uint32_t best = cut - clz_min(cut - 1, SLIDE_TOKENS);
     int sum = 0, least = 0;
     for (uint32_t i = best; i < end; i++) {
-        sum += token_price(dearer_left, tokens[i]);
+        sum += dearer_left[firsts[clz_first_field(tokens[i])].symbol] +
+               dearer_left[seconds[clz_second_field(tokens[i])].symbol];
         best = sum < least ? i + 1 : best;
         least = sum < least ? sum : least;
     }
+    if (best == cut)
+        return false;
 
     struct clz_block moved = {0}, new_left = *left, new_right = *right;
     add_tokens(&moved, tokens + clz_min(best, cut), clz_max(best, cut) - clz_min(best, cut));
@@ -181,6 +202,7 @@ bool clz_recut(const struct clz_parse *parse, uint32_t length,
 {
     const uint32_t *tokens = parse->tokens;
     struct clz_block next = parse->blocks[0], parts[MOST_PARTS];
+    pthread_once(&tabulate_once, tabulate);
     if (!is_true(&next, tokens))
         return false;
     for (uint32_t i = 1; i <= parse->block_count; i++) {
