@@ -1,6 +1,6 @@
 /*
  * Writes each block as the smallest of stored, fixed and dynamic. Sizes are known from the counts
- * before a bit is written, so a chunk that would pass its bound is stored whole instead.
+ * before a bit is written, so a chunk that would pass its bound is left to be stored whole.
  */
 #include "deflate/encode.h"
 
@@ -16,20 +16,30 @@ enum { MOST_STORED = 65535 };
 /* A header is a large part of a tiny chunk: these save 0.5% on files of 1 to 32 KiB. */
 enum { TINY_SMOOTHINGS = 2 };
 
+/* What follows the first byte of a stored block. Returns its end, and writes nothing past that. */
+static uint8_t *put_stored_body(uint8_t *out, const uint8_t *data, uint32_t size)
+{
+    for (uint32_t lengths = size | ~size << 16, i = 0; i < 4; i++)
+        *out++ = (uint8_t)(lengths >> 8 * i);
+    if (size)
+        clz_copy_away(out, data, size);
+    return out + size;
+}
+
 static void put_stored(struct clz_bits *bits, const uint8_t *data, uint32_t size, bool final)
 {
-    do {
-        const uint32_t now = clz_min(size, MOST_STORED);
-        size -= now;
-        clz_put_bits(bits, final && !size, 3);
-        clz_align_bits(bits);
-        clz_put_bits(bits, now | ~now << 16, 32);
-        if (now) {
-            clz_copy_away(bits->next, data, now);
-            bits->next += now;
-            data += now;
+    for (;; data += MOST_STORED, size -= MOST_STORED) {
+        const bool last = size <= MOST_STORED;
+        if (bits->count) {
+            clz_put_bits(bits, final && last, 3);
+            clz_align_bits(bits);
+        } else {
+            *bits->next++ = final && last;
         }
-    } while (size);
+        bits->next = put_stored_body(bits->next, data, clz_min(size, MOST_STORED));
+        if (last)
+            return;
+    }
 }
 
 static uint32_t stored_bits(const struct clz_bits *bits, uint32_t size)
@@ -40,27 +50,25 @@ static uint32_t stored_bits(const struct clz_bits *bits, uint32_t size)
 
 static void put_ending(struct clz_bits *bits, enum clz_ending ending)
 {
-    if (ending == CLZ_END_FINAL)
+    if (ending == CLZ_END_FINAL && bits->count)
         clz_align_bits(bits);
-    else if (ending != CLZ_END_ALIGNED || bits->count)
+    if (ending == CLZ_END_SYNC || ending == CLZ_END_RESTART || bits->count)
         put_stored(bits, NULL, 0, false);
     if (ending == CLZ_END_RESTART)
         put_stored(bits, NULL, 0, false);
 }
 
-enum outcome { WRITTEN, TOO_LARGE, REFUSED };
-
 struct writer {
     struct clz_bits bits;
     const uint8_t *limit;
-    uint32_t smoothings;
+    uint32_t length, smoothings;
     const uint8_t *data;    /* the next block's */
     const uint32_t *tokens; /* likewise */
     const uint8_t *final;   /* where the stream's data ends, if in this chunk */
-    enum outcome outcome;
+    enum clz_outcome outcome;
 };
 
-static enum outcome put_block(struct writer *writer, const struct clz_block *block)
+static enum clz_outcome put_block(struct writer *writer, const struct clz_block *block)
 {
     struct clz_bits *bits = &writer->bits;
     const bool final = writer->data + block->bytes == writer->final;
@@ -68,36 +76,38 @@ static enum outcome put_block(struct writer *writer, const struct clz_block *blo
     clz_choose_code(block->count, writer->smoothings, &code);
     const uint32_t size_bits = clz_min(code.bits, stored_bits(bits, block->bytes));
     const uint32_t end_bits = bits->count + size_bits;
-    if (end_bits / 8 > writer->limit - bits->next)
-        return TOO_LARGE;
-    if (size_bits < code.bits) {
+    const bool stored = size_bits < code.bits;
+    if (end_bits / 8 > writer->limit - bits->next || (stored && block->bytes == writer->length))
+        return CLZ_TO_STORE;
+    if (stored) {
         put_stored(bits, writer->data, block->bytes, final);
-        return clz_check_form(block, writer->tokens) ? WRITTEN : REFUSED;
+        return clz_check_form(block, writer->tokens) ? CLZ_WRITTEN : CLZ_REFUSED;
     }
     const uint8_t *end = bits->next + end_bits / 8;
     clz_put_header(bits, &code, final);
     const bool packed = clz_pack(bits, end, &code, block, writer->tokens, writer->data);
-    return packed && bits->next == end && bits->count == end_bits % 8 ? WRITTEN : REFUSED;
+    return packed && bits->next == end && bits->count == end_bits % 8 ? CLZ_WRITTEN : CLZ_REFUSED;
 }
 
 static void take_block(void *user, const struct clz_block *block)
 {
     struct writer *writer = user;
-    if (writer->outcome == WRITTEN)
+    if (writer->outcome == CLZ_WRITTEN)
         writer->outcome = put_block(writer, block);
-    if (writer->outcome == TOO_LARGE && !clz_check_form(block, writer->tokens))
-        writer->outcome = REFUSED;
+    if (writer->outcome == CLZ_TO_STORE && !clz_check_form(block, writer->tokens))
+        writer->outcome = CLZ_REFUSED;
     writer->data += block->bytes;
     writer->tokens += block->tokens;
 }
 
-static enum outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
-                               const struct clz_level *level, struct clz_input input,
-                               const struct clz_parse *parse, bool final)
+static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
+                                   const struct clz_level *level, struct clz_input input,
+                                   const struct clz_parse *parse, bool final)
 {
     struct writer writer = {
         .bits = *bits,
         .limit = limit,
+        .length = input.length,
         .smoothings =
             level->passes + (input.history + input.length < CLZ_WINDOW ? TINY_SMOOTHINGS : 0),
         .data = input.data,
@@ -105,36 +115,40 @@ static enum outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
         .final = final ? input.data + input.length : NULL,
     };
     if (!clz_check_parse(input, parse))
-        return REFUSED;
+        return CLZ_REFUSED;
     if (!level->recuts)
         for (uint32_t i = 0; i < parse->block_count; i++)
             take_block(&writer, &parse->blocks[i]);
     else if (!clz_recut(parse, input.length, take_block, &writer))
-        return REFUSED;
+        return CLZ_REFUSED;
     *bits = writer.bits;
     return writer.outcome;
 }
 
-bool clz_encode(int level, struct clz_input input, const struct clz_parse *parse,
-                enum clz_ending ending, uint8_t *out, size_t *out_bytes)
+enum clz_outcome clz_encode(int level, struct clz_input input, const struct clz_parse *parse,
+                            enum clz_ending ending, uint8_t *out, size_t *out_bytes)
 {
     const bool final = ending == CLZ_END_FINAL;
     const uint8_t *limit = out + clz_encode_bound(input.length, ending);
     struct clz_bits bits = {out, 0, 0};
-    enum outcome outcome = level ? WRITTEN : TOO_LARGE;
+    enum clz_outcome outcome = level ? CLZ_WRITTEN : CLZ_TO_STORE;
     if (level && input.length)
         outcome = put_blocks(&bits, limit, clz_level(level), input, parse, final);
     else if (level && final)
         clz_put_bits(&bits, 3, 10); /* a final fixed block that ends at once */
-    if (outcome == REFUSED)
-        return false;
+    if (outcome != CLZ_WRITTEN)
+        return outcome;
     put_ending(&bits, ending);
-    if (outcome == TOO_LARGE || bits.next > limit) {
-        bits = (struct clz_bits){out, 0, 0};
-        if (input.length || final)
-            put_stored(&bits, input.data, input.length, final);
-        put_ending(&bits, ending);
-    }
     *out_bytes = (size_t)(bits.next - out);
-    return true;
+    return bits.next > limit ? CLZ_TO_STORE : CLZ_WRITTEN;
+}
+
+size_t clz_store(struct clz_input input, enum clz_ending ending, uint8_t *out)
+{
+    const bool final = ending == CLZ_END_FINAL;
+    struct clz_bits bits = {out, 0, 0};
+    if (input.length || final)
+        put_stored(&bits, input.data, input.length, final);
+    put_ending(&bits, ending);
+    return (size_t)(bits.next - out);
 }

@@ -17,7 +17,7 @@ enum clz_ending {
 /* Bytes past the bound that clz_encode may scribble on. */
 enum { CLZ_ENCODE_SLACK = 2048 };
 
-/* The most that clz_encode returns: the chunk as stored blocks, and its ending. */
+/* The most that a chunk becomes, and what clz_store makes of one that is not empty. */
 static inline size_t clz_encode_bound(size_t length, enum clz_ending ending)
 {
     const size_t stored_blocks = length ? (length + 65534) / 65535 : 1;
@@ -25,14 +25,23 @@ static inline size_t clz_encode_bound(size_t length, enum clz_ending ending)
     return length + 5 * (stored_blocks + markers);
 }
 
+enum clz_outcome {
+    CLZ_WRITTEN,
+    CLZ_TO_STORE, /* the chunk is best stored whole, which is left to clz_store */
+    CLZ_REFUSED,
+};
+
 /*
  * `out` has room for the bound plus CLZ_ENCODE_SLACK. At level 0, and for an empty chunk, `parse`
  * is not read. Allocates nothing, and uses under 64 KiB of stack.
  *
- * The parse is not trusted. Returns false if a token is out of range, reaches before the history
+ * The parse is not trusted. It is refused if a token is out of range, reaches before the history
  * or has no code, if the counts give a wrong size, or if the blocks do not cover the chunk exactly.
  */
-bool clz_encode(int level, struct clz_input input, const struct clz_parse *parse,
-                enum clz_ending ending, uint8_t *out, size_t *out_bytes);
+enum clz_outcome clz_encode(int level, struct clz_input input, const struct clz_parse *parse,
+                            enum clz_ending ending, uint8_t *out, size_t *out_bytes);
+
+/* Writes the chunk as stored blocks, and returns their size. It needs no slack. */
+size_t clz_store(struct clz_input input, enum clz_ending ending, uint8_t *out);
 
 #endif

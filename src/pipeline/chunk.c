@@ -80,7 +80,15 @@ static clzip_status pack(struct job *job, const struct clz_parse *parse)
     uint8_t *out = block + (bgzf ? CLZ_BGZF_HEAD_BYTES : 0);
 
     size_t size = 0;
-    bool good = clz_encode(pipeline->level, job->input, parse, chunk->ending, out, &size);
+    const enum clz_outcome outcome =
+        clz_encode(pipeline->level, job->input, parse, chunk->ending, out, &size);
+    chunk->stores_late = outcome == CLZ_TO_STORE && chunk->borrowed && job->input.length &&
+                         !chunk->member->sink.write && !bgzf && !pipeline->verify;
+    if (chunk->stores_late)
+        size = clz_encode_bound(job->input.length, chunk->ending);
+    else if (outcome == CLZ_TO_STORE)
+        size = clz_store(job->input, chunk->ending, out);
+    bool good = outcome != CLZ_REFUSED;
     lap(job, CLZIP_STAT_ENCODE_NS);
     if (good && pipeline->verify) {
         if (!workspace->verifier)
@@ -128,6 +136,16 @@ static clzip_status encode(struct job *job)
     return pack(job, &parse);
 }
 
+/* By now the member and the device's buffer may be gone. */
+static void copy_out(const struct clz_batch *batch, size_t index)
+{
+    const struct clz_row *chunk = &batch->chunks[index];
+    const struct clz_input input = {.data = chunk->borrowed, .length = batch->spans[index].length};
+    const size_t done = chunk->stores_late ? clz_store(input, chunk->ending, chunk->target) : 0;
+    clz_copy_away(chunk->target + done, batch->out + chunk->out_offset + done,
+                  chunk->out_bytes - done);
+}
+
 static struct clz_input input_of(const struct clz_batch *batch, size_t index)
 {
     const struct clz_span span = batch->spans[index];
@@ -146,9 +164,9 @@ void clz_chunk_run(struct clz_batch *batch, enum clz_stage stage, size_t index,
     struct clz_row *chunk = &batch->chunks[index];
     struct job job = {batch, index, chunk, .workspace = workspace, .lap_ns = clz_now_ns()};
 
-    if (stage == CLZ_COPY) { /* by now the member may be gone */
+    if (stage == CLZ_COPY) {
         if (chunk->target)
-            clz_copy_away(chunk->target, batch->out + chunk->out_offset, chunk->out_bytes);
+            copy_out(batch, index);
         lap(&job, CLZIP_STAT_WRITE_NS);
         return;
     }

@@ -91,6 +91,7 @@ struct clz_row {
     /* From the workers. */
     uint32_t check;
     uint32_t out_bytes;
+    bool stores_late; /* COPY stores it straight from the caller's memory, which spares a copy */
     /* From the writer: where COPY puts the output, or NULL. */
     uint8_t *target;
 };

@@ -92,6 +92,17 @@ static void every_way_to_cut(void **state)
     clzip_context_free(ctx);
 }
 
+/* From memory to memory, such chunks are stored straight into the output. */
+static void chunks_of_noise_among_others(void **state)
+{
+    const struct bytes in = bytes_new(6, DATA_NOISE, RESTART + CHUNK + 100);
+    memcpy(in.data + 2 * CHUNK, *state, CHUNK + CHUNK / 2);
+    clzip_context *ctx = context_new(1, CLZIP_FORMAT_GZIP, 1);
+    assert_all_ways_agree(ctx, in);
+    clzip_context_free(ctx);
+    free(in.data);
+}
+
 static void every_level(void **state)
 {
     const struct bytes in = {*state, 70 * KIB};
@@ -155,6 +166,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_around_chunks_and_restarts),
         cmocka_unit_test(every_way_to_cut),
+        cmocka_unit_test(chunks_of_noise_among_others),
         cmocka_unit_test(every_level),
         cmocka_unit_test(items_of_a_batch),
     };

@@ -52,7 +52,15 @@ const struct encoded *encode_checked(const char *what, int level, struct clz_inp
     const size_t bound = clz_encode_bound(input.length, ending), room = bound + CLZ_ENCODE_SLACK;
     uint8_t *buffer = support_alloc(room + 2 * GUARD_BYTES), *out = buffer + GUARD_BYTES;
     memset(buffer, GUARD, room + 2 * GUARD_BYTES);
-    const bool accepted = clz_encode(level, input, parse, ending, out, &encoded.size);
+    const enum clz_outcome outcome = clz_encode(level, input, parse, ending, out, &encoded.size);
+    const bool accepted = outcome != CLZ_REFUSED;
+    if (outcome == CLZ_TO_STORE) {
+        memset(out, GUARD, room);
+        encoded.size = clz_store(input, ending, out);
+        require(what, encoded.size == bound || !input.length, "stored in other than the bound");
+        for (size_t i = encoded.size; i < room; i++)
+            require(what, out[i] == GUARD, "a write past the stored blocks");
+    }
     for (size_t i = 0; i < GUARD_BYTES; i++)
         require(what, buffer[i] == GUARD && out[room + i] == GUARD, "a write outside the room");
     if (accepted) {
