@@ -20,7 +20,7 @@ judge(global const struct clz_chunk *chunks, global struct clz_block *blocks,
         bits = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id < count)
-        atomic_add(&bits, clz_block_bits(&blocks[id]));
+        atomic_add(&bits, clz_judged_bits(&blocks[id], chunks[index].kind));
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     if (pass < CLZ_SECOND_START) {

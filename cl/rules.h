@@ -56,9 +56,12 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
         digits += byte >= '0' && byte <= '9' && count[byte];
     }
     const uint32_t some = CLZ_KIND_SAMPLES / 16;
-    if (bytes_with_history < CLZ_WINDOW)
-        return bytes_with_history >= 2048 && 2 * (count[0] + control + high) < some ? CLZ_TINY_TEXT
-                                                                                    : CLZ_TINY;
+    if (bytes_with_history < 2048)
+        return CLZ_TINY;
+    /* Even a tiny chunk counts as one of few values, unless they are parts of wider numbers. */
+    const bool few_bytes = values <= 12 && !high && 2 * count[0] < CLZ_KIND_SAMPLES;
+    if (bytes_with_history < CLZ_WINDOW && !few_bytes)
+        return 2 * (count[0] + control + high) < some ? CLZ_TINY_TEXT : CLZ_TINY;
     /* Half this many values, all equally common, would give the same squares. */
     const uint32_t halves = 2 * CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES / clz_max(squares, 1);
     if (values <= 12)
@@ -82,6 +85,11 @@ CLZ_RULE bool clz_is_binary(uint32_t kind)
 {
     const uint32_t base = kind % CLZ_SMALL;
     return kind < CLZ_TINY && (base == CLZ_BINARY || base == CLZ_EVEN || base == CLZ_SPARSE);
+}
+
+CLZ_RULE bool clz_has_few_values(uint32_t kind)
+{
+    return kind == CLZ_FEW || kind == CLZ_SCARCE;
 }
 
 /* ---- Hashes ---- */
@@ -280,6 +288,16 @@ CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total
     return clz_price(symbol, count, total, 11 * CLZ_BIT);
 }
 
+/*
+ * What the lazy parse adds to a literal's price. Codes for so few values are far longer than their
+ * entropy, and without this the parse settles on hardly any matches: 4% on three values. A level
+ * with two starts tries cheap matches by itself.
+ */
+CLZ_RULE uint32_t clz_literal_toll(uint32_t kind, uint32_t two_starts)
+{
+    return clz_has_few_values(kind) && !two_starts ? 3 * CLZ_BIT / 8 : 0;
+}
+
 /* Prices for a chunk's first tile, from how often each byte occurs in its `bytes` bytes. */
 CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t bytes, uint32_t kind)
 {
@@ -343,7 +361,7 @@ CLZ_RULE bool clz_is_among_last(uint32_t pass, uint32_t passes, uint32_t last)
 /* The last pass does, and all do for few values, whose codes are far from their entropy. */
 CLZ_RULE bool clz_prices_by_code(uint32_t pass, uint32_t passes, uint32_t kind)
 {
-    return kind == CLZ_FEW || kind == CLZ_SCARCE || pass + 1 == passes;
+    return clz_has_few_values(kind) || pass + 1 == passes;
 }
 
 /* ---- The lazy rule ---- */
@@ -427,6 +445,15 @@ CLZ_RULE uint32_t clz_block_bits(CLZ_GLOBAL const struct clz_block *block)
         extra_bits += n * clz_extra_bits(symbol);
     }
     return clz_estimated_bits(estimate) + extra_bits;
+}
+
+/* What a start is judged by. Entropy flatters literals of few values. */
+CLZ_RULE uint32_t clz_judged_bits(CLZ_GLOBAL const struct clz_block *block, uint32_t kind)
+{
+    uint32_t literals = 0;
+    for (uint32_t literal = 0; literal < CLZ_MATCH && clz_has_few_values(kind); literal++)
+        literals += block->count[literal];
+    return clz_block_bits(block) + literals / 8;
 }
 
 #endif

@@ -85,7 +85,7 @@ struct clz_block {
 /*
  * Kinds of chunk, by the byte values that they use. The fewer, the cheaper a literal and the more
  * crowded a short key's chain, so the longer the best keys. A small chunk, such as a BGZF block,
- * is searched deeper, and a tiny one needs all of its few matches, whatever its bytes.
+ * is searched deeper, and a tiny one needs all of its few matches, unless it has few values.
  */
 #define CLZ_BINARY 0
 #define CLZ_TEXT 1

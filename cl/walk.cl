@@ -248,7 +248,8 @@ walk(global const uint *in, global const struct clz_chunk *chunks, constant stru
             atomic_add(&walk->total[upper_symbol >= CLZ_FIRST_DISTANCE], upper_seen);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        walk->price[id] = clz_lazy_price(id, seen, walk->total[0]);
+        walk->price[id] = clz_lazy_price(id, seen, walk->total[0]) +
+                          clz_literal_toll(chunk.kind, level->two_starts);
         if (upper_symbol < CLZ_SYMBOLS)
             walk->price[upper_symbol] = clz_lazy_price(
                 upper_symbol, upper_seen, walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]);

@@ -6,7 +6,7 @@ void clz_judge(struct clz_lz77 *engine, uint32_t pass)
     struct clz_draft *drafts = engine->drafts;
     uint32_t bits = 0;
     for (uint32_t i = 0; i < engine->block_count; i++)
-        bits += clz_block_bits(&engine->blocks[i]);
+        bits += clz_judged_bits(&engine->blocks[i], engine->kind);
 
     if (pass < CLZ_SECOND_START) {
         drafts->bits = bits;

@@ -15,23 +15,23 @@
 #define BOTH_TINY(...) [CLZ_TINY] = __VA_ARGS__, [CLZ_TINY_TEXT] = __VA_ARGS__
 
 #define ONE(f, b, t, n, e)                                                                         \
-    {{3}, {f(b)}}, {{5}, {f(t)}}, BOTH_NARROW({{6}, {f(n)}}), {{3}, {f(e)}}, {{3}, {f(b)}}
+    {{3}, {f(b)}}, {{5}, {f(t)}}, {{6}, {f(n)}}, {{5}, {f(e)}}, {{3}, {f(e)}}, {{5}, {f(b)}}
 #define ONE_KEY(tiny, b, t, n, e)                                                                  \
     1, {ONE(SAME, b, t, n, e), ONE(MORE, b, t, n, e), BOTH_TINY({{3}, {tiny}}),                    \
         [CLZ_FEW] = {{6}, {n}}, [CLZ_SCARCE] = {{9}, {2}}, [CLZ_DIGITS] = {{4}, {b}}}
 
-#define TWO(f, b3, b5, t4, t8, n5, n12, e4)                                                        \
-    {{3, 5}, {f(b3), f(b5)}}, {{4, 8}, {f(t4), f(t8)}}, BOTH_NARROW({{5, 12}, {f(n5), f(n12)}}),   \
-        {{3, 4}, {2, f(e4)}}, {{3, 5}, {f(b3), f(b5)}}
-#define TWO_KEYS(tiny3, tiny5, b3, b5, t4, t8, n5, n12, e4)                                        \
-    2, {TWO(SAME, b3, b5, t4, t8, n5, n12, e4), TWO(DOUBLE, b3, b5, t4, t8, n5, n12, e4),          \
+#define TWO(f, b3, b5, t4, t7, n5, n12, e4)                                                        \
+    {{3, 5}, {f(b3), f(b5)}}, {{4, 7}, {f(t4), f(t7)}}, BOTH_NARROW({{5, 12}, {f(n5), f(n12)}}),   \
+        {{3, 4}, {2, f(e4)}}, {{3, 6}, {f(b3), f(e4)}}
+#define TWO_KEYS(tiny3, tiny5, b3, b5, t4, t7, n5, n12, e4)                                        \
+    2, {TWO(SAME, b3, b5, t4, t7, n5, n12, e4), TWO(DOUBLE, b3, b5, t4, t7, n5, n12, e4),          \
         BOTH_TINY({{3, 5}, {tiny3, tiny5}}), [CLZ_FEW] = {{6, 12}, {n5, n12}},                     \
-        [CLZ_SCARCE] = {{8, 12}, {2, n12}}, [CLZ_DIGITS] = {{4, 8}, {t4, t8}}}
+        [CLZ_SCARCE] = {{9, 14}, {3, n12}}, [CLZ_DIGITS] = {{4, 8}, {t4, t7}}}
 
 #define THREE(f, d0, d1, d2, n16)                                                                  \
     {{3, 4, 6}, {f(d0), f(d1), f(d2)}}, {{4, 7, 16}, {f(d0), f(d1), f(d2)}},                       \
         BOTH_NARROW({{4, 7, 16}, {1, f(d1), f(n16)}}), {{3, 4, 8}, {f(d0), f(d1), f(d2)}},         \
-        {{3, 4, 6}, {f(d0), f(d1), f(d2)}}
+        {{3, 6, 12}, {f(d0), f(d1), f(d2)}}
 #define THREE_KEYS(tiny3, tiny4, tiny8, d0, d1, d2, n16)                                           \
     3, {THREE(SAME, d0, d1, d2, n16), THREE(MORE, d0, d1, d2, n16),                                \
         BOTH_TINY({{3, 4, 8}, {tiny3, tiny4, tiny8}}), [CLZ_FEW] = {{4, 7, 16}, {1, d1, n16}},     \
@@ -45,7 +45,7 @@
         {{3, 6, 12, CLZ_LONG_KEY}, {f(d3), f(d4), f(d16), f(d16)}}
 #define FOUR_KEYS(d3, d4, d7, d16, n16, few4, few6, few10, few16)                                  \
     4, {FOUR(SAME, d3, d4, d7, d16, n16), FOUR(MORE, d3, d4, d7, d16, n16),                        \
-        BOTH_TINY(WIDE(TRIPLE, d3, d4, d7, n16)),                                                  \
+        BOTH_TINY({{3, 4, 8, 16}, {TRIPLE(d3), TRIPLE(d4), TRIPLE(d7) + 32, TRIPLE(n16)}}),        \
         [CLZ_FEW] = {{4, 6, 10, 16}, {few4, few6, few10, few16}},                                  \
         [CLZ_SCARCE] = {{4, 8, 16, CLZ_LONG_KEY}, {few4, few10, (few16) * 2 / 3, few16}},          \
         [CLZ_DIGITS] = {{4, 6, 10, 16}, {few4, few6, few10, few16}}}
@@ -56,8 +56,8 @@ static const struct clz_level levels[] = {
     {ONE_KEY(   16,      4,      3,      3,   6),      12, 12,  64, 16,  0, 48, 0, 0, 0, 0, 8},
     {ONE_KEY(   32,      8,      4,      4,  10),       8, 16,  64, 24,  0, 48, 0, 0, 0, 0, 8},
     {TWO_KEYS( 8,  32,  2,  3,  2,  3,  2, 2,   4),     5, 16,  64, 64,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(16,  64,  2,  4,  3,  4,  2, 3,   6),     5, 20, 128, 64,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(32, 128,  2,  6,  3,  6,  3, 3,  10),     5, 40, 128, 64,  0, 32, 0, 0, 0, 0, 4},
+    {TWO_KEYS(16,  64,  2,  4,  2,  4,  2, 3,   6),     5, 20, 128, 64,  0, 32, 0, 0, 0, 0, 4},
+    {TWO_KEYS(32, 128,  2,  6,  2,  6,  3, 3,  10),     5, 40, 128, 64,  0, 32, 0, 0, 0, 0, 4},
     {TWO_KEYS(32, 128,  2,  4,  3,  4,  2, 3,   6),     5, 24, 258, 64, 16, 32, 1, 0, 0, 0, 4},
     /*            tiny       others   narrow */
     {THREE_KEYS(4, 16, 64,   2, 4, 4,   5),             5, 48, 258, 64, 16, 32, 1, 0, 0, 0, 2},

@@ -5,7 +5,7 @@
 #include "lz77/match.h"
 
 struct walk {
-    uint32_t patience, favour;
+    uint32_t patience, favour, toll;
     uint32_t position;
     uint32_t *token;
     uint32_t seen[CLZ_SYMBOLS]; /* fading counts */
@@ -40,6 +40,7 @@ static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
     memset(walk->seen, 0, sizeof walk->seen);
     walk->patience = engine->level->patience;
     walk->favour = clz_favour(engine->level->favour, engine->kind);
+    walk->toll = clz_literal_toll(engine->kind, engine->level->two_starts);
 }
 
 CLZ_INLINE void learn_prices(const struct clz_piece *tile, struct walk *walk)
@@ -57,8 +58,9 @@ CLZ_INLINE void learn_prices(const struct clz_piece *tile, struct walk *walk)
     const uint32_t unseen = clz_lazy_price(0, 0, litlens);
     for (uint32_t symbol = 0; symbol < CLZ_MATCH; symbol++)
         walk->price[symbol] =
-            (uint16_t)(walk->seen[symbol] ? clz_lazy_price(symbol, walk->seen[symbol], litlens)
-                                          : unseen);
+            (uint16_t)(walk->toll + (walk->seen[symbol]
+                                         ? clz_lazy_price(symbol, walk->seen[symbol], litlens)
+                                         : unseen));
     for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_FIRST_DISTANCE; symbol++)
         walk->price[symbol] = (uint16_t)clz_lazy_price(symbol, walk->seen[symbol], litlens);
     for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < CLZ_SYMBOLS; symbol++)

@@ -210,6 +210,32 @@ static void arrays_of_mostly_zeros_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Genotypes, quiet sound and labels: the fewer the values, the longer the matches that pay. */
+static void small_integers_are_no_exception(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name;
+        size_t size, width, values;
+    } arrays[] = {
+        {"three values", 300000, 1, 3}, {"dice", 300000, 2, 6},
+        {"classes", 300000, 4, 30},     {"a few of three values", 8000, 1, 3},
+        {"a few codes", 8000, 8, 100},
+    };
+    struct rng rng = {14};
+    unsigned misses = 0;
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
+        const size_t size = arrays[i].size;
+        uint8_t *data = support_alloc(size);
+        for (size_t at = 0; at < size; at++)
+            data[at] = at % arrays[i].width ? 0 : (uint8_t)rng_below(&rng, arrays[i].values);
+        compare_with_zlib(arrays[i].name, data, size, &misses);
+        compare_with_libdeflate(arrays[i].name, data, size, &misses);
+        free(data);
+    }
+    assert_int_equal(misses, 0);
+}
+
 static void counters_are_no_exception(void **state)
 {
     (void)state;
@@ -321,6 +347,7 @@ int main(void)
         cmocka_unit_test(tables_of_numbers_are_no_exception),
         cmocka_unit_test(rounded_floats_are_no_exception),
         cmocka_unit_test(arrays_of_mostly_zeros_are_no_exception),
+        cmocka_unit_test(small_integers_are_no_exception),
         cmocka_unit_test(counters_are_no_exception),
         cmocka_unit_test(records_of_few_words_are_no_exception),
         cmocka_unit_test(scraps_are_within_one_percent_and_a_byte_of_zlibs),
