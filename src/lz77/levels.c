@@ -42,7 +42,7 @@
 #define FOUR(f, d3, d4, d7, d16, n16)                                                              \
     {{3, 4, 6, 12}, {f(d3), f(d4), f(d7), f(d16)}}, WIDE(f, d3, d4, d7, d16),                      \
         WIDE(f, 1, d4, d7, n16), WIDE(f, 1, d4, n16, n16), WIDE(f, d3, d4, d7, d16),               \
-        {{3, 6, 12, CLZ_LONG_KEY}, {f(d3), f(d4), f(d16), f(d16)}}
+        {{3, 7, 11, CLZ_LONG_KEY}, {f(d3), f(d4), f(d16), f(d16)}}
 #define FOUR_KEYS(d3, d4, d7, d16, n16, few4, few6, few10, few16)                                  \
     4, {FOUR(SAME, d3, d4, d7, d16, n16), FOUR(MORE, d3, d4, d7, d16, n16),                        \
         BOTH_TINY({{3, 4, 8, 16}, {TRIPLE(d3), TRIPLE(d4), TRIPLE(d7) + 32, TRIPLE(n16)}}),        \
