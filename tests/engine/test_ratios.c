@@ -189,6 +189,14 @@ static void rounded_floats_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+static uint8_t *new_integers(struct rng *rng, size_t size, size_t width, size_t values)
+{
+    uint8_t *data = support_alloc(size);
+    for (size_t at = 0; at < size; at++)
+        data[at] = at % width ? 0 : (uint8_t)rng_below(rng, values);
+    return data;
+}
+
 /* Sixteen bytes of these tell only two or four things, so the chains of such keys are crowded. */
 static void arrays_of_mostly_zeros_are_no_exception(void **state)
 {
@@ -196,9 +204,7 @@ static void arrays_of_mostly_zeros_are_no_exception(void **state)
     enum { SIZE = 200000 };
     struct rng rng = {13};
     unsigned misses = 0;
-    uint8_t *data = support_alloc(SIZE);
-    for (size_t at = 0; at < SIZE; at++)
-        data[at] = at % 8 ? 0 : (uint8_t)rng_below(&rng, 3);
+    uint8_t *data = new_integers(&rng, SIZE, 8, 3);
     compare_with_zlib("labels", data, SIZE, &misses);
     compare_with_libdeflate("labels", data, SIZE, &misses);
     for (size_t at = 0; at < SIZE; at += sizeof(float)) {
@@ -228,9 +234,7 @@ static void small_integers_are_no_exception(void **state)
     unsigned misses = 0;
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
         const size_t size = arrays[i].size;
-        uint8_t *data = support_alloc(size);
-        for (size_t at = 0; at < size; at++)
-            data[at] = at % arrays[i].width ? 0 : (uint8_t)rng_below(&rng, arrays[i].values);
+        uint8_t *data = new_integers(&rng, size, arrays[i].width, arrays[i].values);
         compare_with_zlib(arrays[i].name, data, size, &misses);
         if (arrays[i].at_level_12)
             compare_with_libdeflate(arrays[i].name, data, size, &misses);
