@@ -32,14 +32,14 @@ static inline uint hash_key(struct linker linker, uint position)
 {
     global const uint *in = linker.in;
     const uint at = linker.first + min(position, linker.size);
-    const ulong low = load64(in, at);
+    ulong low = load64(in, at);
     if (!linker.high_factor)
         return clz_hash(low, linker.low_factor, 0, 0);
-    const ulong high = load64(in + 2, at);
-    if (linker.key_bytes != CLZ_LONG_KEY)
-        return clz_hash(low, linker.low_factor, high, linker.high_factor);
-    const ulong most = clz_fold(clz_fold(low, high), load64(in + 4, at));
-    return clz_hash(clz_fold(most, load64(in + 6, at)), linker.low_factor, 0, 0);
+    if (linker.key_bytes <= CLZ_PLAIN_KEY)
+        return clz_hash(low, linker.low_factor, load64(in + 2, at), linker.high_factor);
+    for (uint done = 8; done < linker.key_bytes; done += 8)
+        low = clz_fold(low, load64(in + done / 4, at));
+    return clz_hash(low, linker.low_factor, 0, 0);
 }
 
 static inline uint stamp_of(uint position)

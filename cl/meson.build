@@ -1,6 +1,8 @@
 # In the order in which they are joined into one program.
 kernel_files = files(
   'types.h',
+  'twins.h',
+  'kinds.h',
   'rules.h',
   'tree.h',
   'batch.h',

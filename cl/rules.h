@@ -5,92 +5,9 @@
 #ifndef CLZ_RULES_H
 #define CLZ_RULES_H
 
-#ifdef __OPENCL_VERSION__
-#define CLZ_RULE static inline
-#define CLZ_GLOBAL global
-#define CLZ_LOCAL local
-#define CLZ_TOP_BIT(x) (31 - clz((uint)(x)))
-#else
-#include <stdbool.h>
-
-#include "cl/types.h"
-#define CLZ_RULE static inline __attribute__((always_inline))
-#define CLZ_GLOBAL
-#define CLZ_LOCAL
-#define CLZ_TOP_BIT(x) ((uint32_t)(31 ^ __builtin_clz(x)))
+#ifndef __OPENCL_VERSION__
+#include "cl/kinds.h"
 #endif
-
-CLZ_RULE uint32_t clz_min(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
-
-CLZ_RULE uint32_t clz_max(uint32_t a, uint32_t b)
-{
-    return a > b ? a : b;
-}
-
-/* ---- Kinds of chunk ---- */
-
-#define CLZ_KIND_SAMPLES 1024
-
-/* Each stretch of the chunk has a sample, in a place that no size of record keeps step with. */
-CLZ_RULE uint32_t clz_kind_offset(uint32_t sample, uint32_t length)
-{
-    const uint32_t scatter = (sample * sample * 0x9E3779B1U) >> 24;
-    return (sample * length + scatter * length / 256) / CLZ_KIND_SAMPLES;
-}
-
-/*
- * `count` has how many samples had each byte value. Images and sensor readings may have as few
- * values as text, but use them evenly, so their literals are dear and their short matches pay.
- */
-CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_history)
-{
-    uint32_t values = 0, squares = 0, control = 0, high = 0, digits = 0;
-    for (uint32_t byte = 0; byte < 256; byte++) {
-        values += count[byte] != 0;
-        squares += count[byte] * count[byte];
-        control += byte && byte < ' ' && (byte < '\t' || byte > '\r') ? count[byte] : 0;
-        high += byte > '~' ? count[byte] : 0;
-        digits += byte >= '0' && byte <= '9' && count[byte];
-    }
-    const uint32_t some = CLZ_KIND_SAMPLES / 16;
-    if (bytes_with_history < 2048)
-        return CLZ_TINY;
-    /* Even a tiny chunk counts as one of few values, unless they are parts of wider numbers. */
-    const bool few_bytes = values <= 12 && !high && 2 * count[0] < CLZ_KIND_SAMPLES;
-    if (bytes_with_history < CLZ_WINDOW && !few_bytes)
-        return 2 * (count[0] + control + high) < some ? CLZ_TINY_TEXT : CLZ_TINY;
-    /* Half this many values, all equally common, would give the same squares. */
-    const uint32_t halves = 2 * CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES / clz_max(squares, 1);
-    if (values <= 12)
-        return digits == 10 ? CLZ_DIGITS : halves < 9 ? CLZ_SCARCE : CLZ_FEW;
-    const uint32_t small = bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL : 0;
-    const bool like_code = count[0] >= some && values > 2 * halves;
-    if (halves >= (control + high >= some ? 48 : 72) && !like_code)
-        return small + CLZ_EVEN;
-    if (halves < 4 && values > 24 && 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0])
-        return small + CLZ_SPARSE;
-    if (values <= 40 && halves < 32)
-        return small + (count[0] + control + high >= some ? CLZ_ROUND : CLZ_NARROW);
-    /* Zeros beside ASCII are padding or UTF-16. Beside other bytes they are parts of numbers, as
-     * are even a few control bytes beside high ones. */
-    const bool numbers = count[0] >= some ? 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0]
-                                          : 4 * control >= some && high >= 2 * some;
-    return small + (values >= 150 || control >= some || numbers ? CLZ_BINARY : CLZ_TEXT);
-}
-
-CLZ_RULE bool clz_is_binary(uint32_t kind)
-{
-    const uint32_t base = kind % CLZ_SMALL;
-    return kind < CLZ_TINY && (base == CLZ_BINARY || base == CLZ_EVEN || base == CLZ_SPARSE);
-}
-
-CLZ_RULE bool clz_has_few_values(uint32_t kind)
-{
-    return kind == CLZ_FEW || kind == CLZ_SCARCE;
-}
 
 /* ---- Hashes ---- */
 
@@ -306,7 +223,7 @@ CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t byte
     if (symbol < CLZ_MATCH)
         return clz_lazy_price(symbol, count, bytes) + (shares ? CLZ_BIT : CLZ_BIT / 2);
     /* A tiny chunk has no time to learn, and may get the fixed code, in which every match pays. */
-    const uint32_t bits = kind == CLZ_TINY ? 1 : clz_is_binary(kind) ? 2 : 4;
+    const uint32_t bits = clz_is_tiny_binary(kind) ? 1 : clz_is_binary(kind) ? 2 : 4;
     return CLZ_BIT * (bits + clz_extra_bits(symbol));
 }
 
@@ -319,7 +236,8 @@ CLZ_RULE uint32_t clz_faded(uint32_t count)
 /*
  * Passes settle on the nearest parse whose prices agree with it, which may be up to 1% from the
  * best. Two starts reach two such parses: one from cheap matches, one from flat prices. Each gets
- * one more pass, and then is judged.
+ * one more pass, and then is judged. Where a byte tells little, flat prices already favour matches,
+ * so the first start has cheap literals instead.
  */
 #define CLZ_FIRST_START 0
 #define CLZ_SECOND_START 2
@@ -327,13 +245,15 @@ CLZ_RULE uint32_t clz_faded(uint32_t count)
 CLZ_RULE uint32_t clz_start_price(uint32_t symbol, uint32_t price, uint32_t pass, uint32_t kind)
 {
     const uint32_t extra = CLZ_BIT * clz_extra_bits(symbol);
-    if (pass == CLZ_SECOND_START && kind == CLZ_TINY) /* so far it has only tried cheap matches */
+    if (pass == CLZ_SECOND_START && clz_is_tiny_binary(kind)) /* it has only tried cheap matches */
         return symbol < CLZ_MATCH ? price : 6 * CLZ_BIT + extra;
     if (pass == CLZ_SECOND_START)
         return (symbol < CLZ_MATCH ? 4 * CLZ_BIT : 5 * CLZ_BIT) + extra;
+    if (pass == CLZ_FIRST_START && (kind == CLZ_SCARCE || kind == CLZ_THIN))
+        return (symbol < CLZ_MATCH ? 5 * CLZ_BIT / 2 : 5 * CLZ_BIT) + extra;
     if (pass != CLZ_FIRST_START || symbol < CLZ_MATCH)
         return price;
-    const uint32_t eighths = kind == CLZ_TINY || clz_is_binary(kind) ? 4 : 5;
+    const uint32_t eighths = clz_is_binary(kind) ? 4 : 5;
     return (price - extra) * eighths / 8 + extra;
 }
 
@@ -369,7 +289,13 @@ CLZ_RULE bool clz_prices_by_code(uint32_t pass, uint32_t passes, uint32_t kind)
 /* A price off 3-byte matches. In 16-bit data they only pay all together; text needs none. */
 CLZ_RULE uint32_t clz_favour(uint32_t level_favour, uint32_t kind)
 {
-    return kind == CLZ_TINY || clz_is_binary(kind) ? level_favour : 0;
+    return clz_is_binary(kind) ? level_favour : 0;
+}
+
+/* Small numbers cost least in a parse that keeps in step with them, which a literal upsets. */
+CLZ_RULE int clz_patience(uint32_t level_patience, uint32_t kind)
+{
+    return (int)level_patience - (clz_is_shorts(kind) ? 4 * CLZ_BIT : 0);
 }
 
 /*
@@ -390,11 +316,11 @@ CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, ui
  * fit over text, code, tables and numbers.
  */
 CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t literal_price,
-                                 uint32_t next_length, uint32_t next_price, uint32_t patience)
+                                 uint32_t next_length, uint32_t next_price, int patience)
 {
     const uint32_t gained_bytes = next_length + 1 - length;
-    return literal_price / 2 + next_price + CLZ_BIT <
-           price + patience + 5 * CLZ_BIT / 2 * gained_bytes;
+    return (int)(literal_price / 2 + next_price + CLZ_BIT) <
+           (int)(price + 5 * CLZ_BIT / 2 * gained_bytes) + patience;
 }
 
 /* ---- Blocks ---- */

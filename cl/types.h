@@ -35,8 +35,8 @@ typedef ulong uint64_t;
 
 #define CLZ_HASH_BITS 14
 #define CLZ_MAX_KEYS 4
-/* Where one or two values fill a chunk, even the chains of 16-byte keys are crowded. */
-#define CLZ_LONG_KEY 32
+/* A longer key is whole words, folded into one. */
+#define CLZ_PLAIN_KEY 16
 /* Links beyond its depth that the search for the longest match gets for its first long one. */
 #define CLZ_LONG_STEPS 2
 /* The search for several matches also weighs the keys inside the best, this many bytes apart. */
@@ -83,29 +83,37 @@ struct clz_block {
 };
 
 /*
- * Kinds of chunk, by the byte values that they use. The fewer, the cheaper a literal and the more
- * crowded a short key's chain, so the longer the best keys. A small chunk, such as a BGZF block,
- * is searched deeper, and a tiny one needs all of its few matches, unless it has few values.
+ * Kinds of chunk, by the byte values that they use and the width of their numbers. The fewer the
+ * values, the cheaper a literal and the more crowded a short key's chain, so the longer the best
+ * keys. A small chunk, such as a BGZF block, is searched deeper, and a tiny one needs all of its
+ * few matches, unless it has few values.
  */
 #define CLZ_BINARY 0
 #define CLZ_TEXT 1
 #define CLZ_NARROW 2
-#define CLZ_ROUND 3  /* narrow, but no text: small integers and rounded floats */
-#define CLZ_EVEN 4   /* many values, about equally common: images, sound, base64 */
-#define CLZ_SPARSE 5 /* mostly one value, and the rest no text */
-#define CLZ_SMALL 6  /* added to one of the above */
-#define CLZ_TINY 12
-#define CLZ_TINY_TEXT 13 /* ASCII, and enough of it for a dynamic code */
-#define CLZ_FEW 14       /* up to a dozen values */
-#define CLZ_SCARCE 15    /* of which so few are common that every chain is walked to its depth */
-#define CLZ_DIGITS 16    /* of which ten are the digits: counters repeat only a few at a time */
-#define CLZ_KINDS 17
+#define CLZ_ROUND 3         /* narrow, but no text: small integers and rounded floats */
+#define CLZ_EVEN 4          /* many values, about equally common: images, sound, base64 */
+#define CLZ_SPARSE 5        /* mostly one value, and the rest no text */
+#define CLZ_RECURRING 6     /* numbers that come back whole, such as readings to two decimals */
+#define CLZ_SHORTS 7        /* numbers of 16 bits */
+#define CLZ_NARROW_SHORTS 8 /* the same, and small */
+#define CLZ_LONGS 9         /* numbers of 64 bits, each much like the one before */
+#define CLZ_SMALL 10        /* added to one of the above */
+#define CLZ_FEW 20          /* up to a dozen values */
+#define CLZ_SCARCE 21       /* of which so few are common that every chain is walked to its depth */
+#define CLZ_DIGITS 22       /* of which ten are the digits: counters repeat only a few at a time */
+#define CLZ_THIN 23         /* a few values among zeros, so that even 32 bytes tell little */
+#define CLZ_TINY_TEXT 24    /* ASCII, and enough of it for a dynamic code */
+#define CLZ_TINY 25         /* this and the rest may get the fixed code */
+#define CLZ_TINY_SHORTS 26
+#define CLZ_TINY_LONGS 27
+#define CLZ_KINDS 28
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 
 /* The hash chains for one kind of chunk. */
 struct clz_chains {
-    uint32_t key_bytes[CLZ_MAX_KEYS]; /* rising, from 3 to 16, or CLZ_LONG_KEY */
+    uint32_t key_bytes[CLZ_MAX_KEYS]; /* rising, from 3 */
     uint32_t depth[CLZ_MAX_KEYS];     /* links followed in each key's chain */
 };
 

@@ -50,16 +50,18 @@ static inline uint match_price(local const ushort *price, uint match)
 /* `next` is the next position's match, or 0, and `bytes` the four here. It has no branch, so
  * that the look-ups of several positions overlap. */
 static inline bool takes_match(local const ushort *price, constant struct clz_level *level,
-                               uint favour, uint match, uint next, uint bytes)
+                               uint kind, uint match, uint next, uint bytes)
 {
     const uint length = clz_match_length(match), cost = match_price(price, match);
     const uint first = price[bytes & 255];
     const uint three = first + price[bytes >> 8 & 255] + price[bytes >> 16 & 255];
-    const bool yields = (length < level->lazy_length) & (next != 0) &
-                        (clz_match_length(next) >= length) &
-                        clz_next_is_better(length, cost, first, clz_match_length(next),
-                                           match_price(price, next), level->patience);
-    return clz_match_pays(length, cost, three, price[bytes >> 24], favour) & !yields;
+    const bool yields =
+        (length < level->lazy_length) & (next != 0) & (clz_match_length(next) >= length) &
+        clz_next_is_better(length, cost, first, clz_match_length(next), match_price(price, next),
+                           clz_patience(level->patience, kind));
+    return clz_match_pays(length, cost, three, price[bytes >> 24],
+                          clz_favour(level->favour, kind)) &
+           !yields;
 }
 
 /* The loads of several positions go first, so that their latencies overlap. */
@@ -67,7 +69,7 @@ static inline bool takes_match(local const ushort *price, constant struct clz_le
 
 static inline void decide(local struct walk *walk, global const uint *in, uint at,
                           global const uint *choices, uint size, uint lazily,
-                          constant struct clz_level *level, uint favour)
+                          constant struct clz_level *level, uint kind)
 {
     for (uint base = get_local_id(0); base < size; base += AT_ONCE * CLZ_GROUP) {
         uint match[AT_ONCE], next[AT_ONCE], bytes[AT_ONCE];
@@ -84,7 +86,7 @@ static inline void decide(local struct walk *walk, global const uint *in, uint a
             const uint offset = base + i * CLZ_GROUP;
             const bool taken =
                 (match[i] != 0) &
-                (!lazily || takes_match(walk->price, level, favour, match[i], next[i], bytes[i]));
+                (!lazily || takes_match(walk->price, level, kind, match[i], next[i], bytes[i]));
             const uint step = taken ? clz_match_length(match[i]) : 1;
             walk->exit[EXIT_INDEX(offset)] = offset + step;
             walk->step[STEP_INDEX(offset)] = min(step, (uint)ROW);
@@ -209,13 +211,12 @@ walk(global const uint *in, global const struct clz_chunk *chunks, constant stru
     barrier(CLK_LOCAL_MEM_FENCE);
     guess_prices(walk, text, lazily ? chunk.length : 0, chunk.kind);
 
-    const uint favour = clz_favour(level->favour, chunk.kind);
     uint entry = 0, written = 0, seen = 0, upper_seen = 0;
     for (uint start = 0; start < chunk.length; start += CLZ_TILE) {
         const uint size = min(chunk.length - start, (uint)CLZ_TILE);
         global struct clz_piece *tile_pieces = pieces + start / CLZ_PIECE;
         barrier(CLK_LOCAL_MEM_FENCE);
-        decide(walk, in, chunk.offset + start, choices + start, size, lazily, level, favour);
+        decide(walk, in, chunk.offset + start, choices + start, size, lazily, level, chunk.kind);
         walk->entry[id] = NOT_ENTERED;
         if (id < 2)
             walk->total[id] = 0;

@@ -8,6 +8,7 @@
 #include "deflate/check.h"
 #include "deflate/copy.h"
 #include "deflate/pack.h"
+#include "deflate/plain.h"
 #include "deflate/recut.h"
 #include "lz77/levels.h"
 
@@ -62,6 +63,7 @@ struct writer {
     struct clz_bits bits;
     const uint8_t *limit;
     uint32_t length, smoothings;
+    bool tries_plain;       /* only if the tokens have been checked, as this may drop them */
     const uint8_t *data;    /* the next block's */
     const uint32_t *tokens; /* likewise */
     const uint8_t *final;   /* where the stream's data ends, if in this chunk */
@@ -72,8 +74,16 @@ static enum clz_outcome put_block(struct writer *writer, const struct clz_block 
 {
     struct clz_bits *bits = &writer->bits;
     const bool final = writer->data + block->bytes == writer->final;
-    struct clz_code code;
+    struct clz_code code, plain_code;
+    struct clz_block plain;
     clz_choose_code(block->count, writer->smoothings, &code);
+    if (writer->tries_plain && clz_make_plain(block, writer->data, code.bits, &plain)) {
+        clz_choose_code(plain.count, writer->smoothings, &plain_code);
+        if (plain_code.bits < code.bits) {
+            block = &plain;
+            code = plain_code;
+        }
+    }
     const uint32_t size_bits = clz_min(code.bits, stored_bits(bits, block->bytes));
     const uint32_t end_bits = bits->count + size_bits;
     const bool stored = size_bits < code.bits;
@@ -110,6 +120,7 @@ static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
         .length = input.length,
         .smoothings =
             level->passes + (input.history + input.length < CLZ_WINDOW ? TINY_SMOOTHINGS : 0),
+        .tries_plain = level->recuts,
         .data = input.data,
         .tokens = parse->tokens,
         .final = final ? input.data + input.length : NULL,

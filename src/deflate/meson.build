@@ -6,5 +6,6 @@ lib_sources += files(
   'pack.c',
   'pack_tuned.c',
   'pack_wide.c',
+  'plain.c',
   'recut.c',
 )

@@ -56,6 +56,9 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
     return (engine->length + CLZ_PIECE - 1) / CLZ_PIECE;
 }
 
+/* For a chunk that is not empty. */
+uint32_t clz_choose_kind(struct clz_input input);
+
 /* Sets `kind`, `chains` and `moves_at`. */
 void clz_choose_chains(struct clz_lz77 *engine);
 

@@ -11,44 +11,96 @@
 #define MORE(depth) ((depth) * 3 / 2)
 #define DOUBLE(depth) ((depth) * 2)
 #define TRIPLE(depth) ((depth) * 3)
-#define BOTH_NARROW(...) __VA_ARGS__, __VA_ARGS__
-#define BOTH_TINY(...) [CLZ_TINY] = __VA_ARGS__, [CLZ_TINY_TEXT] = __VA_ARGS__
 
-#define ONE(f, b, t, n, e)                                                                         \
-    {{3}, {f(b)}}, {{5}, {f(t)}}, {{6}, {f(n)}}, {{5}, {f(e)}}, {{3}, {f(e)}}, {{5}, {f(b)}}
+#define ONE(size, f, b, t, n, e)                                                                   \
+    [(size) + CLZ_BINARY]        = {{3}, {f(b)}},                                                  \
+    [(size) + CLZ_TEXT]          = {{5}, {f(t)}},                                                  \
+    [(size) + CLZ_NARROW]        = {{6}, {f(n)}},                                                  \
+    [(size) + CLZ_ROUND]         = {{5}, {f(e)}},                                                  \
+    [(size) + CLZ_EVEN]          = {{3}, {f(e)}},                                                  \
+    [(size) + CLZ_SPARSE]        = {{5}, {f(b)}},                                                  \
+    [(size) + CLZ_RECURRING]     = {{5}, {f(b)}},                                                  \
+    [(size) + CLZ_SHORTS]        = {{3}, {f(e)}},                                                  \
+    [(size) + CLZ_NARROW_SHORTS] = {{5}, {f(e)}},                                                  \
+    [(size) + CLZ_LONGS]         = {{6}, {f(b)}}
 #define ONE_KEY(tiny, b, t, n, e)                                                                  \
-    1, {ONE(SAME, b, t, n, e), ONE(MORE, b, t, n, e), BOTH_TINY({{3}, {tiny}}),                    \
-        [CLZ_FEW] = {{6}, {n}}, [CLZ_SCARCE] = {{9}, {2}}, [CLZ_DIGITS] = {{4}, {b}}}
+    1, {ONE(0, SAME, b, t, n, e), ONE(CLZ_SMALL, MORE, b, t, n, e),                                \
+    [CLZ_FEW]         = {{6}, {n}},                                                                \
+    [CLZ_SCARCE]      = {{9}, {2}},                                                                \
+    [CLZ_DIGITS]      = {{4}, {b}},                                                                \
+    [CLZ_THIN]        = {{10}, {2}},                                                               \
+    [CLZ_TINY_TEXT]   = {{3}, {tiny}},                                                             \
+    [CLZ_TINY]        = {{3}, {tiny}},                                                             \
+    [CLZ_TINY_SHORTS] = {{3}, {tiny}},                                                             \
+    [CLZ_TINY_LONGS]  = {{4}, {tiny}}}
 
-#define TWO(f, b3, b5, t4, t7, n5, n12, e4)                                                        \
-    {{3, 5}, {f(b3), f(b5)}}, {{4, 7}, {f(t4), f(t7)}}, BOTH_NARROW({{5, 12}, {f(n5), f(n12)}}),   \
-        {{3, 4}, {2, f(e4)}}, {{3, 6}, {f(b3), f(e4)}}
+#define TWO(size, f, b3, b5, t4, t7, n5, n12, e4)                                                  \
+    [(size) + CLZ_BINARY]        = {{3, 5},  {f(b3), f(b5)}},                                      \
+    [(size) + CLZ_TEXT]          = {{4, 7},  {f(t4), f(t7)}},                                      \
+    [(size) + CLZ_NARROW]        = {{5, 12}, {f(n5), f(n12)}},                                     \
+    [(size) + CLZ_ROUND]         = {{5, 12}, {f(n5), f(n12)}},                                     \
+    [(size) + CLZ_EVEN]          = {{3, 4},  {2, f(e4)}},                                          \
+    [(size) + CLZ_SPARSE]        = {{3, 6},  {f(b3), f(e4)}},                                      \
+    [(size) + CLZ_RECURRING]     = {{4, 5},  {f(b3), f(b5)}},                                      \
+    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(b3), f(b5)}},                                      \
+    [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(b3), f(e4)}},                                      \
+    [(size) + CLZ_LONGS]         = {{6, 12}, {f(b3), f(e4)}}
 #define TWO_KEYS(tiny3, tiny5, b3, b5, t4, t7, n5, n12, e4)                                        \
-    2, {TWO(SAME, b3, b5, t4, t7, n5, n12, e4), TWO(DOUBLE, b3, b5, t4, t7, n5, n12, e4),          \
-        BOTH_TINY({{3, 5}, {tiny3, tiny5}}), [CLZ_FEW] = {{6, 12}, {n5, n12}},                     \
-        [CLZ_SCARCE] = {{9, 14}, {3, n12}}, [CLZ_DIGITS] = {{4, 8}, {t4, t7}}}
+    2, {TWO(0, SAME, b3, b5, t4, t7, n5, n12, e4),                                                 \
+    TWO(CLZ_SMALL, DOUBLE, b3, b5, t4, t7, n5, n12, e4),                                           \
+    [CLZ_FEW]         = {{6, 12},  {n5, n12}},                                                     \
+    [CLZ_SCARCE]      = {{9, 14},  {3, n12}},                                                      \
+    [CLZ_DIGITS]      = {{4, 8},   {t4, t7}},                                                      \
+    [CLZ_THIN]        = {{6, 24},  {3, n12}},                                                      \
+    [CLZ_TINY_TEXT]   = {{3, 5},   {tiny3, tiny5}},                                                \
+    [CLZ_TINY]        = {{3, 5},   {tiny3, tiny5}},                                                \
+    [CLZ_TINY_SHORTS] = {{3, 5},   {tiny3, tiny5}},                                                \
+    [CLZ_TINY_LONGS]  = {{5, 12},  {tiny3, tiny5}}}
 
-#define THREE(f, d0, d1, d2, n16)                                                                  \
-    {{3, 4, 6}, {f(d0), f(d1), f(d2)}}, {{4, 7, 16}, {f(d0), f(d1), f(d2)}},                       \
-        BOTH_NARROW({{4, 7, 16}, {1, f(d1), f(n16)}}), {{3, 4, 8}, {f(d0), f(d1), f(d2)}},         \
-        {{3, 6, 12}, {f(d0), f(d1), f(d2)}}
+#define THREE(size, f, d0, d1, d2, n16)                                                            \
+    [(size) + CLZ_BINARY]        = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
+    [(size) + CLZ_TEXT]          = {{4, 7, 16}, {f(d0), f(d1), f(d2)}},                            \
+    [(size) + CLZ_NARROW]        = {{4, 7, 16}, {1, f(d1), f(n16)}},                               \
+    [(size) + CLZ_ROUND]         = {{4, 7, 16}, {1, f(d1), f(n16)}},                               \
+    [(size) + CLZ_EVEN]          = {{3, 4, 8},  {f(d0), f(d1), f(d2)}},                            \
+    [(size) + CLZ_SPARSE]        = {{3, 6, 12}, {f(d0), f(d1), f(d2)}},                            \
+    [(size) + CLZ_RECURRING]     = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
+    [(size) + CLZ_SHORTS]        = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
+    [(size) + CLZ_NARROW_SHORTS] = {{4, 6, 9},  {f(d0), f(d1), f(d2)}},                            \
+    [(size) + CLZ_LONGS]         = {{6, 12, 14}, {f(d0), f(d1), f(d2)}}
 #define THREE_KEYS(tiny3, tiny4, tiny8, d0, d1, d2, n16)                                           \
-    3, {THREE(SAME, d0, d1, d2, n16), THREE(MORE, d0, d1, d2, n16),                                \
-        BOTH_TINY({{3, 4, 8}, {tiny3, tiny4, tiny8}}), [CLZ_FEW] = {{4, 7, 16}, {1, d1, n16}},     \
-        [CLZ_SCARCE] = {{7, 14, CLZ_LONG_KEY}, {3, 6, 5}},                                         \
-        [CLZ_DIGITS] = {{4, 7, 16}, {d0, d1, d2}}}
+    3, {THREE(0, SAME, d0, d1, d2, n16), THREE(CLZ_SMALL, MORE, d0, d1, d2, n16),                  \
+    [CLZ_FEW]         = {{4, 7, 16},   {1, d1, n16}},                                              \
+    [CLZ_SCARCE]      = {{9, 15, 24},  {3, 6, 5}},                                                 \
+    [CLZ_DIGITS]      = {{4, 7, 16},   {d0, d1, d2}},                                              \
+    [CLZ_THIN]        = {{11, 24, 48}, {2, 4, 3}},                                                 \
+    [CLZ_TINY_TEXT]   = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                     \
+    [CLZ_TINY]        = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                     \
+    [CLZ_TINY_SHORTS] = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                     \
+    [CLZ_TINY_LONGS]  = {{5, 8, 16},   {tiny3, tiny4, tiny8}}}
 
-#define WIDE(f, d3, d4, d7, d16) {{3, 4, 7, 16}, {f(d3), f(d4), f(d7), f(d16)}}
-#define FOUR(f, d3, d4, d7, d16, n16)                                                              \
-    {{3, 4, 6, 12}, {f(d3), f(d4), f(d7), f(d16)}}, WIDE(f, d3, d4, d7, d16),                      \
-        WIDE(f, 1, d4, d7, n16), WIDE(f, 1, d4, n16, n16), WIDE(f, d3, d4, d7, d16),               \
-        {{3, 7, 11, CLZ_LONG_KEY}, {f(d3), f(d4), f(d16), f(d16)}}
+#define FOUR(size, f, d3, d4, d7, d16, n16)                                                        \
+    [(size) + CLZ_BINARY]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(d7), f(d16)}},                \
+    [(size) + CLZ_TEXT]          = {{3, 4, 7, 16},  {f(d3), f(d4), f(d7), f(d16)}},                \
+    [(size) + CLZ_NARROW]        = {{3, 4, 7, 16},  {1, f(d4), f(d7), f(n16)}},                    \
+    [(size) + CLZ_ROUND]         = {{3, 4, 7, 16},  {1, f(d4), f(n16), f(n16)}},                   \
+    [(size) + CLZ_EVEN]          = {{3, 4, 7, 16},  {f(d3), f(d4), f(d7), f(d16)}},                \
+    [(size) + CLZ_SPARSE]        = {{3, 7, 11, 32}, {f(d3), f(d4), f(d16), f(d16)}},               \
+    [(size) + CLZ_RECURRING]     = {{3, 5, 8, 11},  {f(d3), f(d4), f(d7), f(d16)}},                \
+    [(size) + CLZ_SHORTS]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(d7), f(d16)}},                \
+    [(size) + CLZ_NARROW_SHORTS] = {{3, 4, 6, 9},   {f(d3), f(d4), f(d16), f(d16)}},               \
+    [(size) + CLZ_LONGS]         = {{5, 8, 15, 32}, {f(d3), f(d4), f(d16), f(d7)}}
 #define FOUR_KEYS(d3, d4, d7, d16, n16, few4, few6, few10, few16)                                  \
-    4, {FOUR(SAME, d3, d4, d7, d16, n16), FOUR(MORE, d3, d4, d7, d16, n16),                        \
-        BOTH_TINY({{3, 4, 8, 16}, {TRIPLE(d3), TRIPLE(d4), TRIPLE(d7) + 32, TRIPLE(n16)}}),        \
-        [CLZ_FEW] = {{4, 6, 10, 16}, {few4, few6, few10, few16}},                                  \
-        [CLZ_SCARCE] = {{4, 8, 16, CLZ_LONG_KEY}, {few4, few10, (few16) * 2 / 3, few16}},          \
-        [CLZ_DIGITS] = {{4, 6, 10, 16}, {few4, few6, few10, few16}}}
+    4, {FOUR(0, SAME, d3, d4, d7, d16, n16), FOUR(CLZ_SMALL, MORE, d3, d4, d7, d16, n16),          \
+    [CLZ_FEW]         = {{4, 6, 10, 16},  {few4, few6, few10, few16}},                             \
+    [CLZ_SCARCE]      = {{4, 8, 16, 32},  {few4, few10, (few16) * 2 / 3, few16}},                  \
+    [CLZ_DIGITS]      = {{4, 6, 10, 16},  {few4, few6, few10, few16}},                             \
+    [CLZ_THIN]        = {{8, 24, 40, 64}, {few4, few6, few10, few10}},                             \
+    [CLZ_TINY_TEXT]   = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                             \
+    [CLZ_TINY]        = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                             \
+    [CLZ_TINY_SHORTS] = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                             \
+    [CLZ_TINY_LONGS]  = {{5, 8, 16, 32},  TINY_FOUR(d3, d4, d7, n16)}}
+#define TINY_FOUR(d3, d4, d7, n16) {TRIPLE(d3), TRIPLE(d4), TRIPLE(d7) + 32, TRIPLE(n16)}
 
 static const struct clz_level levels[] = {
     /*        tiny  binary    text  narrow even     then the rest of struct clz_level */

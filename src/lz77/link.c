@@ -8,25 +8,36 @@
 
 enum { GROUP = 8 };
 
+uint32_t clz_choose_kind(struct clz_input input)
+{
+    uint32_t count[CLZ_KIND_COUNTS] = {0}, echoes[CLZ_ECHOES] = {0};
+    for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++) {
+        const uint32_t offset = clz_kind_offset(sample, input.length);
+        count[input.data[offset]]++;
+#pragma GCC unroll 4
+        for (uint32_t echo = 0; echo < CLZ_ECHOES; echo++)
+            echoes[echo] += clz_echoes(input.data, input.length, offset, echo);
+    }
+    memcpy(count + CLZ_ECHO, echoes, sizeof echoes);
+    return clz_kind(count, input.history + input.length);
+}
+
 void clz_choose_chains(struct clz_lz77 *engine)
 {
-    uint32_t count[256] = {0};
-    for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++)
-        count[clz_text(engine)[clz_kind_offset(sample, engine->length)]]++;
-    engine->kind = clz_kind(count, engine->history + engine->length);
+    engine->kind =
+        clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
     engine->chains = &engine->level->chains[engine->kind];
     engine->moves_at =
         clz_moves_at(engine->level->moves_at, engine->chains->key_bytes[engine->level->keys - 1]);
 }
 
 CLZ_INLINE uint32_t hash_key(const uint8_t *key, uint64_t low_factor, uint64_t high_factor,
-                             bool is_long)
+                             size_t folded_bytes)
 {
-    const uint64_t low = clz_load64(key), high = clz_load64(key + 8);
-    if (!is_long)
-        return clz_hash(low, low_factor, high, high_factor);
-    const uint64_t most = clz_fold(clz_fold(low, high), clz_load64(key + 16));
-    return clz_hash(clz_fold(most, clz_load64(key + 24)), low_factor, 0, 0);
+    uint64_t low = clz_load64(key);
+    for (size_t done = 8; done < folded_bytes; done += 8)
+        low = clz_fold(low, clz_load64(key + done));
+    return clz_hash(low, low_factor, clz_load64(key + 8), high_factor);
 }
 
 /*
@@ -35,12 +46,12 @@ CLZ_INLINE uint32_t hash_key(const uint8_t *key, uint64_t low_factor, uint64_t h
  */
 CLZ_INLINE void link_group(const uint8_t *restrict text, uint16_t *restrict head,
                            uint16_t *restrict prev, size_t first, size_t count, uint64_t low_factor,
-                           uint64_t high_factor, bool is_long)
+                           uint64_t high_factor, size_t folded_bytes)
 {
     uint16_t *entry[GROUP], link[GROUP];
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++)
-        entry[i] = head + hash_key(text + first + i, low_factor, high_factor, is_long);
+        entry[i] = head + hash_key(text + first + i, low_factor, high_factor, folded_bytes);
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
         const uint16_t stamp = (uint16_t)(CLZ_WINDOW + first + i);
@@ -53,13 +64,13 @@ CLZ_INLINE void link_group(const uint8_t *restrict text, uint16_t *restrict head
 }
 
 CLZ_INLINE void link_positions(const uint8_t *text, uint16_t *head, uint16_t *prev, size_t count,
-                               uint64_t low_factor, uint64_t high_factor, bool is_long)
+                               uint64_t low_factor, uint64_t high_factor, size_t folded_bytes)
 {
     size_t first = 0;
     for (; first + GROUP <= count; first += GROUP)
-        link_group(text, head, prev, first, GROUP, low_factor, high_factor, is_long);
+        link_group(text, head, prev, first, GROUP, low_factor, high_factor, folded_bytes);
     for (; first < count; first++)
-        link_group(text, head, prev, first, 1, low_factor, high_factor, is_long);
+        link_group(text, head, prev, first, 1, low_factor, high_factor, folded_bytes);
 }
 
 static void link_stretch(struct clz_lz77 *engine, uint32_t key, uint32_t count)
@@ -79,12 +90,11 @@ static void link_stretch(struct clz_lz77 *engine, uint32_t key, uint32_t count)
     const uint64_t low_factor = clz_hash_factor(key_bytes, 0);
     const uint64_t high_factor = clz_hash_factor(key_bytes, 1);
     if (key_bytes <= 8)
-        link_positions(engine->text + start, head, prev, whole_keys, low_factor, 0, false);
-    else if (key_bytes != CLZ_LONG_KEY)
-        link_positions(engine->text + start, head, prev, whole_keys, low_factor, high_factor,
-                       false);
+        link_positions(engine->text + start, head, prev, whole_keys, low_factor, 0, 0);
+    else if (key_bytes <= CLZ_PLAIN_KEY)
+        link_positions(engine->text + start, head, prev, whole_keys, low_factor, high_factor, 0);
     else
-        link_positions(engine->text + start, head, prev, whole_keys, low_factor, high_factor, true);
+        link_positions(engine->text + start, head, prev, whole_keys, low_factor, 0, key_bytes);
     for (uint32_t i = whole_keys; i < count; i++)
         prev[i] = CLZ_WINDOW;
 }

@@ -5,7 +5,8 @@
 #include "lz77/match.h"
 
 struct walk {
-    uint32_t patience, favour, toll;
+    int patience;
+    uint32_t favour, toll;
     uint32_t position;
     uint32_t *token;
     uint32_t seen[CLZ_SYMBOLS]; /* fading counts */
@@ -38,7 +39,7 @@ static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
     for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_SYMBOLS; symbol++)
         walk->price[symbol] = (uint16_t)clz_first_price(symbol, 0, bytes, engine->kind);
     memset(walk->seen, 0, sizeof walk->seen);
-    walk->patience = engine->level->patience;
+    walk->patience = clz_patience(engine->level->patience, engine->kind);
     walk->favour = clz_favour(engine->level->favour, engine->kind);
     walk->toll = clz_literal_toll(engine->kind, engine->level->two_starts);
 }

@@ -81,8 +81,9 @@ static void levels_are_ones_that_the_engines_can_run(void **state)
              chains++) {
             for (uint32_t key = 0; key < level->keys; key++) {
                 const uint32_t shortest = key ? chains->key_bytes[key - 1] + 1 : CLZ_MIN_MATCH;
-                assert_in_range(chains->key_bytes[key], shortest, CLZ_LONG_KEY);
-                assert_true(chains->key_bytes[key] <= 16 || chains->key_bytes[key] == CLZ_LONG_KEY);
+                assert_in_range(chains->key_bytes[key], shortest, CLZ_MAX_MATCH);
+                assert_true(chains->key_bytes[key] <= CLZ_PLAIN_KEY ||
+                            chains->key_bytes[key] % 8 == 0);
                 assert_true(chains->depth[key] >= 1);
             }
         }

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "cl/rules.h"
+#include "lz77/engine.h"
 #include "rig.h"
 
 enum { SKIPPED = 77, FULL_BATCH = 16 << 20 };
@@ -75,40 +75,41 @@ static void lengths_around_every_edge(void **state)
     }
 }
 
-/* Adds stretches of words over so many byte values, and returns the chunk's kind. Eleven values
- * include the digits. Of each `record` bytes, all but one are padding. */
-static uint32_t add_with_values(struct rng *rng, uint32_t values, uint32_t record, uint32_t length,
-                                uint32_t history)
+/* Of each `record` bytes one has so many values, and the rest are padding. */
+struct shape {
+    uint32_t values, record;
+    uint8_t padding;
+};
+
+/* Adds stretches of words, and returns the chunk's kind. Eleven values include the digits. */
+static uint32_t add_shape(struct rng *rng, struct shape shape, uint32_t length, uint32_t history)
 {
     uint8_t *data = data_new(rng_next(rng), DATA_TEXT, history + length);
-    const uint32_t first = values == 11 ? '0' : ' ';
+    const uint32_t first = shape.values == 11 ? '0' : ' ';
     for (uint32_t i = 0; i < history + length; i++)
-        data[i] = (uint8_t)(i % record ? 1 : first + (data[i] + i / 300 * 23) % values);
-    rig_add("few or many values", (struct clz_input){data + history, length, history}, values % 4);
-    uint32_t times_seen[256] = {0};
-    for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++)
-        times_seen[data[history + clz_kind_offset(sample, length)]]++;
+        data[i] = i % shape.record ? shape.padding
+                                   : (uint8_t)(first + (data[i] + i / 300 * 23) % shape.values);
+    const struct clz_input input = {data + history, length, history};
+    rig_add("few or many values", input, shape.values % 4);
+    const uint32_t kind = clz_choose_kind(input);
     free(data);
-    return clz_kind(times_seen, history + length);
+    return kind;
 }
 
 static void every_kind_of_chunk(void **state)
 {
     (void)state;
-    static const uint32_t values[] = {4, 10, 11, 13, 30, 41, 95, 256};
+    static const struct shape shapes[] = {
+        {3, 1, 0},  {10, 1, 0}, {11, 1, 0}, {13, 1, 0}, {41, 1, 0}, {95, 1, 0}, {256, 1, 0}, {256, 3, 1},
+        {90, 3, 1}, {20, 3, 1}, {90, 7, 1}, {20, 2, 1}, {90, 2, 1}, {90, 8, 1},  {9, 29, 0},
+    };
     struct rng rng = {2};
+    uint32_t kinds = 0;
     rig_clear();
-    uint32_t kinds = 1U << add_with_values(&rng, 100, 1, 6000, CLZ_WINDOW - 6001);
-    kinds |= 1U << add_with_values(&rng, 40, 1, 6000, 100);
-    kinds |= 1U << add_with_values(&rng, 90, 3, 6000, CLZ_WINDOW);
-    kinds |= 1U << add_with_values(&rng, 90, 3, CLZ_WINDOW + 1, CLZ_WINDOW);
-    kinds |= 1U << add_with_values(&rng, 20, 3, 6000, CLZ_WINDOW);
-    kinds |= 1U << add_with_values(&rng, 20, 3, CLZ_WINDOW + 1, CLZ_WINDOW);
-    kinds |= 1U << add_with_values(&rng, 90, 7, 6000, CLZ_WINDOW);
-    kinds |= 1U << add_with_values(&rng, 90, 7, CLZ_WINDOW + 1, CLZ_WINDOW);
-    for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
-        kinds |= 1U << add_with_values(&rng, values[i], 1, 6000, CLZ_WINDOW - 6000);
-        kinds |= 1U << add_with_values(&rng, values[i], 1, CLZ_WINDOW + 1, CLZ_WINDOW);
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+        kinds |= 1U << add_shape(&rng, shapes[i], 3000, 100);
+        kinds |= 1U << add_shape(&rng, shapes[i], 6000, CLZ_WINDOW - 6000);
+        kinds |= 1U << add_shape(&rng, shapes[i], CLZ_WINDOW + 1, CLZ_WINDOW);
     }
     assert_int_equal(kinds, (1U << CLZ_KINDS) - 1);
     compare_at_every_level();

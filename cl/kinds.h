@@ -1,0 +1,113 @@
+/* How both engines tell the kind of a chunk from a sample of its bytes. */
+#ifndef CLZ_KINDS_H
+#define CLZ_KINDS_H
+
+#ifndef __OPENCL_VERSION__
+#include "cl/twins.h"
+#endif
+
+#define CLZ_KIND_SAMPLES 1024
+
+/* Each stretch of the chunk has a sample, in a place that no size of record keeps step with. */
+CLZ_RULE uint32_t clz_kind_offset(uint32_t sample, uint32_t length)
+{
+    const uint32_t scatter = (sample * sample * 0x9E3779B1U) >> 24;
+    return (sample * length + scatter * length / 256) / CLZ_KIND_SAMPLES;
+}
+
+/* Counts of samples: by byte value, and then those whose byte comes again 1, 2, 4 and 8 on. */
+#define CLZ_ECHO 256
+#define CLZ_ECHOES 4
+#define CLZ_KIND_COUNTS (CLZ_ECHO + CLZ_ECHOES)
+
+CLZ_RULE bool clz_echoes(CLZ_GLOBAL const uint8_t *text, uint32_t length, uint32_t offset,
+                         uint32_t echo)
+{
+    return offset + (1U << echo) < length && text[offset] == text[offset + (1U << echo)];
+}
+
+/* 2 or 8 if the samples look like numbers of so many bytes, or else 0. */
+CLZ_RULE uint32_t clz_number_width(CLZ_LOCAL const uint32_t *echo)
+{
+    if (echo[3] >= echo[2] + 80)
+        return 8;
+    return echo[1] >= echo[0] + 128 && echo[2] < echo[1] + 100 && echo[1] < echo[2] + 128 ? 2 : 0;
+}
+
+/*
+ * Images and sensor readings may have as few values as text, but use them evenly, so their literals
+ * are dear and their short matches pay.
+ */
+CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_history)
+{
+    uint32_t values = 0, squares = 0, control = 0, high = 0, digits = 0;
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        values += count[byte] != 0;
+        squares += count[byte] * count[byte];
+        control += byte && byte < ' ' && (byte < '\t' || byte > '\r') ? count[byte] : 0;
+        high += byte > '~' ? count[byte] : 0;
+        digits += byte >= '0' && byte <= '9' && count[byte];
+    }
+    const uint32_t some = CLZ_KIND_SAMPLES / 16;
+    /* Zeros beside ASCII are padding or UTF-16. Beside other bytes they are parts of numbers. */
+    const bool no_text = 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0];
+    const uint32_t width = no_text ? clz_number_width(count + CLZ_ECHO) : 0;
+    const bool longs = width == 8 && count[CLZ_ECHO + 3] >= 11 * some;
+    const uint32_t tiny = longs ? CLZ_TINY_LONGS : width == 2 ? CLZ_TINY_SHORTS : CLZ_TINY;
+    if (bytes_with_history < 2048)
+        return tiny;
+    /* Even a tiny chunk counts as one of few values, unless they are parts of wider numbers. */
+    const bool few_bytes = values <= 12 && !high && 2 * count[0] < CLZ_KIND_SAMPLES;
+    if (bytes_with_history < CLZ_WINDOW && !few_bytes)
+        return 2 * (count[0] + control + high) < some ? CLZ_TINY_TEXT : tiny;
+    if (count[0] >= 14 * some && values <= 24)
+        return CLZ_THIN;
+    /* Half this many values, all equally common, would give the same squares. */
+    const uint32_t halves = 2 * CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES / clz_max(squares, 1);
+    if (values <= 12)
+        return digits == 10 ? CLZ_DIGITS : halves < 9 ? CLZ_SCARCE : CLZ_FEW;
+    const uint32_t small = bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL : 0;
+    if (width == 2)
+        return small + (values <= 44 ? CLZ_NARROW_SHORTS : CLZ_SHORTS);
+    if (longs)
+        return small + CLZ_LONGS;
+    if (width == 8 && values > 40 && values < 110)
+        return small + CLZ_RECURRING;
+    const bool like_code = count[0] >= some && values > 2 * halves;
+    if (halves >= (control + high >= some ? 48 : 72) && !like_code)
+        return small + CLZ_EVEN;
+    if (halves < 4 && values > 24 && no_text)
+        return small + CLZ_SPARSE;
+    if (values <= 40 && halves < 32)
+        return small + (count[0] + control + high >= some ? CLZ_ROUND : CLZ_NARROW);
+    /* Without zeros, even a few control bytes beside high ones are parts of numbers. */
+    const bool numbers = count[0] >= some ? no_text : 4 * control >= some && high >= 2 * some;
+    if (values < 150 && control < some && !numbers)
+        return small + CLZ_TEXT;
+    return small + CLZ_BINARY;
+}
+
+CLZ_RULE bool clz_is_tiny_binary(uint32_t kind)
+{
+    return kind >= CLZ_TINY;
+}
+
+CLZ_RULE bool clz_is_binary(uint32_t kind)
+{
+    const uint32_t base = kind % CLZ_SMALL;
+    return kind < 2 * CLZ_SMALL ? base == CLZ_BINARY || base >= CLZ_EVEN : clz_is_tiny_binary(kind);
+}
+
+CLZ_RULE bool clz_is_shorts(uint32_t kind)
+{
+    const uint32_t base = kind % CLZ_SMALL;
+    return kind < 2 * CLZ_SMALL ? base == CLZ_SHORTS || base == CLZ_NARROW_SHORTS
+                                : kind == CLZ_TINY_SHORTS;
+}
+
+CLZ_RULE bool clz_has_few_values(uint32_t kind)
+{
+    return kind == CLZ_FEW || kind == CLZ_SCARCE || kind == CLZ_THIN;
+}
+
+#endif
