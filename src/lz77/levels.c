@@ -22,7 +22,7 @@
     [(size) + CLZ_RECURRING]     = {{5}, {f(b)}},                                                  \
     [(size) + CLZ_SHORTS]        = {{3}, {f(e)}},                                                  \
     [(size) + CLZ_NARROW_SHORTS] = {{5}, {f(e)}},                                                  \
-    [(size) + CLZ_LONGS]         = {{6}, {f(b)}}
+    [(size) + CLZ_LONGS]         = {{3}, {f(DOUBLE(e))}}
 #define ONE_KEY(tiny, b, t, n, e)                                                                  \
     1, {ONE(0, SAME, b, t, n, e), ONE(CLZ_SMALL, MORE, b, t, n, e),                                \
     [CLZ_FEW]         = {{6}, {n}},                                                                \
@@ -32,7 +32,7 @@
     [CLZ_TINY_TEXT]   = {{3}, {tiny}},                                                             \
     [CLZ_TINY]        = {{3}, {tiny}},                                                             \
     [CLZ_TINY_SHORTS] = {{3}, {tiny}},                                                             \
-    [CLZ_TINY_LONGS]  = {{4}, {tiny}}}
+    [CLZ_TINY_LONGS]  = {{3}, {DOUBLE(tiny)}}}
 
 #define TWO(size, f, b3, b5, t4, t7, n5, n12, e4)                                                  \
     [(size) + CLZ_BINARY]        = {{3, 5},  {f(b3), f(b5)}},                                      \
@@ -40,11 +40,11 @@
     [(size) + CLZ_NARROW]        = {{5, 12}, {f(n5), f(n12)}},                                     \
     [(size) + CLZ_ROUND]         = {{5, 12}, {f(n5), f(n12)}},                                     \
     [(size) + CLZ_EVEN]          = {{3, 4},  {2, f(e4)}},                                          \
-    [(size) + CLZ_SPARSE]        = {{3, 6},  {f(b3), f(e4)}},                                      \
-    [(size) + CLZ_RECURRING]     = {{4, 5},  {f(b3), f(b5)}},                                      \
-    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(b3), f(b5)}},                                      \
-    [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(b3), f(e4)}},                                      \
-    [(size) + CLZ_LONGS]         = {{6, 12}, {f(b3), f(e4)}}
+    [(size) + CLZ_SPARSE]        = {{3, 6},  {f(2), f(e4)}},                                      \
+    [(size) + CLZ_RECURRING]     = {{4, 5},  {f(2), f(b5)}},                                      \
+    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(2), f(b5)}},                                      \
+    [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(2), f(e4)}},                                      \
+    [(size) + CLZ_LONGS]         = {{3, 7},  {f(2), f(e4)}}
 #define TWO_KEYS(tiny3, tiny5, b3, b5, t4, t7, n5, n12, e4)                                        \
     2, {TWO(0, SAME, b3, b5, t4, t7, n5, n12, e4),                                                 \
     TWO(CLZ_SMALL, DOUBLE, b3, b5, t4, t7, n5, n12, e4),                                           \
@@ -55,19 +55,19 @@
     [CLZ_TINY_TEXT]   = {{3, 5},   {tiny3, tiny5}},                                                \
     [CLZ_TINY]        = {{3, 5},   {tiny3, tiny5}},                                                \
     [CLZ_TINY_SHORTS] = {{3, 5},   {tiny3, tiny5}},                                                \
-    [CLZ_TINY_LONGS]  = {{5, 12},  {tiny3, tiny5}}}
+    [CLZ_TINY_LONGS]  = {{3, 7},   {tiny3, tiny5}}}
 
 #define THREE(size, f, d0, d1, d2, n16)                                                            \
     [(size) + CLZ_BINARY]        = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_TEXT]          = {{4, 7, 16}, {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_NARROW]        = {{4, 7, 16}, {1, f(d1), f(n16)}},                               \
     [(size) + CLZ_ROUND]         = {{4, 7, 16}, {1, f(d1), f(n16)}},                               \
-    [(size) + CLZ_EVEN]          = {{3, 4, 8},  {f(d0), f(d1), f(d2)}},                            \
+    [(size) + CLZ_EVEN]          = {{3, 4, 7},  {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_SPARSE]        = {{3, 6, 12}, {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_RECURRING]     = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_SHORTS]        = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_NARROW_SHORTS] = {{4, 6, 9},  {f(d0), f(d1), f(d2)}},                            \
-    [(size) + CLZ_LONGS]         = {{6, 12, 14}, {f(d0), f(d1), f(d2)}}
+    [(size) + CLZ_LONGS]         = {{3, 7, 14}, {f(d0), f(d1), f(d2)}}
 #define THREE_KEYS(tiny3, tiny4, tiny8, d0, d1, d2, n16)                                           \
     3, {THREE(0, SAME, d0, d1, d2, n16), THREE(CLZ_SMALL, MORE, d0, d1, d2, n16),                  \
     [CLZ_FEW]         = {{4, 7, 16},   {1, d1, n16}},                                              \
@@ -77,7 +77,7 @@
     [CLZ_TINY_TEXT]   = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                     \
     [CLZ_TINY]        = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                     \
     [CLZ_TINY_SHORTS] = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                     \
-    [CLZ_TINY_LONGS]  = {{5, 8, 16},   {tiny3, tiny4, tiny8}}}
+    [CLZ_TINY_LONGS]  = {{3, 7, 14},   {tiny3, tiny4, tiny8}}}
 
 #define FOUR(size, f, d3, d4, d7, d16, n16)                                                        \
     [(size) + CLZ_BINARY]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(d7), f(d16)}},                \
@@ -89,7 +89,7 @@
     [(size) + CLZ_RECURRING]     = {{3, 5, 8, 11},  {f(d3), f(d4), f(d7), f(d16)}},                \
     [(size) + CLZ_SHORTS]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(d7), f(d16)}},                \
     [(size) + CLZ_NARROW_SHORTS] = {{3, 4, 6, 9},   {f(d3), f(d4), f(d16), f(d16)}},               \
-    [(size) + CLZ_LONGS]         = {{5, 8, 15, 32}, {f(d3), f(d4), f(d16), f(d7)}}
+    [(size) + CLZ_LONGS]         = {{3, 7, 15, 32}, {f(d3), f(d4), f(d16), f(d7)}}
 #define FOUR_KEYS(d3, d4, d7, d16, n16, few4, few6, few10, few16)                                  \
     4, {FOUR(0, SAME, d3, d4, d7, d16, n16), FOUR(CLZ_SMALL, MORE, d3, d4, d7, d16, n16),          \
     [CLZ_FEW]         = {{4, 6, 10, 16},  {few4, few6, few10, few16}},                             \
@@ -99,7 +99,7 @@
     [CLZ_TINY_TEXT]   = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                             \
     [CLZ_TINY]        = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                             \
     [CLZ_TINY_SHORTS] = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                             \
-    [CLZ_TINY_LONGS]  = {{5, 8, 16, 32},  TINY_FOUR(d3, d4, d7, n16)}}
+    [CLZ_TINY_LONGS]  = {{3, 7, 15, 32},  TINY_FOUR(d3, d4, d7, n16)}}
 #define TINY_FOUR(d3, d4, d7, n16) {TRIPLE(d3), TRIPLE(d4), TRIPLE(d7) + 32, TRIPLE(n16)}
 
 static const struct clz_level levels[] = {
@@ -107,10 +107,10 @@ static const struct clz_level levels[] = {
     {ONE_KEY(   12,      2,      2,      2,   4),      12,  0,  64,  4,  0, 48, 0, 0, 0, 0, 8},
     {ONE_KEY(   16,      4,      3,      3,   6),      12, 12,  64, 16,  0, 48, 0, 0, 0, 0, 8},
     {ONE_KEY(   32,      8,      4,      4,  10),       8, 16,  64, 24,  0, 48, 0, 0, 0, 0, 8},
-    {TWO_KEYS( 8,  32,  2,  3,  2,  3,  2, 2,   4),     5, 16,  64, 64,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(16,  64,  2,  4,  2,  4,  2, 3,   6),     5, 20, 128, 64,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(32, 128,  2,  6,  2,  6,  3, 3,  10),     5, 40, 128, 64,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(32, 128,  2,  4,  3,  4,  2, 3,   6),     5, 24, 258, 64, 16, 32, 1, 0, 0, 0, 4},
+    {TWO_KEYS( 8,  32,  4,  3,  2,  3,  2, 2,   4),     5, 16,  64, 258,  0, 32, 0, 0, 0, 0, 4},
+    {TWO_KEYS(16,  64,  6,  4,  2,  4,  2, 3,   6),     5, 20, 128, 258,  0, 32, 0, 0, 0, 0, 4},
+    {TWO_KEYS(32, 128,  8,  6,  2,  6,  3, 3,  10),     5, 40, 128, 258,  0, 32, 0, 0, 0, 0, 4},
+    {TWO_KEYS(32, 128,  4,  4,  3,  4,  2, 3,   6),     5, 24, 258, 64, 16, 32, 1, 0, 0, 0, 4},
     /*            tiny       others   narrow */
     {THREE_KEYS(4, 16, 64,   2, 4, 4,   5),             5, 48, 258, 64, 16, 32, 1, 0, 0, 0, 2},
     /*           most kinds    narrow  few values */
