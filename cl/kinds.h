@@ -60,7 +60,9 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
     const bool few_bytes = values <= 12 && !high && 2 * count[0] < CLZ_KIND_SAMPLES;
     if (bytes_with_history < CLZ_WINDOW && !few_bytes)
         return 2 * (count[0] + control + high) < some ? CLZ_TINY_TEXT : tiny;
-    if (count[0] >= 14 * some && values <= 24)
+    /* Multiplying floats by a mask leaves zeros of either sign. */
+    const bool signed_zeros = count[0] >= 13 * some && 2 * count[0x80] >= some;
+    if (signed_zeros || (count[0] >= 14 * some && values <= 24))
         return CLZ_THIN;
     /* Half this many values, all equally common, would give the same squares. */
     const uint32_t halves = 2 * CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES / clz_max(squares, 1);

@@ -242,6 +242,23 @@ CLZ_RULE uint32_t clz_faded(uint32_t count)
 #define CLZ_FIRST_START 0
 #define CLZ_SECOND_START 2
 
+CLZ_RULE bool clz_ends_start(uint32_t pass)
+{
+    return pass == CLZ_FIRST_START + 1 || pass == CLZ_SECOND_START + 1;
+}
+
+/*
+ * Hurries a start towards its parse. No length or distance is out of reach, and common lengths get
+ * cheaper and rare ones dearer: arrays of numbers cost least with very few lengths.
+ */
+CLZ_RULE uint32_t clz_hurried_price(uint32_t symbol, uint32_t code_price)
+{
+    const uint32_t capped = clz_min(code_price, 8 * CLZ_BIT);
+    if (symbol >= CLZ_FIRST_DISTANCE)
+        return capped;
+    return clz_max(3 * capped / 2, 3 * CLZ_BIT) - 5 * CLZ_BIT / 2;
+}
+
 CLZ_RULE uint32_t clz_start_price(uint32_t symbol, uint32_t price, uint32_t pass, uint32_t kind)
 {
     const uint32_t extra = CLZ_BIT * clz_extra_bits(symbol);
@@ -251,15 +268,13 @@ CLZ_RULE uint32_t clz_start_price(uint32_t symbol, uint32_t price, uint32_t pass
         return (symbol < CLZ_MATCH ? 4 * CLZ_BIT : 5 * CLZ_BIT) + extra;
     if (pass == CLZ_FIRST_START && (kind == CLZ_SCARCE || kind == CLZ_THIN))
         return (symbol < CLZ_MATCH ? 5 * CLZ_BIT / 2 : 5 * CLZ_BIT) + extra;
+    const bool hurried = clz_ends_start(pass) || pass == CLZ_SECOND_START + 2;
+    if (hurried && symbol > CLZ_END_OF_BLOCK && kind < CLZ_TINY_TEXT)
+        return clz_hurried_price(symbol, price - extra) + extra;
     if (pass != CLZ_FIRST_START || symbol < CLZ_MATCH)
         return price;
     const uint32_t eighths = clz_is_binary(kind) ? 4 : 5;
     return (price - extra) * eighths / 8 + extra;
-}
-
-CLZ_RULE bool clz_ends_start(uint32_t pass)
-{
-    return pass == CLZ_FIRST_START + 1 || pass == CLZ_SECOND_START + 1;
 }
 
 /*
