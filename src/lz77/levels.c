@@ -11,6 +11,7 @@
 #define MORE(depth) ((depth) * 3 / 2)
 #define DOUBLE(depth) ((depth) * 2)
 #define TRIPLE(depth) ((depth) * 3)
+#define LESS(depth) ((depth) * 2 / 3)
 
 #define ONE(size, f, b, t, n, e)                                                                   \
     [(size) + CLZ_BINARY]        = {{3}, {f(b)}},                                                  \
@@ -40,18 +41,18 @@
     [(size) + CLZ_NARROW]        = {{5, 12}, {f(n5), f(n12)}},                                     \
     [(size) + CLZ_ROUND]         = {{5, 12}, {f(n5), f(n12)}},                                     \
     [(size) + CLZ_EVEN]          = {{3, 4},  {2, f(e4)}},                                          \
-    [(size) + CLZ_SPARSE]        = {{3, 6},  {f(2), f(e4)}},                                      \
-    [(size) + CLZ_RECURRING]     = {{4, 5},  {f(2), f(b5)}},                                      \
-    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(2), f(b5)}},                                      \
-    [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(2), f(e4)}},                                      \
-    [(size) + CLZ_LONGS]         = {{3, 7},  {f(2), f(e4)}}
+    [(size) + CLZ_SPARSE]        = {{3, 6},  {f(2), f(e4)}},                                       \
+    [(size) + CLZ_RECURRING]     = {{4, 5},  {f(2), f(b5)}},                                       \
+    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(2), f(b5)}},                                       \
+    [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(2), f(e4)}},                                       \
+    [(size) + CLZ_LONGS]         = {{3, 7},  {f(2), f(MORE(e4))}}
 #define TWO_KEYS(tiny3, tiny5, b3, b5, t4, t7, n5, n12, e4)                                        \
     2, {TWO(0, SAME, b3, b5, t4, t7, n5, n12, e4),                                                 \
     TWO(CLZ_SMALL, DOUBLE, b3, b5, t4, t7, n5, n12, e4),                                           \
     [CLZ_FEW]         = {{6, 12},  {n5, n12}},                                                     \
-    [CLZ_SCARCE]      = {{9, 14},  {3, n12}},                                                      \
+    [CLZ_SCARCE]      = {{9, 24},  {3, n12}},                                                      \
     [CLZ_DIGITS]      = {{4, 8},   {t4, t7}},                                                      \
-    [CLZ_THIN]        = {{6, 24},  {3, n12}},                                                      \
+    [CLZ_THIN]        = {{9, 24},  {3, n12}},                                                      \
     [CLZ_TINY_TEXT]   = {{3, 5},   {tiny3, tiny5}},                                                \
     [CLZ_TINY]        = {{3, 5},   {tiny3, tiny5}},                                                \
     [CLZ_TINY_SHORTS] = {{3, 5},   {tiny3, tiny5}},                                                \
@@ -79,23 +80,23 @@
     [CLZ_TINY_SHORTS] = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                     \
     [CLZ_TINY_LONGS]  = {{3, 7, 14},   {tiny3, tiny4, tiny8}}}
 
-#define FOUR(size, f, d3, d4, d7, d16, n16)                                                        \
-    [(size) + CLZ_BINARY]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(d7), f(d16)}},                \
+#define FOUR(size, f, d3, d4, d7, d16, b6, n16)                                                    \
+    [(size) + CLZ_BINARY]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(b6), f(d16)}},                \
     [(size) + CLZ_TEXT]          = {{3, 4, 7, 16},  {f(d3), f(d4), f(d7), f(d16)}},                \
     [(size) + CLZ_NARROW]        = {{3, 4, 7, 16},  {1, f(d4), f(d7), f(n16)}},                    \
-    [(size) + CLZ_ROUND]         = {{3, 4, 7, 16},  {1, f(d4), f(n16), f(n16)}},                   \
-    [(size) + CLZ_EVEN]          = {{3, 4, 7, 16},  {f(d3), f(d4), f(d7), f(d16)}},                \
-    [(size) + CLZ_SPARSE]        = {{3, 7, 11, 32}, {f(d3), f(d4), f(d16), f(d16)}},               \
+    [(size) + CLZ_ROUND]         = {{3, 6, 11, 16}, {1, f(d4), f(d16), f(d16)}},                   \
+    [(size) + CLZ_EVEN]          = {{3, 4, 7, 32},  {f(d3), f(d4), f(d7), f(d16)}},                \
+    [(size) + CLZ_SPARSE]        = {{3, 6, 12, 32}, {f(d3), f(d4), f(d16), f(d16)}},               \
     [(size) + CLZ_RECURRING]     = {{3, 5, 8, 11},  {f(d3), f(d4), f(d7), f(d16)}},                \
     [(size) + CLZ_SHORTS]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(d7), f(d16)}},                \
     [(size) + CLZ_NARROW_SHORTS] = {{3, 4, 6, 9},   {f(d3), f(d4), f(d16), f(d16)}},               \
     [(size) + CLZ_LONGS]         = {{3, 7, 15, 32}, {f(d3), f(d4), f(d16), f(d7)}}
-#define FOUR_KEYS(d3, d4, d7, d16, n16, few4, few6, few10, few16)                                  \
-    4, {FOUR(0, SAME, d3, d4, d7, d16, n16), FOUR(CLZ_SMALL, MORE, d3, d4, d7, d16, n16),          \
+#define FOUR_KEYS(d3, d4, d7, d16, b6, n16, few4, few6, few10, few16)                              \
+    4, {FOUR(0, SAME, d3, d4, d7, d16, b6, n16), FOUR(CLZ_SMALL, MORE, d3, d4, d7, d16, b6, n16),  \
     [CLZ_FEW]         = {{4, 6, 10, 16},  {few4, few6, few10, few16}},                             \
-    [CLZ_SCARCE]      = {{4, 8, 16, 32},  {few4, few10, (few16) * 2 / 3, few16}},                  \
+    [CLZ_SCARCE]      = {{4, 8, 16, 32},  {few4, few10, LESS(few16), few16}},                      \
     [CLZ_DIGITS]      = {{4, 6, 10, 16},  {few4, few6, few10, few16}},                             \
-    [CLZ_THIN]        = {{8, 24, 40, 64}, {few4, few6, few10, few10}},                             \
+    [CLZ_THIN]        = {{8, 16, 32, 64}, {DOUBLE(few4), few6, few10, LESS(few16)}},               \
     [CLZ_TINY_TEXT]   = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                             \
     [CLZ_TINY]        = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                             \
     [CLZ_TINY_SHORTS] = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                             \
@@ -113,11 +114,11 @@ static const struct clz_level levels[] = {
     {TWO_KEYS(32, 128,  4,  4,  3,  4,  2, 3,   6),     5, 24, 258, 64, 16, 32, 1, 0, 0, 0, 4},
     /*            tiny       others   narrow */
     {THREE_KEYS(4, 16, 64,   2, 4, 4,   5),             5, 48, 258, 64, 16, 32, 1, 0, 0, 0, 2},
-    /*           most kinds    narrow  few values */
-    {FOUR_KEYS( 1,  4,  5,   8,  12,  1,  2,  3,  12),  5, 48, 258, 64, 16, 32, 1, 0, 0, 1, 2},
-    {FOUR_KEYS( 2,  8,  8,  24,  32,  2,  6,  6,  16), 16, 48, 258, 64, 16,  0, 2, 0, 0, 1, 1},
-    {FOUR_KEYS( 4, 16, 16,  48,  64,  4, 12, 12,  28), 16, 48, 258, 64, 16,  0, 3, 1, 0, 1, 1},
-    {FOUR_KEYS(24, 64, 64, 192, 512,  8, 16, 32, 104), 16,  0, 258, 64, 48,  0, 7, 1, 1, 1, 1},
+    /*           most kinds  binary narrow  few values */
+    {FOUR_KEYS( 1,  4,  5,   8, 12,  12,  1,  2,  3,  12),  5, 48, 258, 64, 16, 32, 1, 0, 0, 1, 2},
+    {FOUR_KEYS( 2,  8,  8,  24, 12,  32,  2,  6,  6,  16), 16, 48, 258, 64, 16,  0, 2, 0, 0, 1, 1},
+    {FOUR_KEYS( 4, 16, 16,  48, 16,  64,  4, 12, 12,  28), 16, 48, 258, 64, 16,  0, 3, 1, 0, 1, 1},
+    {FOUR_KEYS(24, 64, 64, 192, 64, 512,  8, 16, 32, 104), 16,  0, 258, 64, 48,  0, 7, 1, 1, 1, 1},
 };
 // clang-format on
 
