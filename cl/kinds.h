@@ -70,7 +70,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
         return digits == 10 ? CLZ_DIGITS : halves < 9 ? CLZ_SCARCE : CLZ_FEW;
     const uint32_t small = bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL : 0;
     if (width == 2)
-        return small + (values <= 44 ? CLZ_NARROW_SHORTS : CLZ_SHORTS);
+        return small + (values <= 30 ? CLZ_NARROW_SHORTS : CLZ_SHORTS);
     if (longs)
         return small + CLZ_LONGS;
     if (width == 8 && values > 40 && values < 110)

@@ -75,9 +75,9 @@ static void lengths_around_every_edge(void **state)
     }
 }
 
-/* Of each `record` bytes one has so many values, and the rest are padding. */
+/* Of each `record` bytes the first few have so many values, and the rest are padding. */
 struct shape {
-    uint32_t values, record;
+    uint32_t values, first_few, record;
     uint8_t padding;
 };
 
@@ -87,8 +87,9 @@ static uint32_t add_shape(struct rng *rng, struct shape shape, uint32_t length, 
     uint8_t *data = data_new(rng_next(rng), DATA_TEXT, history + length);
     const uint32_t first = shape.values == 11 ? '0' : ' ';
     for (uint32_t i = 0; i < history + length; i++)
-        data[i] = i % shape.record ? shape.padding
-                                   : (uint8_t)(first + (data[i] + i / 300 * 23) % shape.values);
+        data[i] = i % shape.record >= shape.first_few
+                      ? shape.padding
+                      : (uint8_t)(first + (data[i] + i / 300 * 23) % shape.values);
     const struct clz_input input = {data + history, length, history};
     rig_add("few or many values", input, shape.values % 4);
     const uint32_t kind = clz_choose_kind(input);
@@ -100,9 +101,9 @@ static void every_kind_of_chunk(void **state)
 {
     (void)state;
     static const struct shape shapes[] = {
-        {3, 1, 0},  {10, 1, 0},  {11, 1, 0},  {13, 1, 0}, {41, 1, 0},
-        {95, 1, 0}, {256, 1, 0}, {256, 3, 1}, {90, 3, 1}, {20, 3, 1},
-        {90, 7, 1}, {20, 2, 1},  {90, 2, 1},  {90, 8, 1}, {9, 29, 0},
+        {3, 1, 1, 0},  {10, 1, 1, 0},  {11, 1, 1, 0},  {13, 1, 1, 0}, {20, 1, 1, 0}, {41, 1, 1, 0},
+        {95, 1, 1, 0}, {256, 1, 1, 0}, {256, 1, 3, 1}, {90, 1, 3, 1}, {20, 1, 3, 1}, {90, 1, 7, 1},
+        {20, 1, 2, 1}, {90, 1, 2, 1},  {90, 1, 8, 1},  {90, 4, 8, 1}, {9, 1, 29, 0},
     };
     struct rng rng = {2};
     uint32_t kinds = 0;
