@@ -6,6 +6,7 @@ engine_dep = declare_dependency(
     'craft.c',
     'encoded.c',
     'packed.c',
+    'peers.c',
     dependencies: [core_dep, support_dep],
   ),
   dependencies: [core_dep, support_dep, meson.get_compiler('c').find_library('m')],
@@ -34,10 +35,10 @@ other_builds = {
 }
 
 size_table = files('../../corpus/sizes.txt')
-foreach name : ['encode', 'huffman', 'lz77', 'ratios', 'refusal', 'rules', 'sizes']
+foreach name : ['arrays', 'encode', 'huffman', 'lz77', 'ratios', 'refusal', 'rules', 'sizes']
   source = 'test_@0@.c'.format(name)
   args = name == 'sizes' ? size_table : []
-  suites = ['engine', 'sequential'] + (name in ['ratios', 'sizes'] ? ['slow'] : [])
+  suites = ['engine', 'sequential'] + (name in ['arrays', 'ratios', 'sizes'] ? ['slow'] : [])
   tuned = executable('test_' + name, source, dependencies: engine_dep)
   test('engine-' + name, tuned, args: args, suite: suites, timeout: 300)
   foreach build, lib : other_builds.get(name, {})

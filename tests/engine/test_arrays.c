@@ -1,0 +1,223 @@
+/* What the levels promise about size, on arrays of numbers. */
+#include <math.h>
+#include <string.h>
+
+#include "peers.h"
+
+static int noise_within(struct rng *rng, size_t most)
+{
+    return (int)(rng_below(rng, most + 1) + rng_below(rng, most + 1) - most);
+}
+
+/* A dim photograph has no more byte values than text, and sound has only 3-byte matches. */
+static void images_and_sound_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000 };
+    struct rng rng = {8};
+    unsigned misses = 0;
+    uint8_t *data = support_alloc(SIZE);
+    for (int at = 0, shade = 1 << 20; at < SIZE; at++) {
+        shade += at % 3 ? 0 : noise_within(&rng, 1);
+        data[at] = (uint8_t)(100 + shade % 90 + noise_within(&rng, 4));
+    }
+    compare_with_zlib("image", data, SIZE, &misses);
+    compare_with_libdeflate("image", data, SIZE, &misses);
+    for (int at = 0; at < SIZE; at += 2) {
+        const int sample = (int)(3000 * sin(at * 0.0155)) + noise_within(&rng, 70);
+        data[at] = (uint8_t)sample;
+        data[at + 1] = (uint8_t)(sample >> 8);
+    }
+    compare_with_zlib("sound", data, SIZE, &misses);
+    compare_with_libdeflate("sound", data, SIZE, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
+/* Numbers of four bytes that share three with others, as in the table of a character set. */
+static void tables_of_numbers_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000 };
+    struct rng rng = {10};
+    unsigned misses = 0;
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at += 4) {
+        const size_t row = at / 64;
+        const uint8_t number[] = {(uint8_t)(0x80 + rng_below(&rng, 64)), (uint8_t)(0x80 + row % 64),
+                                  (uint8_t)(0xE4 + row / 64 % 6), 0};
+        memcpy(data + at, number, sizeof number);
+    }
+    compare_with_zlib("table", data, SIZE, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
+/* Readings to one decimal, as doubles: a few dozen byte values, and mantissas that recur. */
+static void rounded_floats_are_no_exception(void **state)
+{
+    (void)state;
+    enum { COUNT = 25000 };
+    struct rng rng = {12};
+    unsigned misses = 0;
+    double *readings = support_alloc(COUNT * sizeof *readings);
+    for (size_t i = 0; i < COUNT; i++)
+        readings[i] = (200 + noise_within(&rng, 120)) / 10.0;
+    compare_with_libdeflate("readings", (const uint8_t *)readings, COUNT * sizeof *readings,
+                            &misses);
+    free(readings);
+    assert_int_equal(misses, 0);
+}
+
+static uint8_t *new_integers(struct rng *rng, size_t size, size_t width, size_t values)
+{
+    uint8_t *data = support_alloc(size);
+    for (size_t at = 0; at < size; at++)
+        data[at] = at % width ? 0 : (uint8_t)rng_below(rng, values);
+    return data;
+}
+
+/* Sixteen bytes of these tell only two or four things, so the chains of such keys are crowded. */
+static void arrays_of_mostly_zeros_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000 };
+    struct rng rng = {13};
+    unsigned misses = 0;
+    uint8_t *data = new_integers(&rng, SIZE, 8, 3);
+    compare_with_zlib("labels", data, SIZE, &misses);
+    compare_with_libdeflate("labels", data, SIZE, &misses);
+    for (size_t at = 0; at < SIZE; at += sizeof(float)) {
+        const float masked =
+            (float)noise_within(&rng, 1 << 24) / 3e6F * (float)!rng_below(&rng, 20);
+        memcpy(data + at, &masked, sizeof masked);
+    }
+    compare_with_libdeflate("masked floats", data, SIZE, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
+/* Genotypes, quiet sound and labels: the fewer the values, the longer the matches that pay. */
+static void small_integers_are_no_exception(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name;
+        size_t size, width, values;
+    } arrays[] = {
+        {"three values", 300000, 1, 3}, {"dice", 300000, 2, 6},
+        {"classes", 300000, 4, 30},     {"a few of three values", 8000, 1, 3},
+        {"a few codes", 8000, 8, 100},
+    };
+    struct rng rng = {14};
+    unsigned misses = 0;
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
+        const size_t size = arrays[i].size;
+        uint8_t *data = new_integers(&rng, size, arrays[i].width, arrays[i].values);
+        compare_with_zlib(arrays[i].name, data, size, &misses);
+        compare_with_libdeflate(arrays[i].name, data, size, &misses);
+        free(data);
+    }
+    assert_int_equal(misses, 0);
+}
+
+/* A number's bits from its index and the number before. */
+typedef uint64_t next_number(struct rng *rng, size_t index, uint64_t last);
+
+static uint64_t bits_of_double(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static uint64_t counting_float(struct rng *rng, size_t index, uint64_t last)
+{
+    (void)rng, (void)last;
+    const float value = (float)index;
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static uint64_t quiet_sample(struct rng *rng, size_t index, uint64_t last)
+{
+    (void)index, (void)last;
+    return (uint64_t)noise_within(rng, 20);
+}
+
+static uint64_t price(struct rng *rng, size_t index, uint64_t last)
+{
+    (void)index, (void)last;
+    return bits_of_double((5000 + noise_within(rng, 1500)) / 100.0);
+}
+
+static uint64_t masked_double(struct rng *rng, size_t index, uint64_t last)
+{
+    (void)index, (void)last;
+    const double value = noise_within(rng, 1 << 24) / 3e6;
+    return bits_of_double(value * !rng_below(rng, 30));
+}
+
+static uint64_t event_count(struct rng *rng, size_t index, uint64_t last)
+{
+    (void)index, (void)last;
+    uint64_t events = 0;
+    for (int chance = 0; chance < 40; chance++)
+        events += !rng_below(rng, 4);
+    return events;
+}
+
+static uint64_t label_in_runs(struct rng *rng, size_t index, uint64_t last)
+{
+    (void)index;
+    return rng_below(rng, 10) ? last : rng_below(rng, 100);
+}
+
+/* Each width of number has its own best keys, and the counts cost least with no match at all. */
+static void numbers_of_every_width_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000 };
+    static const struct {
+        const char *name;
+        size_t width;
+        next_number *next;
+    } arrays[] = {
+        {"event counts", 1, event_count},
+        {"quiet samples", 2, quiet_sample},
+        {"counting floats", 4, counting_float},
+        {"labels in runs", 4, label_in_runs},
+        {"prices", 8, price},
+        {"masked doubles", 8, masked_double},
+    };
+    struct rng rng = {15};
+    unsigned misses = 0;
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
+        const size_t width = arrays[i].width;
+        uint64_t number = 0;
+        for (size_t at = 0; at < SIZE; at++) {
+            if (at % width == 0)
+                number = arrays[i].next(&rng, at / width, number);
+            data[at] = (uint8_t)(number >> 8 * (at % width));
+        }
+        compare_with_zlib(arrays[i].name, data, SIZE, &misses);
+        compare_with_libdeflate(arrays[i].name, data, SIZE, &misses);
+    }
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(images_and_sound_are_no_exception),
+        cmocka_unit_test(tables_of_numbers_are_no_exception),
+        cmocka_unit_test(rounded_floats_are_no_exception),
+        cmocka_unit_test(arrays_of_mostly_zeros_are_no_exception),
+        cmocka_unit_test(small_integers_are_no_exception),
+        cmocka_unit_test(numbers_of_every_width_are_no_exception),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
