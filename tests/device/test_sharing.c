@@ -5,10 +5,18 @@
 #include "opencl/fleet.h"
 #include "scenario.h"
 
-static void assert_both_worked(const struct trial *trial, unsigned first)
+/* From cold, one device may finish a short call before the other has a slot. So each gets one. */
+static void assert_both_work(struct trial *trial, const char *both, unsigned first)
 {
-    assert_true(clz_fleet.stations[first].done_bytes > 0);
-    assert_true(clz_fleet.stations[first + 1].done_bytes > 0);
+    trial_run_on_device(trial, both);
+    uint64_t earlier_bytes[2];
+    for (unsigned i = 0; i < 2; i++) {
+        trial_run_on_device(trial, device_number(first + i));
+        earlier_bytes[i] = clz_fleet.stations[first + i].done_bytes;
+    }
+    trial_run_on_device(trial, both);
+    for (unsigned i = 0; i < 2; i++)
+        assert_true(clz_fleet.stations[first + i].done_bytes > earlier_bytes[i]);
     assert_contains(clzip_get_text(trial->ctx, CLZIP_TEXT_DEVICE), clzip_device(first)->name);
 }
 
@@ -24,8 +32,7 @@ static void two_pocl_devices_share_a_call(void)
     struct trial trial;
     snprintf(both, sizeof both, "%u,%u", first, first + 1);
     trial_start(&trial, 1, 4 * CLZ_CHUNK_BYTES);
-    trial_run_on_device(&trial, both);
-    assert_both_worked(&trial, first);
+    assert_both_work(&trial, both, first);
     trial_end(&trial);
 }
 
@@ -35,8 +42,7 @@ static void gpu_means_all_of_them(void)
     shim.copies = 2;
     shim.type = CL_DEVICE_TYPE_GPU;
     trial_start(&trial, 1, 4 * CLZ_CHUNK_BYTES);
-    trial_run_on_device(&trial, "gpu");
-    assert_both_worked(&trial, 0);
+    assert_both_work(&trial, "gpu", 0);
     trial_end(&trial);
 }
 
