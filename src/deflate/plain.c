@@ -18,10 +18,17 @@ static bool may_be_smaller(const uint8_t *data, uint32_t bytes, uint32_t bits)
     return (entropy >> 16) * bytes < (uint64_t)bits * (CLZ_KIND_SAMPLES + CLZ_KIND_SAMPLES / 32);
 }
 
+/* Over 7.5 bits a byte, matches are too few to matter, except to a short block's header. */
+static bool is_long_and_dense(uint32_t bytes, uint32_t bits)
+{
+    return bytes > 4 * CLZ_PIECE && 2 * bits > 15 * bytes;
+}
+
 bool clz_make_plain(const struct clz_block *block, const uint8_t *data, uint32_t bits,
                     struct clz_block *plain)
 {
-    if (!block->tokens || bits <= block->bytes || !may_be_smaller(data, block->bytes, bits))
+    if (!block->tokens || bits <= block->bytes || is_long_and_dense(block->bytes, bits) ||
+        !may_be_smaller(data, block->bytes, bits))
         return false;
     *plain = (struct clz_block){.bytes = block->bytes};
     for (uint32_t i = 0; i < block->bytes; i++)
