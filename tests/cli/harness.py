@@ -23,7 +23,9 @@ class Case(unittest.TestCase):
         self.addCleanup(os.chdir, "/")
         self.outside = Path(scratch.name)
         self.start_afresh()
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # SIG_IGN would be inherited
+        # Under nohup or in the background these are ignored, which the program would inherit.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
     def start_afresh(self):
         os.chdir(tempfile.mkdtemp(dir=self.outside))
