@@ -16,6 +16,7 @@
 struct clz_program {
     const struct clz_device *device;
     cl_context context;
+    cl_command_queue shared_queue; /* NULL if each slot has its own */
     cl_program program;
     struct clz_kernel_config config;
 };
@@ -160,6 +161,21 @@ static bool build_what_fits(struct clz_program *self, struct clz_fault *fault)
     return build_in_turn(self, &second);
 }
 
+/*
+ * PoCL 3.1 aborts the process if a kernel starts on a wider grid than ever before while another
+ * queue is running it. With one queue, launches never overlap.
+ */
+static bool share_queue_on_pocl(struct clz_program *self, struct clz_fault *fault)
+{
+    if (strcmp(self->device->platform, "Portable Computing Language") != 0)
+        return true;
+    struct clz_cl_error error;
+    self->shared_queue = clz_queue_new(self->context, self->device->id, &error);
+    if (!self->shared_queue)
+        clz_fault_from_call(fault, error.call, error.code);
+    return self->shared_queue;
+}
+
 struct clz_program *clz_program_new(const struct clz_device *device, struct clz_fault *fault)
 {
     struct clz_program *self = calloc(1, sizeof *self);
@@ -175,9 +191,11 @@ struct clz_program *clz_program_new(const struct clz_device *device, struct clz_
     self->context = clCreateContext(properties, 1, &id, NULL, NULL, &code);
     if (!self->context)
         clz_fault_from_call(fault, "clCreateContext", code);
-    else if (build_what_fits(self, fault))
+    else if (share_queue_on_pocl(self, fault) && build_what_fits(self, fault))
         return self;
-    else
+    if (self->shared_queue)
+        clReleaseCommandQueue(self->shared_queue);
+    if (self->context)
         clReleaseContext(self->context);
     free(self);
     return NULL;
@@ -187,7 +205,7 @@ struct clz_slot *clz_program_new_slot(const struct clz_program *program, struct 
 {
     struct clz_cl_error error;
     struct clz_slot *slot = clz_slot_new(program->context, program->device->id, program->program,
-                                         program->config, &error);
+                                         program->config, program->shared_queue, &error);
     if (!slot)
         clz_fault_from_call(fault, error.call, error.code);
     return slot;

@@ -1,7 +1,7 @@
 /*
- * A slot carries one batch at a time through a device: it has a queue, kernels, device buffers and
- * pinned staging buffers of its own. One thread at a time may use it, but any number may call
- * clz_slot_parse. Only clz_slot_reserve and clz_slot_free wait for the device.
+ * A slot carries one batch at a time through a device: it has kernels, device buffers, pinned
+ * staging buffers and usually a queue of its own. One thread at a time may use it, but any number
+ * may call clz_slot_parse. Only clz_slot_reserve and clz_slot_free wait for the device.
  */
 #ifndef CLZ_OPENCL_SLOT_H
 #define CLZ_OPENCL_SLOT_H
@@ -31,9 +31,15 @@ void clz_kernel_options(struct clz_kernel_config config, char *options, size_t s
 
 struct clz_slot;
 
-/* Fails with CL_OUT_OF_RESOURCES if a kernel's work-group or local memory exceeds its limits. */
+cl_command_queue clz_queue_new(cl_context context, cl_device_id device, struct clz_cl_error *error);
+
+/*
+ * Makes a queue unless given a `shared_queue`. Fails with CL_OUT_OF_RESOURCES if a kernel's
+ * work-group or local memory exceeds its limits.
+ */
 struct clz_slot *clz_slot_new(cl_context context, cl_device_id device, cl_program program,
-                              struct clz_kernel_config config, struct clz_cl_error *error);
+                              struct clz_kernel_config config, cl_command_queue shared_queue,
+                              struct clz_cl_error *error);
 
 /* Not for a slot whose batch failed or never completed: the device may still write to it. */
 void clz_slot_free(struct clz_slot *slot);

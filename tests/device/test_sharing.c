@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "opencl/fleet.h"
+#include "opencl/kernels/state.h"
+#include "opencl/program.h"
 #include "scenario.h"
 
 /* From cold, one device may finish a short call before the other has a slot. So each gets one. */
@@ -20,12 +22,33 @@ static void assert_both_work(struct trial *trial, const char *both, unsigned fir
     assert_contains(clzip_get_text(trial->ctx, CLZIP_TEXT_DEVICE), clzip_device(first)->name);
 }
 
-static void two_pocl_devices_share_a_call(void)
+static unsigned first_pocl_device(void)
 {
-    setenv("POCL_DEVICES", "pthread pthread", 1);
     unsigned first = 0;
     while (clzip_device(first) && !strstr(clzip_device(first)->platform, "Portable"))
         first++;
+    assert_non_null(clzip_device(first));
+    return first;
+}
+
+/* With a queue each, launches of unlike widths overlap, and now and then PoCL aborts. */
+static void slots_on_pocl_share_a_queue(void)
+{
+    static struct clz_program *volatile program; /* is never freed */
+    struct clz_fault fault;
+    program = clz_program_new(clz_devices_at(first_pocl_device()), &fault);
+    assert_non_null(program);
+    struct clz_slot *first = clz_program_new_slot(program, &fault);
+    struct clz_slot *second = clz_program_new_slot(program, &fault);
+    assert_true(first && second && first->queue == second->queue);
+    clz_slot_free(first);
+    clz_slot_free(second);
+}
+
+static void two_pocl_devices_share_a_call(void)
+{
+    setenv("POCL_DEVICES", "pthread pthread", 1);
+    const unsigned first = first_pocl_device();
     assert_non_null(clzip_device(first + 1));
 
     char both[32];
@@ -161,6 +184,7 @@ static void slots_grow_with_the_work_and_are_kept(void)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SCENARIO(slots_on_pocl_share_a_queue),
         SCENARIO(two_pocl_devices_share_a_call),
         SCENARIO(gpu_means_all_of_them),
         SCENARIO(contexts_share_a_cramped_device),

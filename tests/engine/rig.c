@@ -97,7 +97,7 @@ void rig_renew_slot(void)
 {
     struct clz_cl_error error;
     clz_slot_free(slot);
-    slot = clz_slot_new(context, device->id, program, config, &error);
+    slot = clz_slot_new(context, device->id, program, config, NULL, &error);
     require(slot, &error);
 }
 

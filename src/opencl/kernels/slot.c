@@ -6,8 +6,17 @@
 
 #include "opencl/kernels/state.h"
 
+cl_command_queue clz_queue_new(cl_context context, cl_device_id device, struct clz_cl_error *error)
+{
+    cl_int code;
+    cl_command_queue queue =
+        clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &code);
+    return clz_call_ok(code, "clCreateCommandQueue", error) ? queue : NULL;
+}
+
 struct clz_slot *clz_slot_new(cl_context context, cl_device_id device, cl_program program,
-                              struct clz_kernel_config config, struct clz_cl_error *error)
+                              struct clz_kernel_config config, cl_command_queue shared_queue,
+                              struct clz_cl_error *error)
 {
     struct clz_slot *slot = calloc(1, sizeof *slot);
     if (!slot) {
@@ -16,10 +25,11 @@ struct clz_slot *clz_slot_new(cl_context context, cl_device_id device, cl_progra
     }
     slot->context = context;
     slot->config = config;
-    cl_int code;
-    slot->queue = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &code);
-    if (clz_call_ok(code, "clCreateCommandQueue", error) &&
-        clz_create_kernels(slot, device, program, error))
+    if (!shared_queue)
+        slot->queue = clz_queue_new(context, device, error);
+    else if (clz_call_ok(clRetainCommandQueue(shared_queue), "clRetainCommandQueue", error))
+        slot->queue = shared_queue;
+    if (slot->queue && clz_create_kernels(slot, device, program, error))
         return slot;
     clz_slot_free(slot);
     return NULL;
