@@ -1,6 +1,7 @@
 /*
- * judge: puts the first start's blocks aside, and after the second brings them back unless that one
- *        is smaller. The next pass needs nothing of a parse but its blocks.
+ * judge: puts a start's blocks aside if they are the best so far, and otherwise brings those back.
+ *        The next pass needs nothing of a parse but its blocks. A chunk that sat the start out
+ *        still has the best ones, so nothing changes for it.
  * Work split: one work-group per chunk; an item estimates each block.
  * C twin:     clz_judge().
  */
@@ -20,10 +21,11 @@ judge(global const struct clz_chunk *chunks, global struct clz_block *blocks,
         bits = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id < count)
-        atomic_add(&bits, clz_judged_bits(&blocks[id], chunks[index].kind));
+        atomic_add(&bits, clz_judged_bits(&blocks[id]));
+    const uint best_bits = pass == 1 ? UINT_MAX : drafts->bits;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-    if (pass < CLZ_SECOND_START) {
+    if (bits < best_bits) {
         for (uint i = id; i < count * CLZ_SYMBOLS; i += CLZ_GROUP)
             drafts[i / CLZ_SYMBOLS].count[i % CLZ_SYMBOLS] =
                 blocks[i / CLZ_SYMBOLS].count[i % CLZ_SYMBOLS];
@@ -31,7 +33,7 @@ judge(global const struct clz_chunk *chunks, global struct clz_block *blocks,
             drafts[id].extent = extents[id];
         if (id == 0)
             drafts->bits = bits, drafts->blocks = count;
-    } else if (drafts->bits <= bits) {
+    } else {
         for (uint i = id; i < drafts->blocks * CLZ_SYMBOLS; i += CLZ_GROUP)
             blocks[i / CLZ_SYMBOLS].count[i % CLZ_SYMBOLS] =
                 drafts[i / CLZ_SYMBOLS].count[i % CLZ_SYMBOLS];

@@ -15,6 +15,18 @@ CLZ_RULE uint32_t clz_kind_offset(uint32_t sample, uint32_t length)
     return (sample * length + scatter * length / 256) / CLZ_KIND_SAMPLES;
 }
 
+/*
+ * Whether a sample leads into a long run of one byte or number. Runs cost next to nothing however
+ * they are searched, so it is the rest of a padded chunk that should tell its kind.
+ */
+CLZ_RULE bool clz_is_idle(CLZ_GLOBAL const uint8_t *text, uint32_t length, uint32_t offset)
+{
+    bool idle = offset + 32 <= length;
+    for (uint32_t at = offset + 8; idle && at < offset + 24; at++)
+        idle = text[at] == text[at + 8];
+    return idle;
+}
+
 /* Counts of samples: by byte value, and then those whose byte comes again 1, 2, 4 and 8 on. */
 #define CLZ_ECHO 256
 #define CLZ_ECHOES 4
@@ -26,12 +38,36 @@ CLZ_RULE bool clz_echoes(CLZ_GLOBAL const uint8_t *text, uint32_t length, uint32
     return offset + (1U << echo) < length && text[offset] == text[offset + (1U << echo)];
 }
 
-/* 2 or 8 if the samples look like numbers of so many bytes, or else 0. */
+/*
+ * Takes the counts of the busy samples, followed by those of the idle ones. Scales the first as if
+ * all samples had been busy, or adds the others if too few were.
+ */
+CLZ_RULE void clz_weigh_samples(CLZ_LOCAL uint32_t *count)
+{
+    uint32_t busy = 0;
+    for (uint32_t byte = 0; byte < 256; byte++)
+        busy += count[byte];
+    const uint32_t scale = (CLZ_KIND_SAMPLES << 16) / clz_max(busy, 1);
+    for (uint32_t i = 0; i < CLZ_KIND_COUNTS; i++)
+        count[i] = busy < CLZ_KIND_SAMPLES / 32 ? count[i] + count[CLZ_KIND_COUNTS + i]
+                                                : (count[i] * scale + 32768) >> 16;
+}
+
+/* 2, 4 or 8 if the samples look like numbers of so many bytes, or else 0. */
 CLZ_RULE uint32_t clz_number_width(CLZ_LOCAL const uint32_t *echo)
 {
     if (echo[3] >= echo[2] + 80)
         return 8;
+    if (echo[2] >= clz_max(echo[0], echo[1]) + 100)
+        return 4;
     return echo[1] >= echo[0] + 128 && echo[2] < echo[1] + 100 && echo[1] < echo[2] + 128 ? 2 : 0;
+}
+
+CLZ_RULE uint32_t clz_tiny_kind(uint32_t width)
+{
+    if (width > 2)
+        return width == 4 ? CLZ_TINY_WORDS : CLZ_TINY_DOUBLES;
+    return width ? CLZ_TINY_SHORTS : CLZ_TINY;
 }
 
 /*
@@ -40,20 +76,22 @@ CLZ_RULE uint32_t clz_number_width(CLZ_LOCAL const uint32_t *echo)
  */
 CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_history)
 {
-    uint32_t values = 0, squares = 0, control = 0, high = 0, digits = 0;
+    uint32_t values = 0, squares = 0, control = 0, high = 0, digits = 0, numerals = 0, letters = 0;
     for (uint32_t byte = 0; byte < 256; byte++) {
         values += count[byte] != 0;
         squares += count[byte] * count[byte];
         control += byte && byte < ' ' && (byte < '\t' || byte > '\r') ? count[byte] : 0;
         high += byte > '~' ? count[byte] : 0;
         digits += byte >= '0' && byte <= '9' && count[byte];
+        numerals += byte >= '0' && byte <= '9' ? count[byte] : 0;
+        letters += (byte | 32) >= 'a' && (byte | 32) <= 'z' ? count[byte] : 0;
     }
     const uint32_t some = CLZ_KIND_SAMPLES / 16;
     /* Zeros beside ASCII are padding or UTF-16. Beside other bytes they are parts of numbers. */
     const bool no_text = 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0];
     const uint32_t width = no_text ? clz_number_width(count + CLZ_ECHO) : 0;
     const bool longs = width == 8 && count[CLZ_ECHO + 3] >= 11 * some;
-    const uint32_t tiny = longs ? CLZ_TINY_LONGS : width == 2 ? CLZ_TINY_SHORTS : CLZ_TINY;
+    const uint32_t tiny = longs ? CLZ_TINY_LONGS : clz_tiny_kind(width);
     if (bytes_with_history < 2048)
         return tiny;
     /* Even a tiny chunk counts as one of few values, unless they are parts of wider numbers. */
@@ -75,36 +113,26 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
         return small + CLZ_LONGS;
     if (width == 8 && values > 40 && values < 110)
         return small + CLZ_RECURRING;
+    if (width && values > 40 && halves >= 4)
+        return small + (width == 4 ? CLZ_WORDS : CLZ_DOUBLES);
     const bool like_code = count[0] >= some && values > 2 * halves;
     if (halves >= (control + high >= some ? 48 : 72) && !like_code)
         return small + CLZ_EVEN;
     if (halves < 4 && values > 24 && no_text)
         return small + CLZ_SPARSE;
-    if (values <= 40 && halves < 32)
-        return small + (count[0] + control + high >= some ? CLZ_ROUND : CLZ_NARROW);
-    /* Without zeros, even a few control bytes beside high ones are parts of numbers. */
-    const bool numbers = count[0] >= some ? no_text : 4 * control >= some && high >= 2 * some;
+    if (values <= 40 && halves < 32) {
+        if (count[0] + control + high >= some)
+            return small + CLZ_ROUND;
+        if (letters > numerals)
+            return small + CLZ_RECORDS;
+        return halves < 12 && !small ? CLZ_PADDED : small + CLZ_NARROW;
+    }
+    /* Even a few control bytes are parts of numbers, beside zeros or beside high bytes. */
+    const bool numbers =
+        count[0] >= some ? no_text || 4 * control >= some : 4 * control >= some && high >= 2 * some;
     if (values < 150 && control < some && !numbers)
         return small + CLZ_TEXT;
     return small + CLZ_BINARY;
-}
-
-CLZ_RULE bool clz_is_tiny_binary(uint32_t kind)
-{
-    return kind >= CLZ_TINY;
-}
-
-CLZ_RULE bool clz_is_binary(uint32_t kind)
-{
-    const uint32_t base = kind % CLZ_SMALL;
-    return kind < 2 * CLZ_SMALL ? base == CLZ_BINARY || base >= CLZ_EVEN : clz_is_tiny_binary(kind);
-}
-
-CLZ_RULE bool clz_is_shorts(uint32_t kind)
-{
-    const uint32_t base = kind % CLZ_SMALL;
-    return kind < 2 * CLZ_SMALL ? base == CLZ_SHORTS || base == CLZ_NARROW_SHORTS
-                                : kind == CLZ_TINY_SHORTS;
 }
 
 CLZ_RULE bool clz_has_few_values(uint32_t kind)

@@ -173,14 +173,14 @@ link_chains(global const uint *in, global const struct clz_chunk *chunks,
     local uint head_pairs[HEADS / 2], marks[MARK_WORDS];
     const struct clz_chunk chunk = chunks[get_group_id(1)];
     const uint id = get_local_id(0), key = get_group_id(0) / LINK_PARTS;
-    const uint key_bytes = level->chains[chunk.kind].key_bytes[key];
+    const uint key_bytes = level->chains[chunk.kind].key_bytes[key]; /* 0: this kind has fewer */
     const struct linker linker = {in,
                                   prev + (size_t)key * key_stride + chunk.work,
                                   (local ushort *)head_pairs,
                                   clz_hash_factor(key_bytes, 0),
                                   clz_hash_factor(key_bytes, 1),
                                   chunk.offset - chunk.history,
-                                  chunk.history + chunk.length,
+                                  key_bytes ? chunk.history + chunk.length : 0,
                                   key_bytes};
     for (uint i = id; i < MARK_WORDS; i += CLZ_GROUP)
         marks[i] = 0;

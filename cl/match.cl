@@ -36,7 +36,9 @@ struct tile {
     uint left;   /* bytes from its start to the chunk's end */
     uint behind; /* bytes before it, with the history */
     uint work;
-    uint moves_at;
+    uint keys;
+    uint moves_at; /* in the last key */
+    uint deep_length;
     bool searched;
 };
 
@@ -51,8 +53,10 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     tile.size = min(tile.left, (uint)CLZ_TILE);
     tile.behind = chunk.history + start;
     tile.work = chunk.work + start;
+    tile.keys = clz_keys(&level->chains[chunk.kind]);
     tile.moves_at =
-        clz_moves_at(level->moves_at, level->chains[chunk.kind].key_bytes[level->keys - 1]);
+        clz_moves_at(level->moves_at, level->chains[chunk.kind].key_bytes[tile.keys - 1]);
+    tile.deep_length = max(tile.moves_at, clz_taste(chunk.kind)->deep_length);
     tile.prev = prev;
     tile.link = tile.work + chunk.history;
     tile.at = chunk.offset + start;
@@ -214,8 +218,8 @@ static inline uint as_token(uint kept)
 static inline bool goes_deeper(struct tile tile, uint offset, constant struct clz_level *level,
                                constant struct clz_chains *chains, uint key_stride, uint best)
 {
-    const uint key = CLZ_SURPRISE_KEY(level->keys), key_bytes = chains->key_bytes[key];
-    if (!level->deep_steps || best < tile.moves_at ||
+    const uint key = CLZ_SURPRISE_KEY(tile.keys), key_bytes = chains->key_bytes[key];
+    if (!level->deep_steps || best < tile.deep_length ||
         best >= min(level->nice_length, tile.left - offset) || tile.behind + offset < key_bytes)
         return false;
     const uint here = tile.at + offset, own = key * key_stride + tile.link + offset - key_bytes;
@@ -236,7 +240,7 @@ static inline uint longest_match(struct tile tile, uint offset, constant struct 
 {
     struct search search = start_search(tile, offset);
     uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
-    for (uint key = level->keys; key-- > 0 && !search.kept.x;) {
+    for (uint key = tile.keys; key-- > 0 && !search.kept.x;) {
         const uint key_bytes = chains->key_bytes[key];
         search.best = key_bytes - 1;
         *unfinished = follow_chain(
@@ -255,9 +259,10 @@ static inline uint4 several_matches(struct tile tile, uint offset, constant stru
     struct search search = start_search(tile, offset);
     const uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
     *unfinished = true;
-    for (uint key = 0; key < level->keys && *unfinished; key++) {
-        const bool last = key + 1 == level->keys;
+    for (uint key = 0; key < tile.keys && *unfinished; key++) {
+        const bool last = key + 1 == tile.keys;
         const uint enough = last ? level->nice_length : chains->key_bytes[key + 1] - 1;
+        search.moves_at = chains->key_bytes[key];
         *unfinished =
             follow_chain(&search, tile.text, tile.prev, key * key_stride + tile.link + offset,
                          chains->key_bytes[key], chains->depth[key] + (last ? deep_steps : 0),

@@ -129,6 +129,8 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
     local ushort length_symbol[LONGEST_LOOKED_UP + 1];
     local uint cheapest_up_to[TRIED - CLZ_MIN_MATCH + 1][CLZ_PATH_GROUP];
     const struct clz_chunk chunk = chunks[get_group_id(1)];
+    if (clz_sits_out(level, pass, chunk.kind))
+        return;
     const uint id = get_local_id(0), first_piece = get_group_id(0) * GROUP_PIECES;
     const uint own_pieces = min(sub_sat(piece_count(chunk), first_piece), (uint)GROUP_PIECES);
     prices += (size_t)(first_piece_row(chunk, get_group_id(1)) + first_piece) * CLZ_SYMBOLS;
@@ -144,7 +146,7 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
         return;
     const uint size = min(chunk.length - start, (uint)(CLZ_SEGMENT + CLZ_HORIZON));
     local const ushort *price = piece_prices + id * CLZ_SEGMENT / CLZ_PIECE * PRICE_STRIDE;
-    const bool full = clz_is_among_last(pass, level->passes, level->full_passes);
+    const bool full = clz_is_among_last(level, pass, level->full_passes);
     const struct tariff tariff = {price, length_symbol};
     matches += chunk.work + start;
     choices += chunk.work + start;

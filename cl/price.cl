@@ -55,7 +55,9 @@ price_blocks(global const struct clz_chunk *chunks, constant struct clz_level *l
     const uint block = row + get_group_id(0);
     const uint symbols = get_group_id(0) < results[get_group_id(1)].blocks ? CLZ_SYMBOLS : 0;
     const uint kind = chunks[get_group_id(1)].kind;
-    const bool coded = clz_prices_by_code(pass, level->passes, kind);
+    const bool coded = clz_prices_by_code(level, pass, kind);
+    if (clz_sits_out(level, pass, kind))
+        return;
     if (id < 2)
         pricing->total[id] = pricing->used[id] = 0;
     if (id == 0)
@@ -91,11 +93,10 @@ price_blocks(global const struct clz_chunk *chunks, constant struct clz_level *l
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const bool fixed = clz_prices_fixed(pass, level->passes, pricing->fixed_excess);
+    const bool fixed = clz_prices_fixed(level, pass, pricing->fixed_excess);
     for (uint symbol = id; symbol < symbols; symbol += CLZ_GROUP) {
-        uint price = fixed ? clz_fixed_price(symbol) : pricing->price[symbol];
-        if (level->two_starts)
-            price = clz_start_price(symbol, price, pass, kind);
+        const uint price = clz_pass_price(level, pass, kind, symbol,
+                                          fixed ? clz_fixed_price(symbol) : pricing->price[symbol]);
         for (uint piece = extents[block].first_piece; piece < extents[block].end_piece; piece++)
             prices[(size_t)(row + piece) * CLZ_SYMBOLS + symbol] = price;
     }

@@ -7,6 +7,7 @@
 
 #ifndef __OPENCL_VERSION__
 #include "cl/kinds.h"
+#include "cl/tastes.h"
 #endif
 
 /* ---- Hashes ---- */
@@ -31,10 +32,20 @@ CLZ_RULE uint32_t clz_hash(uint64_t low, uint64_t low_factor, uint64_t high, uin
     return (uint32_t)((low * low_factor + high * high_factor) >> (64 - CLZ_HASH_BITS));
 }
 
+/* How many keys a kind of chunk has. */
+CLZ_RULE uint32_t clz_keys(CLZ_CONSTANT struct clz_chains *chains)
+{
+    uint32_t keys = 0;
+    for (uint32_t key = 0; key < CLZ_MAX_KEYS; key++)
+        keys += chains->key_bytes[key] != 0;
+    return keys;
+}
+
 /*
  * A longer match must also agree in the key that ends just past the best match so far. That key is
- * often rarer than the first, so from this length on, a search moves to its chain. Only the last
- * and longest key serves such matches.
+ * often rarer than the first, so from this length on, the search for the longest match moves to its
+ * chain. Only the last and longest key serves such matches. The search for several matches moves
+ * in every key, as soon as it has a match of that size.
  */
 CLZ_RULE uint32_t clz_moves_at(uint32_t level_moves_at, uint32_t last_key_bytes)
 {
@@ -190,91 +201,28 @@ CLZ_RULE int clz_fixed_excess(uint32_t symbol, uint32_t count, uint32_t price)
     return count ? (int)count * ((int)clz_fixed_price(symbol) - (int)price) - 5 * CLZ_BIT : 0;
 }
 
-/*
- * Whether the last pass prices by the fixed code, given the sum of the above. In doubt it does: a
- * parse for the fixed code suits a dynamic one far better than the other way round.
- */
-CLZ_RULE bool clz_prices_fixed(uint32_t pass, uint32_t passes, int excess)
-{
-    return pass + 1 == passes && excess < 220 * CLZ_BIT;
-}
-
 /* The lazy parse keeps every symbol affordable, or one that fell out of use stays so. */
 CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total)
 {
     return clz_price(symbol, count, total, 11 * CLZ_BIT);
 }
 
-/*
- * What the lazy parse adds to a literal's price. Codes for so few values are far longer than their
- * entropy, and without this the parse settles on hardly any matches: 4% on three values. A level
- * with two starts tries cheap matches by itself.
- */
-CLZ_RULE uint32_t clz_literal_toll(uint32_t kind, uint32_t two_starts)
-{
-    return clz_has_few_values(kind) && !two_starts ? 3 * CLZ_BIT / 8 : 0;
-}
-
 /* Prices for a chunk's first tile, from how often each byte occurs in its `bytes` bytes. */
-CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t bytes, uint32_t kind)
+CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t bytes,
+                                  struct clz_habits habits)
 {
+    if (symbol >= CLZ_MATCH)
+        return habits.first_match + CLZ_BIT * clz_extra_bits(symbol);
     /* Of two values that share the input, one must make do with a 2-bit code. */
     const bool shares = 5 * count > 2 * bytes && 5 * count < 3 * bytes;
-    if (symbol < CLZ_MATCH)
-        return clz_lazy_price(symbol, count, bytes) + (shares ? CLZ_BIT : CLZ_BIT / 2);
-    /* A tiny chunk has no time to learn, and may get the fixed code, in which every match pays. */
-    const uint32_t bits = clz_is_tiny_binary(kind) ? 1 : clz_is_binary(kind) ? 2 : 4;
-    return CLZ_BIT * (bits + clz_extra_bits(symbol));
+    return clz_max(clz_lazy_price(symbol, count, bytes) + (shares ? CLZ_BIT : CLZ_BIT / 2),
+                   habits.first_literal);
 }
 
 /* Counts that the lazy parse prices by: the last tile's, and older ones fading. */
 CLZ_RULE uint32_t clz_faded(uint32_t count)
 {
     return count / 2;
-}
-
-/*
- * Passes settle on the nearest parse whose prices agree with it, which may be up to 1% from the
- * best. Two starts reach two such parses: one from cheap matches, one from flat prices. Each gets
- * one more pass, and then is judged. Where a byte tells little, flat prices already favour matches,
- * so the first start has cheap literals instead.
- */
-#define CLZ_FIRST_START 0
-#define CLZ_SECOND_START 2
-
-CLZ_RULE bool clz_ends_start(uint32_t pass)
-{
-    return pass == CLZ_FIRST_START + 1 || pass == CLZ_SECOND_START + 1;
-}
-
-/*
- * Hurries a start towards its parse. No length or distance is out of reach, and common lengths get
- * cheaper and rare ones dearer: arrays of numbers cost least with very few lengths.
- */
-CLZ_RULE uint32_t clz_hurried_price(uint32_t symbol, uint32_t code_price)
-{
-    const uint32_t capped = clz_min(code_price, 8 * CLZ_BIT);
-    if (symbol >= CLZ_FIRST_DISTANCE)
-        return capped;
-    return clz_max(3 * capped / 2, 3 * CLZ_BIT) - 5 * CLZ_BIT / 2;
-}
-
-CLZ_RULE uint32_t clz_start_price(uint32_t symbol, uint32_t price, uint32_t pass, uint32_t kind)
-{
-    const uint32_t extra = CLZ_BIT * clz_extra_bits(symbol);
-    if (pass == CLZ_SECOND_START && clz_is_tiny_binary(kind)) /* it has only tried cheap matches */
-        return symbol < CLZ_MATCH ? price : 6 * CLZ_BIT + extra;
-    if (pass == CLZ_SECOND_START)
-        return (symbol < CLZ_MATCH ? 4 * CLZ_BIT : 5 * CLZ_BIT) + extra;
-    if (pass == CLZ_FIRST_START && (kind == CLZ_SCARCE || kind == CLZ_THIN))
-        return (symbol < CLZ_MATCH ? 5 * CLZ_BIT / 2 : 5 * CLZ_BIT) + extra;
-    const bool hurried = clz_ends_start(pass) || pass == CLZ_SECOND_START + 2;
-    if (hurried && symbol > CLZ_END_OF_BLOCK && kind < CLZ_TINY_TEXT)
-        return clz_hurried_price(symbol, price - extra) + extra;
-    if (pass != CLZ_FIRST_START || symbol < CLZ_MATCH)
-        return price;
-    const uint32_t eighths = clz_is_binary(kind) ? 4 : 5;
-    return (price - extra) * eighths / 8 + extra;
 }
 
 /*
@@ -287,55 +235,32 @@ CLZ_RULE uint32_t clz_cut_length(uint32_t length)
     return (above >> extra_bits << extra_bits) + CLZ_MIN_MATCH - 1;
 }
 
-/* Whether a pass, counted from 0, is one of the level's `last`. */
-CLZ_RULE bool clz_is_among_last(uint32_t pass, uint32_t passes, uint32_t last)
-{
-    return pass + last >= passes;
-}
-
-/* The last pass does, and all do for few values, whose codes are far from their entropy. */
-CLZ_RULE bool clz_prices_by_code(uint32_t pass, uint32_t passes, uint32_t kind)
-{
-    return clz_has_few_values(kind) || pass + 1 == passes;
-}
-
 /* ---- The lazy rule ---- */
-
-/* A price off 3-byte matches. In 16-bit data they only pay all together; text needs none. */
-CLZ_RULE uint32_t clz_favour(uint32_t level_favour, uint32_t kind)
-{
-    return clz_is_binary(kind) ? level_favour : 0;
-}
-
-/* Small numbers cost least in a parse that keeps in step with them, which a literal upsets. */
-CLZ_RULE int clz_patience(uint32_t level_patience, uint32_t kind)
-{
-    return (int)level_patience - (clz_is_shorts(kind) ? 4 * CLZ_BIT : 0);
-}
 
 /*
  * Whether a match beats its bytes as literals, given the price of its first three and its fourth.
  * It must win by a bit, since it may hide the start of a better match. A shortest one gets
- * `favour`.
+ * the favour.
  */
 CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, uint32_t fourth,
-                             uint32_t favour)
+                             struct clz_habits habits)
 {
     return 4 * (price + CLZ_BIT) <
-           (length == CLZ_MIN_MATCH ? 4 * (three + favour) : length * (three + fourth));
+           (length == CLZ_MIN_MATCH ? 4 * (three + habits.favour) : length * (three + fourth));
 }
 
 /*
  * Whether a literal and then the next position's match, no shorter, beat the match here. A byte
- * gained is worth 2.5 bits and half a literal, and they must win by a bit less `patience`: the best
- * fit over text, code, tables and numbers.
+ * gained is worth 2.5 bits and half a literal, and they must win by a bit less its patience:
+ * the best fit over text, code, tables and numbers.
  */
 CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t literal_price,
-                                 uint32_t next_length, uint32_t next_price, int patience)
+                                 uint32_t next_length, uint32_t next_price,
+                                 struct clz_habits habits)
 {
     const uint32_t gained_bytes = next_length + 1 - length;
     return (int)(literal_price / 2 + next_price + CLZ_BIT) <
-           (int)(price + 5 * CLZ_BIT / 2 * gained_bytes) + patience;
+           (int)(price + 5 * CLZ_BIT / 2 * gained_bytes) + habits.patience;
 }
 
 /* ---- Blocks ---- */
@@ -386,15 +311,6 @@ CLZ_RULE uint32_t clz_block_bits(CLZ_GLOBAL const struct clz_block *block)
         extra_bits += n * clz_extra_bits(symbol);
     }
     return clz_estimated_bits(estimate) + extra_bits;
-}
-
-/* What a start is judged by. Entropy flatters literals of few values. */
-CLZ_RULE uint32_t clz_judged_bits(CLZ_GLOBAL const struct clz_block *block, uint32_t kind)
-{
-    uint32_t literals = 0;
-    for (uint32_t literal = 0; literal < CLZ_MATCH && clz_has_few_values(kind); literal++)
-        literals += block->count[literal];
-    return clz_block_bits(block) + literals / 8;
 }
 
 #endif

@@ -53,11 +53,13 @@ static inline void find_cuts(local struct split *split, uint grains)
 kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
 split(global const struct clz_chunk *chunks, constant struct clz_level *level,
       global const struct clz_piece *pieces, global uint *sums, global struct clz_block *blocks,
-      global struct clz_extent *extents, global struct clz_result *results)
+      global struct clz_extent *extents, global struct clz_result *results, uint pass)
 {
     local struct split shared;
     local struct split *split = &shared;
     const struct clz_chunk chunk = chunks[get_group_id(1)];
+    if (clz_sits_out(level, pass, chunk.kind))
+        return;
     const uint id = get_local_id(0), row = first_piece_row(chunk, get_group_id(1));
     const uint count = piece_count(chunk), grain = clz_grain(level->grain, count);
     const uint grains = (count + grain - 1) / grain, stride = grains + 1;

@@ -6,6 +6,7 @@
 #define CLZ_RULE static inline
 #define CLZ_GLOBAL global
 #define CLZ_LOCAL local
+#define CLZ_CONSTANT constant
 #define CLZ_TOP_BIT(x) (31 - clz((uint)(x)))
 #else
 #include <stdbool.h>
@@ -14,6 +15,7 @@
 #define CLZ_RULE static inline __attribute__((always_inline))
 #define CLZ_GLOBAL
 #define CLZ_LOCAL
+#define CLZ_CONSTANT const
 #define CLZ_TOP_BIT(x) ((uint32_t)(31 ^ __builtin_clz(x)))
 #endif
 

@@ -90,7 +90,7 @@ struct clz_block {
  */
 #define CLZ_BINARY 0
 #define CLZ_TEXT 1
-#define CLZ_NARROW 2
+#define CLZ_NARROW 2        /* text of few values: tables and dumps */
 #define CLZ_ROUND 3         /* narrow, but no text: small integers and rounded floats */
 #define CLZ_EVEN 4          /* many values, about equally common: images, sound, base64 */
 #define CLZ_SPARSE 5        /* mostly one value, and the rest no text */
@@ -98,38 +98,47 @@ struct clz_block {
 #define CLZ_SHORTS 7        /* numbers of 16 bits */
 #define CLZ_NARROW_SHORTS 8 /* the same, and small */
 #define CLZ_LONGS 9         /* numbers of 64 bits, each much like the one before */
-#define CLZ_SMALL 10        /* added to one of the above */
-#define CLZ_FEW 20          /* up to a dozen values */
-#define CLZ_SCARCE 21       /* of which so few are common that every chain is walked to its depth */
-#define CLZ_DIGITS 22       /* of which ten are the digits: counters repeat only a few at a time */
-#define CLZ_THIN 23         /* a few values among zeros, so that even 32 bytes tell little */
-#define CLZ_TINY_TEXT 24    /* ASCII, and enough of it for a dynamic code */
-#define CLZ_TINY 25         /* this and the rest may get the fixed code */
-#define CLZ_TINY_SHORTS 26
-#define CLZ_TINY_LONGS 27
-#define CLZ_KINDS 28
+#define CLZ_WORDS 10        /* numbers of 32 bits, and instructions of that size */
+#define CLZ_DOUBLES 11      /* other numbers of 64 bits */
+#define CLZ_RECORDS 12      /* narrow, but letters and not digits: JSON, FASTQ */
+#define CLZ_SMALL 13        /* added to one of the above */
+#define CLZ_FEW 26          /* up to a dozen values */
+#define CLZ_SCARCE 27       /* of which so few are common that every chain is walked to its depth */
+#define CLZ_DIGITS 28       /* of which ten are the digits: counters repeat only a few at a time */
+#define CLZ_THIN 29         /* a few values among zeros, so that even 32 bytes tell little */
+#define CLZ_PADDED 30       /* narrow, and mostly blanks or zeros */
+#define CLZ_TINY_TEXT 31    /* ASCII, and enough of it for a dynamic code */
+#define CLZ_TINY 32         /* this and the rest may get the fixed code */
+#define CLZ_TINY_SHORTS 33
+#define CLZ_TINY_LONGS 34
+#define CLZ_TINY_WORDS 35
+#define CLZ_TINY_DOUBLES 36
+#define CLZ_KINDS 37
+
+/* The most sets of prices from which a level starts its cheapest paths. */
+#define CLZ_MOST_STARTS 4
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 
 /* The hash chains for one kind of chunk. */
 struct clz_chains {
-    uint32_t key_bytes[CLZ_MAX_KEYS]; /* rising, from 3 */
+    uint32_t key_bytes[CLZ_MAX_KEYS]; /* rising, from 3; then 0 */
     uint32_t depth[CLZ_MAX_KEYS];     /* links followed in each key's chain */
 };
 
 /* A row of the level table. */
 struct clz_level {
-    uint32_t keys;
+    uint32_t keys; /* the most that a kind has */
     struct clz_chains chains[CLZ_KINDS];
     uint32_t moves_at;    /* see clz_moves_at */
     uint32_t deep_steps;  /* more links for a long match that starts at a surprise */
     uint32_t nice_length; /* a match this long ends the search */
     uint32_t lazy_length; /* a shorter match may yield to one that starts later */
     uint32_t patience;    /* a price off that one */
-    uint32_t favour;      /* see clz_favour */
+    uint32_t favour;      /* see struct clz_habits */
     uint32_t passes;      /* rounds of cheapest path after the lazy parse */
     uint32_t full_passes; /* the last of them, which try every length of a match */
-    uint32_t two_starts;  /* 1: the first four passes try two starts, and the better goes on */
+    uint32_t starts;      /* tried before them, for two passes each; the best goes on */
     uint32_t recuts;      /* 1: the host moves the ends of blocks to the best token */
     uint32_t grain;       /* in a whole chunk, blocks start at multiples of this many pieces */
 };

@@ -5,7 +5,7 @@
  *             tile's prices, so all are decided at once. Each item then works out where a walk
  *             leaves its row from every position in it. One item hops from row to row, and each
  *             row that it entered is walked by its own item.
- * Reads:      `choices`: final ones, or with `lazily` the longest matches, for the lazy rule.
+ * Reads:      `choices`: final ones, or before any pass the longest matches, for the lazy rule.
  * Writes:     the chunk's tokens, back to back, and its pieces.
  * C twins:    clz_walk_lazily() and clz_walk_choices().
  */
@@ -30,14 +30,14 @@ struct walk {
 };
 
 static inline void guess_prices(local struct walk *walk, global const uchar *text, uint length,
-                                uint kind)
+                                struct clz_habits habits)
 {
     const uint id = get_local_id(0), bytes = min(length, (uint)CLZ_TILE);
     for (uint i = id; i < bytes; i += CLZ_GROUP)
         atomic_inc(&walk->count[0][text[i]]);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
-        walk->price[symbol] = clz_first_price(symbol, walk->count[0][symbol], bytes, kind);
+        walk->price[symbol] = clz_first_price(symbol, walk->count[0][symbol], bytes, habits);
         walk->count[0][symbol] = 0;
     }
 }
@@ -49,19 +49,17 @@ static inline uint match_price(local const ushort *price, uint match)
 
 /* `next` is the next position's match, or 0, and `bytes` the four here. It has no branch, so
  * that the look-ups of several positions overlap. */
-static inline bool takes_match(local const ushort *price, constant struct clz_level *level,
-                               uint kind, uint match, uint next, uint bytes)
+static inline bool takes_match(local const ushort *price, struct clz_habits habits, uint match,
+                               uint next, uint bytes)
 {
     const uint length = clz_match_length(match), cost = match_price(price, match);
     const uint first = price[bytes & 255];
     const uint three = first + price[bytes >> 8 & 255] + price[bytes >> 16 & 255];
-    const bool yields =
-        (length < level->lazy_length) & (next != 0) & (clz_match_length(next) >= length) &
-        clz_next_is_better(length, cost, first, clz_match_length(next), match_price(price, next),
-                           clz_patience(level->patience, kind));
-    return clz_match_pays(length, cost, three, price[bytes >> 24],
-                          clz_favour(level->favour, kind)) &
-           !yields;
+    const bool yields = (length < habits.lazy_length) & (next != 0) &
+                        (clz_match_length(next) >= length) &
+                        clz_next_is_better(length, cost, first, clz_match_length(next),
+                                           match_price(price, next), habits);
+    return clz_match_pays(length, cost, three, price[bytes >> 24], habits) & !yields;
 }
 
 /* The loads of several positions go first, so that their latencies overlap. */
@@ -69,7 +67,7 @@ static inline bool takes_match(local const ushort *price, constant struct clz_le
 
 static inline void decide(local struct walk *walk, global const uint *in, uint at,
                           global const uint *choices, uint size, uint lazily,
-                          constant struct clz_level *level, uint kind)
+                          struct clz_habits habits)
 {
     for (uint base = get_local_id(0); base < size; base += AT_ONCE * CLZ_GROUP) {
         uint match[AT_ONCE], next[AT_ONCE], bytes[AT_ONCE];
@@ -86,7 +84,7 @@ static inline void decide(local struct walk *walk, global const uint *in, uint a
             const uint offset = base + i * CLZ_GROUP;
             const bool taken =
                 (match[i] != 0) &
-                (!lazily || takes_match(walk->price, level, kind, match[i], next[i], bytes[i]));
+                (!lazily || takes_match(walk->price, habits, match[i], next[i], bytes[i]));
             const uint step = taken ? clz_match_length(match[i]) : 1;
             walk->exit[EXIT_INDEX(offset)] = offset + step;
             walk->step[STEP_INDEX(offset)] = min(step, (uint)ROW);
@@ -195,11 +193,15 @@ static inline uint take_counts(local struct walk *walk, uint symbol,
 
 kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
 walk(global const uint *in, global const struct clz_chunk *chunks, constant struct clz_level *level,
-     global const uint *choices, global uint *tokens, global struct clz_piece *pieces, uint lazily)
+     global const uint *choices, global uint *tokens, global struct clz_piece *pieces, uint pass)
 {
     local struct walk shared;
     local struct walk *walk = &shared;
     const struct clz_chunk chunk = chunks[get_group_id(1)];
+    if (clz_sits_out(level, pass, chunk.kind))
+        return;
+    const bool lazily = pass == CLZ_NO_PASS;
+    const struct clz_habits habits = clz_habits(level, chunk.kind);
     const uint id = get_local_id(0), row_start = id * ROW, upper_symbol = CLZ_GROUP + id;
     global const uchar *text = (global const uchar *)in + chunk.offset;
     choices += chunk.work;
@@ -209,14 +211,14 @@ walk(global const uint *in, global const struct clz_chunk *chunks, constant stru
     for (uint i = id; i < TILE_PIECES * CLZ_SYMBOLS; i += CLZ_GROUP)
         walk->count[i / CLZ_SYMBOLS][i % CLZ_SYMBOLS] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    guess_prices(walk, text, lazily ? chunk.length : 0, chunk.kind);
+    guess_prices(walk, text, lazily ? chunk.length : 0, habits);
 
     uint entry = 0, written = 0, seen = 0, upper_seen = 0;
     for (uint start = 0; start < chunk.length; start += CLZ_TILE) {
         const uint size = min(chunk.length - start, (uint)CLZ_TILE);
         global struct clz_piece *tile_pieces = pieces + start / CLZ_PIECE;
         barrier(CLK_LOCAL_MEM_FENCE);
-        decide(walk, in, chunk.offset + start, choices + start, size, lazily, level, chunk.kind);
+        decide(walk, in, chunk.offset + start, choices + start, size, lazily, habits);
         walk->entry[id] = NOT_ENTERED;
         if (id < 2)
             walk->total[id] = 0;
@@ -249,8 +251,7 @@ walk(global const uint *in, global const struct clz_chunk *chunks, constant stru
             atomic_add(&walk->total[upper_symbol >= CLZ_FIRST_DISTANCE], upper_seen);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        walk->price[id] = clz_lazy_price(id, seen, walk->total[0]) +
-                          clz_literal_toll(chunk.kind, level->two_starts);
+        walk->price[id] = clz_lazy_price(id, seen, walk->total[0]) + habits.toll;
         if (upper_symbol < CLZ_SYMBOLS)
             walk->price[upper_symbol] = clz_lazy_price(
                 upper_symbol, upper_seen, walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]);

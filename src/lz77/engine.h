@@ -2,7 +2,7 @@
 #ifndef CLZ_ENGINE_H
 #define CLZ_ENGINE_H
 
-#include "cl/rules.h"
+#include "cl/passes.h"
 #include "lz77/lz77.h"
 #include "lz77/machine.h"
 
@@ -17,7 +17,9 @@ struct clz_lz77 {
     const struct clz_level *level;
     const struct clz_chains *chains; /* the level's, for this kind of chunk */
     uint32_t kind;
-    uint32_t moves_at;
+    uint32_t keys;
+    uint32_t moves_at; /* in the last key */
+    uint32_t deep_length;
     uint32_t length;
     uint32_t history;
     uint32_t linked; /* positions linked so far, those of the history included */
@@ -59,7 +61,7 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
 /* For a chunk that is not empty. */
 uint32_t clz_choose_kind(struct clz_input input);
 
-/* Sets `kind`, `chains` and `moves_at`. */
+/* Sets `kind`, `chains`, and what follows from them. */
 void clz_choose_chains(struct clz_lz77 *engine);
 
 /* Fills `prev` up to a longest match past position `end`, going on from the last call. */
@@ -86,7 +88,7 @@ void clz_split(struct clz_lz77 *engine);
 void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct clz_block *block,
                      uint32_t *price);
 
-/* After the first start, puts the blocks aside; after the second, keeps the smaller set. */
+/* Puts a start's blocks aside if they are the best so far, and otherwise brings those back. */
 void clz_judge(struct clz_lz77 *engine, uint32_t pass);
 
 /* Fills `choices` with the cheapest path under the prices of the present blocks. */

@@ -10,16 +10,17 @@ enum { GROUP = 8 };
 
 uint32_t clz_choose_kind(struct clz_input input)
 {
-    uint32_t count[CLZ_KIND_COUNTS] = {0}, echoes[CLZ_ECHOES] = {0};
+    uint32_t counts[2 * CLZ_KIND_COUNTS] = {0};
     for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++) {
         const uint32_t offset = clz_kind_offset(sample, input.length);
+        uint32_t *count = counts + CLZ_KIND_COUNTS * clz_is_idle(input.data, input.length, offset);
         count[input.data[offset]]++;
 #pragma GCC unroll 4
         for (uint32_t echo = 0; echo < CLZ_ECHOES; echo++)
-            echoes[echo] += clz_echoes(input.data, input.length, offset, echo);
+            count[CLZ_ECHO + echo] += clz_echoes(input.data, input.length, offset, echo);
     }
-    memcpy(count + CLZ_ECHO, echoes, sizeof echoes);
-    return clz_kind(count, input.history + input.length);
+    clz_weigh_samples(counts);
+    return clz_kind(counts, input.history + input.length);
 }
 
 void clz_choose_chains(struct clz_lz77 *engine)
@@ -27,8 +28,10 @@ void clz_choose_chains(struct clz_lz77 *engine)
     engine->kind =
         clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
     engine->chains = &engine->level->chains[engine->kind];
+    engine->keys = clz_keys(engine->chains);
     engine->moves_at =
-        clz_moves_at(engine->level->moves_at, engine->chains->key_bytes[engine->level->keys - 1]);
+        clz_moves_at(engine->level->moves_at, engine->chains->key_bytes[engine->keys - 1]);
+    engine->deep_length = clz_max(engine->moves_at, clz_taste(engine->kind)->deep_length);
 }
 
 CLZ_INLINE uint32_t hash_key(const uint8_t *key, uint64_t low_factor, uint64_t high_factor,
@@ -105,7 +108,7 @@ void clz_link(struct clz_lz77 *engine, uint32_t end)
     while (engine->linked < engine->history + end) {
         const uint32_t count =
             clz_min(CLZ_WINDOW, engine->history + engine->length - engine->linked);
-        for (uint32_t key = 0; key < engine->level->keys; key++)
+        for (uint32_t key = 0; key < engine->keys; key++)
             link_stretch(engine, key, count);
         engine->linked += count;
     }

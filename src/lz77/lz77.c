@@ -60,11 +60,13 @@ static bool run_stages(struct clz_lz77 *engine, const struct clz_level *level,
     clz_choose_chains(engine);
     clz_walk_lazily(engine);
     clz_split(engine);
-    for (uint32_t pass = 0; pass < level->passes; pass++) {
+    for (uint32_t pass = 0; pass < clz_passes(level); pass++) {
+        if (clz_sits_out(level, pass, engine->kind))
+            continue;
         clz_path(engine, pass);
         clz_walk_choices(engine);
         clz_split(engine);
-        if (level->two_starts && clz_ends_start(pass))
+        if (clz_ends_start(level, pass))
             clz_judge(engine, pass);
     }
     *parse =

@@ -34,6 +34,7 @@ struct clz_search {
     uint32_t keys;
     struct clz_chains chains;
     uint32_t moves_at;
+    uint32_t deep_length;
     uint32_t deep_steps;
     uint32_t nice_length;
     uint32_t length;
@@ -62,7 +63,8 @@ CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint3
             if (distance >= reach)
                 return found;
             if (!steps--) {
-                if (!deep_steps || !clz_is_surprise(search->engine, position))
+                if (!deep_steps || found.length < search->deep_length ||
+                    !clz_is_surprise(search->engine, position))
                     return found;
                 steps = deep_steps - 1;
                 deep_steps = 0;

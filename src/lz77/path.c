@@ -80,6 +80,6 @@ void clz_path(struct clz_lz77 *engine, uint32_t pass)
              start += CLZ_SEGMENT)
             if (engine->searched[start / CLZ_TILE])
                 path_segment(engine, &offers, start,
-                             clz_is_among_last(pass, level->passes, level->full_passes));
+                             clz_is_among_last(level, pass, level->full_passes));
     }
 }

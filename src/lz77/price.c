@@ -7,7 +7,7 @@ void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct 
 {
     const struct clz_level *level = engine->level;
     uint8_t code_bits[CLZ_SYMBOLS] = {0};
-    if (clz_prices_by_code(pass, level->passes, engine->kind)) {
+    if (clz_prices_by_code(level, pass, engine->kind)) {
         uint32_t weight[CLZ_SYMBOLS];
         memcpy(weight, block->count, sizeof weight);
         weight[CLZ_END_OF_BLOCK] = 1;
@@ -22,9 +22,9 @@ void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct 
     int excess = 0;
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
         excess += clz_fixed_excess(symbol, block->count[symbol], price[symbol]);
-    if (clz_prices_fixed(pass, level->passes, excess))
+    if (clz_prices_fixed(level, pass, excess))
         for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
             price[symbol] = clz_fixed_price(symbol);
-    for (uint32_t symbol = 0; level->two_starts && symbol < CLZ_SYMBOLS; symbol++)
-        price[symbol] = clz_start_price(symbol, price[symbol], pass, engine->kind);
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+        price[symbol] = clz_pass_price(level, pass, engine->kind, symbol, price[symbol]);
 }

@@ -47,7 +47,6 @@ struct batch {
     int32_t behind; /* bytes before that position, and from it on */
     int32_t ahead;
     int32_t key_bytes;
-    int32_t moves_at;
     uint32_t enough; /* the length that ends a search in this key's chain */
 
     uint32_t found[BATCH]; /* by position: the best match's length, and above it the distance */
@@ -115,7 +114,7 @@ CLZ_LANEWISE clz_lanes key_offset_of(clz_lanes state)
 
 CLZ_LANEWISE clz_lanes is_long(const struct batch *batch, clz_lanes best)
 {
-    return best > batch->moves_at - 1;
+    return best > batch->key_bytes - 1;
 }
 
 /* The spot ends at offset `last`, unless that is too near the start. */
@@ -155,12 +154,30 @@ CLZ_LANEWISE clz_lanes match_tokens(clz_lanes length, clz_lanes distance)
            (above & ((1 << extra_bits) - 1)) << 2 * CLZ_FIELD_BITS;
 }
 
+/* Puts the `count` searches and the movers back in their own chains, and returns how many. */
+CLZ_LANEWISE size_t recall(struct batch *batch, size_t count)
+{
+    uint32_t *state = batch->searches.state;
+    memcpy(state + count, batch->movers, batch->mover_count * sizeof *state);
+    count += batch->mover_count;
+    batch->mover_count = 0;
+    pad(state + count, batch->searches.distance + count);
+    for (size_t i = 0; i < count; i += CLZ_LANES) {
+        const clz_lanes position = position_of(clz_lanes_load(state + i));
+        const clz_lanes found =
+            clz_lanes_gather(batch->found, 4 * position, clz_lanes_all(UINT32_MAX));
+        clz_lanes_store(state + i, make_state(position, found & FIELD_MASK, clz_lanes_all(0)));
+    }
+    return count;
+}
+
 /*
- * Lists the searches for a new key, and returns how many: the `count` that the last key left
- * unfinished, and those that it had served with `served` bytes or more.
+ * Lists the searches for a new key, and returns how many: those that the last key left unfinished,
+ * and those that it had served with `served` bytes or more.
  */
 CLZ_LANEWISE size_t start_searches(struct batch *batch, size_t count, int32_t served)
 {
+    count = recall(batch, count);
     for (int32_t first = 0; first < BATCH && first < batch->ahead; first += CLZ_LANES) {
         const clz_lanes position = first + CLZ_LANE_NUMBERS;
         const clz_lanes best = clz_lanes_load(batch->found + first) & FIELD_MASK;
@@ -344,6 +361,13 @@ CLZ_LANEWISE size_t search_chains(struct batch *batch, size_t count, uint32_t de
     return count;
 }
 
+CLZ_LANEWISE bool goes_deeper(const struct batch *batch, const struct clz_lz77 *engine,
+                              uint32_t start, uint32_t position)
+{
+    return (batch->found[position] & FIELD_MASK) >= engine->deep_length &&
+           clz_is_surprise(engine, start + position);
+}
+
 /* Of the searches left unfinished, keeps those that get deep steps. Returns how many are listed. */
 CLZ_LANEWISE size_t keep_surprises(struct batch *batch, size_t count, const struct clz_lz77 *engine,
                                    uint32_t start)
@@ -354,12 +378,11 @@ CLZ_LANEWISE size_t keep_surprises(struct batch *batch, size_t count, const stru
         const uint32_t position = searches->state[i] & FIELD_MASK;
         searches->state[kept] = searches->state[i];
         searches->distance[kept] = searches->distance[i];
-        kept += (batch->found[position] & FIELD_MASK) >= engine->moves_at &&
-                clz_is_surprise(engine, start + position);
+        kept += goes_deeper(batch, engine, start, position);
     }
     for (size_t i = 0; i < batch->mover_count; i++) {
         batch->movers[movers] = batch->movers[i];
-        movers += clz_is_surprise(engine, start + batch->movers[i]);
+        movers += goes_deeper(batch, engine, start, batch->movers[i]);
     }
     batch->mover_count = movers;
     return kept;
@@ -370,7 +393,6 @@ CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t 
     const struct clz_level *level = engine->level;
     const struct clz_chains *chains = engine->chains;
     struct batch batch;
-    batch.moves_at = (int32_t)engine->moves_at;
     pthread_once(&tabulate_once, tabulate);
     for (; start < end; start += BATCH) {
         batch.text = clz_text(engine) + start;
@@ -382,13 +404,13 @@ CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t 
             batch.found[i] = CLZ_MIN_MATCH - 1;
         batch.mover_count = batch.enough = 0;
         size_t count = 0;
-        for (uint32_t key = 0; key < level->keys; key++) {
+        for (uint32_t key = 0; key < engine->keys; key++) {
             const int32_t served = (int32_t)batch.enough;
             batch.prev = clz_prev(engine, key) + start;
             batch.key_bytes = (int32_t)chains->key_bytes[key];
             batch.enough =
-                clz_min(CLZ_MAX_MATCH, key + 1 < level->keys ? chains->key_bytes[key + 1] - 1
-                                                             : level->nice_length);
+                clz_min(CLZ_MAX_MATCH, key + 1 < engine->keys ? chains->key_bytes[key + 1] - 1
+                                                              : level->nice_length);
             count =
                 search_chains(&batch, start_searches(&batch, count, served), chains->depth[key]);
         }

@@ -53,6 +53,24 @@ static void tables_of_numbers_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* The padding takes next to no bits, so the search must suit the rest. */
+static void padding_does_not_hide_what_else_a_chunk_holds(void **state)
+{
+    (void)state;
+    enum { SIZE = 250000, FILLED = 40000 };
+    struct rng rng = {16};
+    unsigned misses = 0;
+    uint8_t *data = memset(support_alloc(SIZE), 0, SIZE);
+    for (size_t at = SIZE - FILLED; at < SIZE; at += 4) {
+        data[at] = (uint8_t)rng_below(&rng, 256);
+        data[at + 1] = (uint8_t)(at / 128);
+    }
+    compare_with_zlib("padded table", data, SIZE, &misses);
+    compare_with_libdeflate("padded table", data, SIZE, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
 /* Readings to one decimal, as doubles: a few dozen byte values, and mantissas that recur. */
 static void rounded_floats_are_no_exception(void **state)
 {
@@ -174,6 +192,11 @@ static uint64_t label_in_runs(struct rng *rng, size_t index, uint64_t last)
     return rng_below(rng, 10) ? last : rng_below(rng, 100);
 }
 
+static uint64_t time_stamp(struct rng *rng, size_t index, uint64_t last)
+{
+    return index ? last + rng_below(rng, 8) * rng_below(rng, 16) : 1700000000;
+}
+
 /* Each width of number has its own best keys, and the counts cost least with no match at all. */
 static void numbers_of_every_width_are_no_exception(void **state)
 {
@@ -190,6 +213,7 @@ static void numbers_of_every_width_are_no_exception(void **state)
         {"labels in runs", 4, label_in_runs},
         {"prices", 8, price},
         {"masked doubles", 8, masked_double},
+        {"time stamps", 8, time_stamp},
     };
     struct rng rng = {15};
     unsigned misses = 0;
@@ -214,6 +238,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(images_and_sound_are_no_exception),
         cmocka_unit_test(tables_of_numbers_are_no_exception),
+        cmocka_unit_test(padding_does_not_hide_what_else_a_chunk_holds),
         cmocka_unit_test(rounded_floats_are_no_exception),
         cmocka_unit_test(arrays_of_mostly_zeros_are_no_exception),
         cmocka_unit_test(small_integers_are_no_exception),

@@ -89,6 +89,26 @@ static void counters_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Digits match by chance everywhere, and seldom for long. */
+static void tables_of_digits_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000 };
+    struct rng rng = {17};
+    unsigned misses = 0;
+    char *text = support_alloc(SIZE + 80);
+    for (size_t at = 0, cell = 1; at < SIZE; cell++)
+        at += (size_t)snprintf(text + at, 80, "0x%02zx,%c", rng_below(&rng, 256),
+                               cell % 16 ? ' ' : '\n');
+    compare_with_zlib("bytes in C", (const uint8_t *)text, SIZE, &misses);
+    for (size_t at = 0, cell = 1; at < SIZE; cell++)
+        at += (size_t)snprintf(text + at, 80, "%8.3f%c", (double)rng_below(&rng, 40000) / 1000 - 20,
+                               cell % 9 ? ' ' : '\n');
+    compare_with_zlib("matrix", (const uint8_t *)text, SIZE, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
 /* Indented records of a few names: every line has thousands of long matches, and few are best. */
 static void records_of_few_words_are_no_exception(void **state)
 {
@@ -184,6 +204,7 @@ int main(void)
         cmocka_unit_test(level_12_is_within_half_a_percent_of_libdeflates),
         cmocka_unit_test(few_values_and_near_matches_are_no_exception),
         cmocka_unit_test(counters_are_no_exception),
+        cmocka_unit_test(tables_of_digits_are_no_exception),
         cmocka_unit_test(records_of_few_words_are_no_exception),
         cmocka_unit_test(scraps_are_within_one_percent_and_a_byte_of_zlibs),
         cmocka_unit_test(each_level_is_smaller_than_the_one_before),

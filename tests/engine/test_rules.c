@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "blocks.h"
-#include "cl/rules.h"
+#include "cl/passes.h"
 #include "lz77/levels.h"
 
 static void log2_is_accurate(void **state)
@@ -79,7 +79,8 @@ static void levels_are_ones_that_the_engines_can_run(void **state)
         assert_in_range(level->keys, 1, CLZ_MAX_KEYS);
         for (const struct clz_chains *chains = level->chains; chains < level->chains + CLZ_KINDS;
              chains++) {
-            for (uint32_t key = 0; key < level->keys; key++) {
+            assert_in_range(clz_keys(chains), 1, level->keys);
+            for (uint32_t key = 0; key < clz_keys(chains); key++) {
                 const uint32_t shortest = key ? chains->key_bytes[key - 1] + 1 : CLZ_MIN_MATCH;
                 assert_in_range(chains->key_bytes[key], shortest, CLZ_MAX_MATCH);
                 assert_true(chains->key_bytes[key] <= CLZ_PLAIN_KEY ||
@@ -90,8 +91,26 @@ static void levels_are_ones_that_the_engines_can_run(void **state)
         assert_in_range(level->nice_length, CLZ_MIN_MATCH, CLZ_MAX_MATCH);
         assert_true(level->lazy_length <= level->nice_length);
         assert_true(level->full_passes <= level->passes);
+        assert_true(level->starts <= CLZ_MOST_STARTS && (level->passes || !level->starts));
         assert_in_range(level->grain, 1, CLZ_MAX_PIECES);
     }
+}
+
+/* The judge takes the first start's blocks unseen, and a row left out would be all zeros. */
+static void every_kind_has_a_first_start(void **state)
+{
+    (void)state;
+    for (uint32_t kind = 0; kind < CLZ_KINDS; kind++)
+        assert_int_not_equal(clz_taste(kind)->starts[0], CLZ_NO_START);
+}
+
+/* Entropy would give 1,000 like distances next to no bits. */
+static void no_symbol_is_judged_to_take_under_a_bit(void **state)
+{
+    (void)state;
+    uint32_t count[CLZ_SYMBOLS] = {[CLZ_FIRST_DISTANCE] = 1000, 16, 16};
+    assert_int_equal(clz_alphabet_bits(count, CLZ_FIRST_DISTANCE, CLZ_SYMBOLS),
+                     1000 + 2 * 32 + 3 * 3);
 }
 
 int main(void)
@@ -103,6 +122,8 @@ int main(void)
         cmocka_unit_test(samples_lie_within_what_they_sample),
         cmocka_unit_test(no_chunk_has_more_grains_than_a_whole_one),
         cmocka_unit_test(levels_are_ones_that_the_engines_can_run),
+        cmocka_unit_test(every_kind_has_a_first_start),
+        cmocka_unit_test(no_symbol_is_judged_to_take_under_a_bit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

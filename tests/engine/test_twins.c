@@ -81,11 +81,11 @@ struct shape {
     uint8_t padding;
 };
 
-/* Adds stretches of words, and returns the chunk's kind. Eleven values include the digits. */
+/* Adds stretches of words, and returns the chunk's kind. 11 values are digits, and 14 letters. */
 static uint32_t add_shape(struct rng *rng, struct shape shape, uint32_t length, uint32_t history)
 {
     uint8_t *data = data_new(rng_next(rng), DATA_TEXT, history + length);
-    const uint32_t first = shape.values == 11 ? '0' : ' ';
+    const uint32_t first = shape.values == 11 ? '0' : shape.values == 14 ? 'a' : ' ';
     for (uint32_t i = 0; i < history + length; i++)
         data[i] = i % shape.record >= shape.first_few
                       ? shape.padding
@@ -101,19 +101,21 @@ static void every_kind_of_chunk(void **state)
 {
     (void)state;
     static const struct shape shapes[] = {
-        {3, 1, 1, 0},  {10, 1, 1, 0},  {11, 1, 1, 0},  {13, 1, 1, 0}, {20, 1, 1, 0}, {41, 1, 1, 0},
-        {95, 1, 1, 0}, {256, 1, 1, 0}, {256, 1, 3, 1}, {90, 1, 3, 1}, {20, 1, 3, 1}, {90, 1, 7, 1},
-        {20, 1, 2, 1}, {90, 1, 2, 1},  {90, 1, 8, 1},  {90, 4, 8, 1}, {9, 1, 29, 0},
+        {3, 1, 1, 0},   {10, 1, 1, 0},     {11, 1, 1, 0},   {13, 1, 1, 0},  {14, 1, 1, 0},
+        {20, 1, 1, 0},  {41, 1, 1, 0},     {95, 1, 1, 0},   {256, 1, 1, 0}, {256, 1, 3, 1},
+        {90, 1, 3, 1},  {20, 1, 3, 1},     {90, 1, 7, 1},   {20, 1, 2, 1},  {90, 1, 2, 1},
+        {90, 1, 8, 1},  {90, 4, 8, 1},     {9, 1, 29, 0},   {256, 2, 4, 1}, {256, 4, 8, 1},
+        {256, 1, 3, 0}, {256, 99, 300, 0}, {26, 1, 2, ' '},
     };
     struct rng rng = {2};
-    uint32_t kinds = 0;
+    uint64_t kinds = 0;
     rig_clear();
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
-        kinds |= 1U << add_shape(&rng, shapes[i], 3000, 100);
-        kinds |= 1U << add_shape(&rng, shapes[i], 6000, CLZ_WINDOW - 6000);
-        kinds |= 1U << add_shape(&rng, shapes[i], CLZ_WINDOW + 1, CLZ_WINDOW);
+        kinds |= UINT64_C(1) << add_shape(&rng, shapes[i], 3000, 100);
+        kinds |= UINT64_C(1) << add_shape(&rng, shapes[i], 6000, CLZ_WINDOW - 6000);
+        kinds |= UINT64_C(1) << add_shape(&rng, shapes[i], CLZ_WINDOW + 1, CLZ_WINDOW);
     }
-    assert_int_equal(kinds, (1U << CLZ_KINDS) - 1);
+    assert_int_equal(kinds, (UINT64_C(1) << CLZ_KINDS) - 1);
     compare_at_every_level();
 }
 

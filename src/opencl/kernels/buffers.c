@@ -33,7 +33,7 @@ static void size_buffers(int level, size_t capacity, size_t *bytes)
     bytes[CLZ_BUFFER_BLOCKS] = piece_rows * sizeof(struct clz_block);
     bytes[CLZ_BUFFER_EXTENTS] = piece_rows * sizeof(struct clz_extent);
     bytes[CLZ_BUFFER_PRICES] = piece_rows * CLZ_SYMBOLS * sizeof(uint16_t);
-    bytes[CLZ_BUFFER_DRAFTS] = row->two_starts ? piece_rows * sizeof(struct clz_draft) : 0;
+    bytes[CLZ_BUFFER_DRAFTS] = row->starts ? piece_rows * sizeof(struct clz_draft) : 0;
     bytes[CLZ_BUFFER_RESULTS] = most_chunks(capacity) * sizeof(struct clz_result);
 }
 

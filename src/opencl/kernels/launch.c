@@ -1,7 +1,7 @@
 /* The kernels' build options and arguments, and the order in which a batch runs through them. */
 #include <stdio.h>
 
-#include "cl/rules.h"
+#include "cl/passes.h"
 #include "lz77/levels.h"
 #include "opencl/kernels/state.h"
 
@@ -26,7 +26,7 @@ static const struct {
                           END}},
     [CLZ_KERNEL_SPLIT] = {"split",
                           {B(CHUNKS), B(LEVEL), B(PIECES), B(SUMS), B(BLOCKS), B(EXTENTS),
-                           B(RESULTS), END}},
+                           B(RESULTS), VALUE, END}},
     [CLZ_KERNEL_PRICE] = {"price_blocks",
                           {B(CHUNKS), B(LEVEL), B(BLOCKS), B(EXTENTS), B(RESULTS), B(PRICES), VALUE,
                            END}},
@@ -177,13 +177,12 @@ static bool launch(struct clz_slot *slot, enum clz_kernel kernel, cl_uint own_va
 static bool queue_pass(struct clz_slot *slot, const struct clz_level *level, uint32_t pass,
                        struct clz_cl_error *error)
 {
-    uint64_t *sum_ns = pass + 1 == level->passes ? &slot->times.parse_ns : NULL;
+    uint64_t *sum_ns = clz_is_among_last(level, pass, 1) ? &slot->times.parse_ns : NULL;
     return launch(slot, CLZ_KERNEL_PRICE, pass, sum_ns, error) &&
            launch(slot, CLZ_KERNEL_PATH, pass, sum_ns, error) &&
-           launch(slot, CLZ_KERNEL_WALK, false, sum_ns, error) &&
-           launch(slot, CLZ_KERNEL_SPLIT, 0, sum_ns, error) &&
-           (!level->two_starts || !clz_ends_start(pass) ||
-            launch(slot, CLZ_KERNEL_JUDGE, pass, sum_ns, error));
+           launch(slot, CLZ_KERNEL_WALK, pass, sum_ns, error) &&
+           launch(slot, CLZ_KERNEL_SPLIT, pass, sum_ns, error) &&
+           (!clz_ends_start(level, pass) || launch(slot, CLZ_KERNEL_JUDGE, pass, sum_ns, error));
 }
 
 bool clz_queue_batch(struct clz_slot *slot, struct clz_cl_error *error)
@@ -202,9 +201,9 @@ bool clz_queue_batch(struct clz_slot *slot, struct clz_cl_error *error)
               launch(slot, CLZ_KERNEL_LINK, 0, &times->link_ns, error) &&
               launch(slot, match, 0, &times->match_ns, error);
     slot->level_on_device = slot->level;
-    ok = ok && launch(slot, CLZ_KERNEL_WALK, true, &times->parse_ns, error) &&
-         launch(slot, CLZ_KERNEL_SPLIT, 0, &times->parse_ns, error);
-    for (uint32_t pass = 0; ok && pass < level->passes; pass++)
+    ok = ok && launch(slot, CLZ_KERNEL_WALK, CLZ_NO_PASS, &times->parse_ns, error) &&
+         launch(slot, CLZ_KERNEL_SPLIT, CLZ_NO_PASS, &times->parse_ns, error);
+    for (uint32_t pass = 0; ok && pass < clz_passes(level); pass++)
         ok = queue_pass(slot, level, pass, error);
     return ok && launch(slot, CLZ_KERNEL_GATHER, 0, &times->parse_ns, error) &&
            download(slot, CLZ_BUFFER_RESULTS, slot->results,
