@@ -6,7 +6,8 @@
 
 // clang-format off
 /* Each macro takes depths, and gives the keys and the chains for every kind of chunk. A small
- * chunk is searched deeper, and a scarce one only so deep that it is no cliff. */
+ * chunk is searched deeper, and a scarce one only so deep that it is no cliff. Where moving to
+ * other chains finds as much as a second key would, a kind has one. */
 #define SAME(depth) (depth)
 #define MORE(depth) ((depth) * 3 / 2)
 #define DOUBLE(depth) ((depth) * 2)
@@ -24,9 +25,9 @@
     [(size) + CLZ_SHORTS]        = {{3}, {f(e)}},                                                  \
     [(size) + CLZ_NARROW_SHORTS] = {{5}, {f(w)}},                                                  \
     [(size) + CLZ_LONGS]         = {{3}, {f(DOUBLE(w))}},                                          \
-    [(size) + CLZ_WORDS]         = {{3}, {f(MORE(w))}},                                            \
-    [(size) + CLZ_DOUBLES]       = {{3}, {f(MORE(w))}},                                            \
-    [(size) + CLZ_RECORDS]       = {{6}, {f(w)}}
+    [(size) + CLZ_WORDS]         = {{3}, {f(w)}},                                                  \
+    [(size) + CLZ_DOUBLES]       = {{3}, {f(w)}},                                                  \
+    [(size) + CLZ_RECORDS]       = {{6}, {f(MORE(b))}}
 #define ONE_KEY(tiny, b, t, n, e, w)                                                               \
     1, {ONE(0, SAME, b, t, n, e, w), ONE(CLZ_SMALL, MORE, b, t, n, e, w),                          \
     [CLZ_FEW]          = {{6}, {n}},                                                               \
@@ -52,7 +53,7 @@
     [(size) + CLZ_SHORTS]        = {{3, 5},  {f(2), f(b)}},                                        \
     [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(2), f(e)}},                                        \
     [(size) + CLZ_LONGS]         = {{3, 6},  {f(2), f(DOUBLE(e))}},                                \
-    [(size) + CLZ_WORDS]         = {{3, 5},  {f(MORE(e)), f(MORE(e))}},                            \
+    [(size) + CLZ_WORDS]         = {{3, 5},  {f(b), f(e)}},                                        \
     [(size) + CLZ_DOUBLES]       = {{3, 4},  {f(2), f(e)}},                                        \
     [(size) + CLZ_RECORDS]       = {{5, 12}, {f(b), f(b)}}
 #define TWO_KEYS(tiny3, tiny5, b, t4, t6, n, e)                                                    \
