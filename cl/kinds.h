@@ -135,6 +135,14 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
     return small + CLZ_BINARY;
 }
 
+/* In tables that have a row for each kind, a small chunk shares that of a whole one. */
+#define CLZ_KIND_ROWS (CLZ_KINDS - CLZ_SMALL)
+
+CLZ_RULE uint32_t clz_kind_row(uint32_t kind)
+{
+    return kind < CLZ_SMALL ? kind : kind - CLZ_SMALL;
+}
+
 CLZ_RULE bool clz_has_few_values(uint32_t kind)
 {
     return kind == CLZ_FEW || kind == CLZ_SCARCE || kind == CLZ_THIN;

@@ -56,7 +56,7 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     tile.keys = clz_keys(&level->chains[chunk.kind]);
     tile.moves_at =
         clz_moves_at(level->moves_at, level->chains[chunk.kind].key_bytes[tile.keys - 1]);
-    tile.deep_length = max(tile.moves_at, clz_taste(chunk.kind)->deep_length);
+    tile.deep_length = max(tile.moves_at, clz_taste(level, chunk.kind).deep_length);
     tile.prev = prev;
     tile.link = tile.work + chunk.history;
     tile.at = chunk.offset + start;

@@ -13,6 +13,44 @@
 /* The lazy parse, where a pass is asked for. */
 #define CLZ_NO_PASS 0xFFFFU
 
+/* The prices that passes may start from. */
+#define CLZ_NO_START 0
+#define CLZ_CHEAPER 1  /* those of the best parse so far, with cheaper matches */
+#define CLZ_HALVED 2   /* likewise, at half price */
+#define CLZ_FLAT 3     /* the same for all literals, and for all lengths and distances */
+#define CLZ_LITERALS 4 /* flat, with cheap literals */
+#define CLZ_DEARER 5   /* its literals, and dear matches */
+#define CLZ_ODD 6      /* cheap odd lengths, which start at the top byte of the number before */
+
+// clang-format off
+static CLZ_CONSTANT uint32_t clz_starts[CLZ_KIND_ROWS][CLZ_MOST_STARTS] = {
+    [CLZ_BINARY]                   = {CLZ_HALVED, CLZ_FLAT},
+    [CLZ_TEXT]                     = {CLZ_CHEAPER, CLZ_FLAT},
+    [CLZ_NARROW]                   = {CLZ_CHEAPER, CLZ_FLAT},
+    [CLZ_ROUND]                    = {CLZ_CHEAPER, CLZ_FLAT, CLZ_ODD, CLZ_DEARER},
+    [CLZ_EVEN]                     = {CLZ_HALVED, CLZ_FLAT},
+    [CLZ_SPARSE]                   = {CLZ_HALVED, CLZ_FLAT, CLZ_LITERALS},
+    [CLZ_RECURRING]                = {CLZ_CHEAPER, CLZ_FLAT, CLZ_ODD},
+    [CLZ_SHORTS]                   = {CLZ_HALVED, CLZ_FLAT, CLZ_ODD},
+    [CLZ_NARROW_SHORTS]            = {CLZ_HALVED, CLZ_FLAT, CLZ_ODD},
+    [CLZ_LONGS]                    = {CLZ_HALVED, CLZ_FLAT, CLZ_ODD},
+    [CLZ_WORDS]                    = {CLZ_HALVED, CLZ_FLAT, CLZ_ODD, CLZ_DEARER},
+    [CLZ_DOUBLES]                  = {CLZ_HALVED, CLZ_FLAT, CLZ_ODD, CLZ_CHEAPER},
+    [CLZ_RECORDS]                  = {CLZ_CHEAPER, CLZ_FLAT, CLZ_HALVED},
+    [CLZ_FEW - CLZ_SMALL]          = {CLZ_CHEAPER, CLZ_FLAT},
+    [CLZ_SCARCE - CLZ_SMALL]       = {CLZ_LITERALS, CLZ_FLAT, CLZ_ODD},
+    [CLZ_DIGITS - CLZ_SMALL]       = {CLZ_CHEAPER, CLZ_FLAT},
+    [CLZ_THIN - CLZ_SMALL]         = {CLZ_LITERALS, CLZ_FLAT},
+    [CLZ_PADDED - CLZ_SMALL]       = {CLZ_CHEAPER, CLZ_FLAT},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = {CLZ_CHEAPER, CLZ_FLAT, CLZ_HALVED, CLZ_DEARER},
+    [CLZ_TINY - CLZ_SMALL]         = {CLZ_HALVED, CLZ_DEARER, CLZ_FLAT, CLZ_LITERALS},
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {CLZ_HALVED, CLZ_DEARER, CLZ_ODD, CLZ_LITERALS},
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = {CLZ_HALVED, CLZ_DEARER, CLZ_ODD, CLZ_LITERALS},
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = {CLZ_HALVED, CLZ_DEARER, CLZ_FLAT, CLZ_CHEAPER},
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = {CLZ_HALVED, CLZ_DEARER, CLZ_ODD, CLZ_LITERALS},
+};
+// clang-format on
+
 CLZ_RULE uint32_t clz_passes(CLZ_CONSTANT struct clz_level *level)
 {
     return 2 * level->starts + level->passes;
@@ -32,7 +70,7 @@ CLZ_RULE bool clz_ends_start(CLZ_CONSTANT struct clz_level *level, uint32_t pass
 /* A kind with fewer starts than the level sits the others out. */
 CLZ_RULE bool clz_sits_out(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)
 {
-    return pass < 2 * level->starts && clz_taste(kind)->starts[pass / 2] == CLZ_NO_START;
+    return pass < 2 * level->starts && clz_starts[clz_kind_row(kind)][pass / 2] == CLZ_NO_START;
 }
 
 /* The last pass does, and all do for few values, whose codes are far from their entropy. */
@@ -90,7 +128,8 @@ CLZ_RULE uint32_t clz_pass_price(CLZ_CONSTANT struct clz_level *level, uint32_t 
     if (!level->starts || pass > 2 * level->starts)
         return price;
     if (pass < 2 * level->starts && pass % 2 == 0)
-        return clz_start_price(clz_taste(kind)->starts[pass / 2], symbol, price - extra) + extra;
+        return clz_start_price(clz_starts[clz_kind_row(kind)][pass / 2], symbol, price - extra) +
+               extra;
     const bool hurried = symbol > CLZ_END_OF_BLOCK && kind != CLZ_TINY_TEXT;
     return hurried ? clz_hurried_price(symbol, price - extra) + extra : price;
 }

@@ -209,14 +209,14 @@ CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total
 
 /* Prices for a chunk's first tile, from how often each byte occurs in its `bytes` bytes. */
 CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t bytes,
-                                  struct clz_habits habits)
+                                  struct clz_taste taste)
 {
     if (symbol >= CLZ_MATCH)
-        return habits.first_match + CLZ_BIT * clz_extra_bits(symbol);
+        return taste.first_match + CLZ_BIT * clz_extra_bits(symbol);
     /* Of two values that share the input, one must make do with a 2-bit code. */
     const bool shares = 5 * count > 2 * bytes && 5 * count < 3 * bytes;
     return clz_max(clz_lazy_price(symbol, count, bytes) + (shares ? CLZ_BIT : CLZ_BIT / 2),
-                   habits.first_literal);
+                   taste.first_literal);
 }
 
 /* Counts that the lazy parse prices by: the last tile's, and older ones fading. */
@@ -243,10 +243,10 @@ CLZ_RULE uint32_t clz_cut_length(uint32_t length)
  * the favour.
  */
 CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, uint32_t fourth,
-                             struct clz_habits habits)
+                             struct clz_taste taste)
 {
     return 4 * (price + CLZ_BIT) <
-           (length == CLZ_MIN_MATCH ? 4 * (three + habits.favour) : length * (three + fourth));
+           (length == CLZ_MIN_MATCH ? 4 * (three + taste.favour) : length * (three + fourth));
 }
 
 /*
@@ -255,12 +255,11 @@ CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, ui
  * the best fit over text, code, tables and numbers.
  */
 CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t literal_price,
-                                 uint32_t next_length, uint32_t next_price,
-                                 struct clz_habits habits)
+                                 uint32_t next_length, uint32_t next_price, struct clz_taste taste)
 {
     const uint32_t gained_bytes = next_length + 1 - length;
     return (int)(literal_price / 2 + next_price + CLZ_BIT) <
-           (int)(price + 5 * CLZ_BIT / 2 * gained_bytes) + habits.patience;
+           (int)(price + 5 * CLZ_BIT / 2 * gained_bytes) + taste.patience;
 }
 
 /* ---- Blocks ---- */

@@ -135,7 +135,7 @@ struct clz_level {
     uint32_t nice_length; /* a match this long ends the search */
     uint32_t lazy_length; /* a shorter match may yield to one that starts later */
     uint32_t patience;    /* a price off that one */
-    uint32_t favour;      /* see struct clz_habits */
+    uint32_t favour;      /* see struct clz_taste */
     uint32_t passes;      /* rounds of cheapest path after the lazy parse */
     uint32_t full_passes; /* the last of them, which try every length of a match */
     uint32_t starts;      /* tried before them, for two passes each; the best goes on */

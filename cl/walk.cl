@@ -30,14 +30,14 @@ struct walk {
 };
 
 static inline void guess_prices(local struct walk *walk, global const uchar *text, uint length,
-                                struct clz_habits habits)
+                                struct clz_taste taste)
 {
     const uint id = get_local_id(0), bytes = min(length, (uint)CLZ_TILE);
     for (uint i = id; i < bytes; i += CLZ_GROUP)
         atomic_inc(&walk->count[0][text[i]]);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
-        walk->price[symbol] = clz_first_price(symbol, walk->count[0][symbol], bytes, habits);
+        walk->price[symbol] = clz_first_price(symbol, walk->count[0][symbol], bytes, taste);
         walk->count[0][symbol] = 0;
     }
 }
@@ -49,17 +49,17 @@ static inline uint match_price(local const ushort *price, uint match)
 
 /* `next` is the next position's match, or 0, and `bytes` the four here. It has no branch, so
  * that the look-ups of several positions overlap. */
-static inline bool takes_match(local const ushort *price, struct clz_habits habits, uint match,
+static inline bool takes_match(local const ushort *price, struct clz_taste taste, uint match,
                                uint next, uint bytes)
 {
     const uint length = clz_match_length(match), cost = match_price(price, match);
     const uint first = price[bytes & 255];
     const uint three = first + price[bytes >> 8 & 255] + price[bytes >> 16 & 255];
-    const bool yields = (length < habits.lazy_length) & (next != 0) &
+    const bool yields = (length < taste.lazy_length) & (next != 0) &
                         (clz_match_length(next) >= length) &
                         clz_next_is_better(length, cost, first, clz_match_length(next),
-                                           match_price(price, next), habits);
-    return clz_match_pays(length, cost, three, price[bytes >> 24], habits) & !yields;
+                                           match_price(price, next), taste);
+    return clz_match_pays(length, cost, three, price[bytes >> 24], taste) & !yields;
 }
 
 /* The loads of several positions go first, so that their latencies overlap. */
@@ -67,7 +67,7 @@ static inline bool takes_match(local const ushort *price, struct clz_habits habi
 
 static inline void decide(local struct walk *walk, global const uint *in, uint at,
                           global const uint *choices, uint size, uint lazily,
-                          struct clz_habits habits)
+                          struct clz_taste taste)
 {
     for (uint base = get_local_id(0); base < size; base += AT_ONCE * CLZ_GROUP) {
         uint match[AT_ONCE], next[AT_ONCE], bytes[AT_ONCE];
@@ -84,7 +84,7 @@ static inline void decide(local struct walk *walk, global const uint *in, uint a
             const uint offset = base + i * CLZ_GROUP;
             const bool taken =
                 (match[i] != 0) &
-                (!lazily || takes_match(walk->price, habits, match[i], next[i], bytes[i]));
+                (!lazily || takes_match(walk->price, taste, match[i], next[i], bytes[i]));
             const uint step = taken ? clz_match_length(match[i]) : 1;
             walk->exit[EXIT_INDEX(offset)] = offset + step;
             walk->step[STEP_INDEX(offset)] = min(step, (uint)ROW);
@@ -201,7 +201,7 @@ walk(global const uint *in, global const struct clz_chunk *chunks, constant stru
     if (clz_sits_out(level, pass, chunk.kind))
         return;
     const bool lazily = pass == CLZ_NO_PASS;
-    const struct clz_habits habits = clz_habits(level, chunk.kind);
+    const struct clz_taste taste = clz_taste(level, chunk.kind);
     const uint id = get_local_id(0), row_start = id * ROW, upper_symbol = CLZ_GROUP + id;
     global const uchar *text = (global const uchar *)in + chunk.offset;
     choices += chunk.work;
@@ -211,14 +211,14 @@ walk(global const uint *in, global const struct clz_chunk *chunks, constant stru
     for (uint i = id; i < TILE_PIECES * CLZ_SYMBOLS; i += CLZ_GROUP)
         walk->count[i / CLZ_SYMBOLS][i % CLZ_SYMBOLS] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    guess_prices(walk, text, lazily ? chunk.length : 0, habits);
+    guess_prices(walk, text, lazily ? chunk.length : 0, taste);
 
     uint entry = 0, written = 0, seen = 0, upper_seen = 0;
     for (uint start = 0; start < chunk.length; start += CLZ_TILE) {
         const uint size = min(chunk.length - start, (uint)CLZ_TILE);
         global struct clz_piece *tile_pieces = pieces + start / CLZ_PIECE;
         barrier(CLK_LOCAL_MEM_FENCE);
-        decide(walk, in, chunk.offset + start, choices + start, size, lazily, habits);
+        decide(walk, in, chunk.offset + start, choices + start, size, lazily, taste);
         walk->entry[id] = NOT_ENTERED;
         if (id < 2)
             walk->total[id] = 0;
@@ -251,7 +251,7 @@ walk(global const uint *in, global const struct clz_chunk *chunks, constant stru
             atomic_add(&walk->total[upper_symbol >= CLZ_FIRST_DISTANCE], upper_seen);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        walk->price[id] = clz_lazy_price(id, seen, walk->total[0]) + habits.toll;
+        walk->price[id] = clz_lazy_price(id, seen, walk->total[0]) + taste.toll;
         if (upper_symbol < CLZ_SYMBOLS)
             walk->price[upper_symbol] = clz_lazy_price(
                 upper_symbol, upper_seen, walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]);

@@ -31,7 +31,8 @@ void clz_choose_chains(struct clz_lz77 *engine)
     engine->keys = clz_keys(engine->chains);
     engine->moves_at =
         clz_moves_at(engine->level->moves_at, engine->chains->key_bytes[engine->keys - 1]);
-    engine->deep_length = clz_max(engine->moves_at, clz_taste(engine->kind)->deep_length);
+    engine->deep_length =
+        clz_max(engine->moves_at, clz_taste(engine->level, engine->kind).deep_length);
 }
 
 CLZ_INLINE uint32_t hash_key(const uint8_t *key, uint64_t low_factor, uint64_t high_factor,

@@ -5,7 +5,7 @@
 #include "lz77/match.h"
 
 struct walk {
-    struct clz_habits habits;
+    struct clz_taste taste;
     uint32_t position;
     uint32_t *token;
     uint32_t seen[CLZ_SYMBOLS]; /* fading counts */
@@ -29,15 +29,15 @@ static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
     }
     for (; at < bytes; at++)
         count[0][text[at]]++;
-    walk->habits = clz_habits(engine->level, engine->kind);
-    const uint32_t unseen = clz_first_price(0, 0, bytes, walk->habits);
+    walk->taste = clz_taste(engine->level, engine->kind);
+    const uint32_t unseen = clz_first_price(0, 0, bytes, walk->taste);
     for (uint32_t literal = 0; literal < CLZ_MATCH; literal++) {
         const uint32_t seen = count[0][literal] + count[1][literal];
         walk->price[literal] =
-            (uint16_t)(seen ? clz_first_price(literal, seen, bytes, walk->habits) : unseen);
+            (uint16_t)(seen ? clz_first_price(literal, seen, bytes, walk->taste) : unseen);
     }
     for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_SYMBOLS; symbol++)
-        walk->price[symbol] = (uint16_t)clz_first_price(symbol, 0, bytes, walk->habits);
+        walk->price[symbol] = (uint16_t)clz_first_price(symbol, 0, bytes, walk->taste);
     memset(walk->seen, 0, sizeof walk->seen);
 }
 
@@ -56,9 +56,9 @@ CLZ_INLINE void learn_prices(const struct clz_piece *tile, struct walk *walk)
     const uint32_t unseen = clz_lazy_price(0, 0, litlens);
     for (uint32_t symbol = 0; symbol < CLZ_MATCH; symbol++)
         walk->price[symbol] =
-            (uint16_t)(walk->habits.toll +
-                       (walk->seen[symbol] ? clz_lazy_price(symbol, walk->seen[symbol], litlens)
-                                           : unseen));
+            (uint16_t)(walk->taste.toll + (walk->seen[symbol]
+                                               ? clz_lazy_price(symbol, walk->seen[symbol], litlens)
+                                               : unseen));
     for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_FIRST_DISTANCE; symbol++)
         walk->price[symbol] = (uint16_t)clz_lazy_price(symbol, walk->seen[symbol], litlens);
     for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < CLZ_SYMBOLS; symbol++)
@@ -123,7 +123,7 @@ CLZ_INLINE bool step_pays(const struct walk *walk, const uint8_t *here, struct s
     const uint16_t *price = walk->price;
     return clz_match_pays(step.length, step_price(walk, step),
                           price[here[0]] + price[here[1]] + price[here[2]], price[here[3]],
-                          walk->habits);
+                          walk->taste);
 }
 
 /* Walks until it is at or past `end`. The lazy rule does not look past a piece's end. */
@@ -143,7 +143,7 @@ CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source,
         while (pays && step.length < lazy_length && position + 1 < end &&
                find_step(search, source, position + 1, step.length, &next) &&
                clz_next_is_better(step.length, step_price(walk, step), walk->price[text[position]],
-                                  next.length, step_price(walk, next), walk->habits)) {
+                                  next.length, step_price(walk, next), walk->taste)) {
             position++;
             step = next;
             pays = step_pays(walk, text + position, step);
@@ -214,18 +214,18 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, bool tuned, struct w
     if (tuned && engine->keys == 1 && search.chains.depth[0] == 2) {
         search.keys = 1;
         search.two_links = true;
-        if (walk->habits.lazy_length > search.chains.key_bytes[0]) /* or no match is short enough */
-            walk_piece(&search, FROM_SEARCH, walk->habits.lazy_length, walk, end);
+        if (walk->taste.lazy_length > search.chains.key_bytes[0]) /* or no match is short enough */
+            walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
         else
             walk_piece(&search, FROM_SEARCH, 0, walk, end);
     } else if (tuned && engine->keys == 1) {
         search.keys = 1;
-        walk_piece(&search, FROM_SEARCH, walk->habits.lazy_length, walk, end);
+        walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
     } else if (tuned && engine->keys == 2) {
         search.keys = 2;
-        walk_piece(&search, FROM_SEARCH, walk->habits.lazy_length, walk, end);
+        walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
     } else {
-        walk_piece(&search, FROM_SEARCH, walk->habits.lazy_length, walk, end);
+        walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
     }
 }
 
@@ -267,7 +267,7 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
         else if (source == FROM_SEARCH)
             search_piece(engine, tuned, &walk, end);
         else
-            walk_piece(&stored, source, source == FROM_MATCHES ? walk.habits.lazy_length : 0, &walk,
+            walk_piece(&stored, source, source == FROM_MATCHES ? walk.taste.lazy_length : 0, &walk,
                        end);
         count_symbols(&walk, engine->tokens + piece->first_token, piece->count);
     }

@@ -97,11 +97,13 @@ static void levels_are_ones_that_the_engines_can_run(void **state)
 }
 
 /* The judge takes the first start's blocks unseen, and a row left out would be all zeros. */
-static void every_kind_has_a_first_start(void **state)
+static void every_kind_has_a_taste_and_a_first_start(void **state)
 {
     (void)state;
-    for (uint32_t kind = 0; kind < CLZ_KINDS; kind++)
-        assert_int_not_equal(clz_taste(kind)->starts[0], CLZ_NO_START);
+    for (uint32_t kind = 0; kind < CLZ_KINDS; kind++) {
+        assert_int_not_equal(clz_starts[clz_kind_row(kind)][0], CLZ_NO_START);
+        assert_int_not_equal(clz_tastes[clz_kind_row(kind)].first_match, 0);
+    }
 }
 
 /* Entropy would give 1,000 like distances next to no bits. */
@@ -122,7 +124,7 @@ int main(void)
         cmocka_unit_test(samples_lie_within_what_they_sample),
         cmocka_unit_test(no_chunk_has_more_grains_than_a_whole_one),
         cmocka_unit_test(levels_are_ones_that_the_engines_can_run),
-        cmocka_unit_test(every_kind_has_a_first_start),
+        cmocka_unit_test(every_kind_has_a_taste_and_a_first_start),
         cmocka_unit_test(no_symbol_is_judged_to_take_under_a_bit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
