@@ -1,5 +1,4 @@
-/* How each kind of chunk is best parsed lazily, at every level. Prices are in sixteenths of a bit.
- */
+/* What suits each kind of chunk, at every level. Prices are in sixteenths of a bit. */
 #ifndef CLZ_TASTES_H
 #define CLZ_TASTES_H
 

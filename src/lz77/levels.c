@@ -14,7 +14,7 @@
 #define TRIPLE(depth) ((depth) * 3)
 #define LESS(depth) ((depth) * 2 / 3)
 
-#define ONE(size, f, b, t, n, e, w)                                                                \
+#define ONE(size, f, b, t, n, e, w, r)                                                             \
     [(size) + CLZ_BINARY]        = {{3}, {f(b)}},                                                  \
     [(size) + CLZ_TEXT]          = {{5}, {f(t)}},                                                  \
     [(size) + CLZ_NARROW]        = {{5}, {f(n)}},                                                  \
@@ -27,9 +27,9 @@
     [(size) + CLZ_LONGS]         = {{3}, {f(DOUBLE(w))}},                                          \
     [(size) + CLZ_WORDS]         = {{3}, {f(w)}},                                                  \
     [(size) + CLZ_DOUBLES]       = {{3}, {f(w)}},                                                  \
-    [(size) + CLZ_RECORDS]       = {{6}, {f(MORE(b))}}
-#define ONE_KEY(tiny, b, t, n, e, w)                                                               \
-    1, {ONE(0, SAME, b, t, n, e, w), ONE(CLZ_SMALL, MORE, b, t, n, e, w),                          \
+    [(size) + CLZ_RECORDS]       = {{6}, {f(r)}}
+#define ONE_KEY(tiny, b, t, n, e, w, r)                                                            \
+    1, {ONE(0, SAME, b, t, n, e, w, r), ONE(CLZ_SMALL, MORE, b, t, n, e, w, r),                    \
     [CLZ_FEW]          = {{6}, {n}},                                                               \
     [CLZ_SCARCE]       = {{9}, {2}},                                                               \
     [CLZ_DIGITS]       = {{4}, {b}},                                                               \
@@ -128,10 +128,10 @@
 #define TINY_FOUR(d3, d4, d7, n16) {TRIPLE(d3), TRIPLE(d4), TRIPLE(d7) + 32, TRIPLE(n16)}
 
 static const struct clz_level levels[] = {
-    /*        tiny binary text narrow even numbers    then the rest of struct clz_level */
-    {ONE_KEY(   12,     2,   2,     2,   4,      4),      12,  0,  64,   4,  0, 48, 0, 0, 0, 0, 8},
-    {ONE_KEY(   16,     4,   3,     3,   6,      6),      12, 12,  64,  16,  0, 48, 0, 0, 0, 0, 8},
-    {ONE_KEY(   32,     2,   2,     2,   4,      8),       3,  8,  64,  24,  0, 48, 0, 0, 0, 0, 8},
+    /*        tiny binary text narrow even numbers records  then the rest of struct clz_level */
+    {ONE_KEY(   12,     2,   2,     2,   4,      4,  2),  12,  0,  64,   4,  0, 48, 0, 0, 0, 0, 8},
+    {ONE_KEY(   16,     4,   3,     3,   6,      6,  6),  12, 12,  64,  16,  0, 48, 0, 0, 0, 0, 8},
+    {ONE_KEY(   32,     2,   2,     2,   4,      8,  3),   3,  8,  64,  24,  0, 48, 0, 0, 0, 0, 8},
     /*           tiny  binary   text  narrow numbers */
     {TWO_KEYS( 8,  32,      4,  2, 3,      2,      4),     3, 16, 128, 128,  0, 32, 0, 0, 0, 0, 4},
     {TWO_KEYS(16,  64,      5,  2, 4,      3,      6),     3, 20, 128, 128,  0, 32, 0, 0, 0, 0, 4},
