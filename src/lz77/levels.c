@@ -115,7 +115,7 @@
 #define FOUR_KEYS(d3, d4, d7, d16, b6, n16, few4, few6, few10, few16)                              \
     4, {FOUR(0, SAME, d3, d4, d7, d16, b6, n16), FOUR(CLZ_SMALL, MORE, d3, d4, d7, d16, b6, n16),  \
     [CLZ_FEW]          = {{4, 6, 10, 16},  {few4, few6, few10, few16}},                            \
-    [CLZ_SCARCE]       = {{4, 8, 16, 32},  {TRIPLE(few4), few10, LESS(few16), few16}},             \
+    [CLZ_SCARCE]       = {{4, 8, 16, 32},  {TRIPLE(few4), MORE(few10), LESS(few16), few16}},       \
     [CLZ_DIGITS]       = {{4, 6, 10, 16},  {few4, few6, few10, few16}},                            \
     [CLZ_THIN]         = {{8, 16, 32, 64}, {DOUBLE(few4), few10, LESS(few16), LESS(few16)}},       \
     [CLZ_PADDED]       = {{3, 4, 7, 16},   {1, d4, d7, n16}},                                      \
