@@ -54,9 +54,9 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     tile.behind = chunk.history + start;
     tile.work = chunk.work + start;
     tile.keys = clz_keys(&level->chains[chunk.kind]);
-    tile.moves_at =
-        clz_moves_at(level->moves_at, level->chains[chunk.kind].key_bytes[tile.keys - 1]);
-    tile.deep_length = max(tile.moves_at, clz_taste(level, chunk.kind).deep_length);
+    const struct clz_taste taste = clz_taste(level, chunk.kind);
+    tile.moves_at = clz_moves_at(taste, level->chains[chunk.kind].key_bytes[tile.keys - 1]);
+    tile.deep_length = max(tile.moves_at, taste.deep_length);
     tile.prev = prev;
     tile.link = tile.work + chunk.history;
     tile.at = chunk.offset + start;

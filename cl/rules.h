@@ -47,9 +47,9 @@ CLZ_RULE uint32_t clz_keys(CLZ_CONSTANT struct clz_chains *chains)
  * chain. Only the last and longest key serves such matches. The search for several matches moves
  * in every key, as soon as it has a match of that size.
  */
-CLZ_RULE uint32_t clz_moves_at(uint32_t level_moves_at, uint32_t last_key_bytes)
+CLZ_RULE uint32_t clz_moves_at(struct clz_taste taste, uint32_t last_key_bytes)
 {
-    return clz_max(level_moves_at, last_key_bytes);
+    return clz_max(taste.moves_at, last_key_bytes);
 }
 
 /*
@@ -207,12 +207,29 @@ CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total
     return clz_price(symbol, count, total, 11 * CLZ_BIT);
 }
 
+/* What an audition is judged by: a symbol's share of the entropy, and of a header. */
+CLZ_RULE uint32_t clz_seen_price(uint32_t symbol, uint32_t count, uint32_t total)
+{
+    return count ? count * clz_price(symbol, count, total, 15 * CLZ_BIT) + 3 * CLZ_BIT : 0;
+}
+
+/* A greedy walk keeps its first prices, at which all matches pay but 3-byte ones from past 4 KiB.
+ */
+#define CLZ_GREEDY_LITERAL 62
+
+CLZ_RULE bool clz_learns(struct clz_taste taste)
+{
+    return taste.moods != CLZ_GREEDY;
+}
+
 /* Prices for a chunk's first tile, from how often each byte occurs in its `bytes` bytes. */
 CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t bytes,
                                   struct clz_taste taste)
 {
     if (symbol >= CLZ_MATCH)
         return taste.first_match + CLZ_BIT * clz_extra_bits(symbol);
+    if (!clz_learns(taste))
+        return CLZ_GREEDY_LITERAL;
     /* Of two values that share the input, one must make do with a 2-bit code. */
     const bool shares = 5 * count > 2 * bytes && 5 * count < 3 * bytes;
     return clz_max(clz_lazy_price(symbol, count, bytes) + (shares ? CLZ_BIT : CLZ_BIT / 2),
@@ -249,10 +266,16 @@ CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, ui
            (length == CLZ_MIN_MATCH ? 4 * (three + taste.favour) : length * (three + fourth));
 }
 
+/* The shortest match at the next position that one of `length` may yield to. */
+CLZ_RULE uint32_t clz_shortest_next(uint32_t length, struct clz_taste taste)
+{
+    return clz_max(length - (taste.moods == CLZ_THRIFTY), CLZ_MIN_MATCH);
+}
+
 /*
- * Whether a literal and then the next position's match, no shorter, beat the match here. A byte
- * gained is worth 2.5 bits and half a literal, and they must win by a bit less its patience:
- * the best fit over text, code, tables and numbers.
+ * Whether a literal and then such a match beat the match here. A byte gained is worth 2.5 bits and
+ * half a literal, and they must win by a bit less its patience: the best fit over text, code,
+ * tables and numbers.
  */
 CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t literal_price,
                                  uint32_t next_length, uint32_t next_price, struct clz_taste taste)

@@ -6,6 +6,20 @@
 #include "cl/kinds.h"
 #endif
 
+/*
+ * Moods of the lazy walk, a bit each. Its prices follow its own choices, so it stays with the sort
+ * of parse that it began with, and in numbers two such parses may be 20% apart. So a kind may have
+ * other moods than the usual one. Each walks the chunk's first tiles, and the cheapest walks it
+ * all.
+ */
+#define CLZ_USUAL 1U
+#define CLZ_GREEDY 2U  /* takes every match at once, whatever it has seen */
+#define CLZ_THRIFTY 4U /* pays a literal for a nearer match that ends at the same place */
+#define CLZ_PATIENT 8U /* yields to nearly any longer match */
+#define CLZ_CHOOSY 16U /* starts with dear matches */
+
+#define CLZ_AUDITION (2 * CLZ_TILE)
+
 struct clz_taste {
     /* Added to the level's. Small numbers cost least in a parse that keeps in step with them. */
     int patience;
@@ -22,37 +36,38 @@ struct clz_taste {
      * to learn and the fixed code may win.
      */
     uint32_t first_literal, first_match;
-    uint32_t lazy_length; /* at most */
+    uint32_t lazy_length, moves_at; /* at most */
     /* A shorter match gets no deep steps. In padded tables those are mostly blanks. */
     uint32_t deep_length;
+    uint32_t moods; /* the kind's others, or in a walk the one that it is in */
 };
 
 // clang-format off
 static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
-    [CLZ_BINARY]                   = { 24, 48, 0,  0, 32, 258,  0},
-    [CLZ_TEXT]                     = {  0,  0, 0,  0, 64, 258,  0},
-    [CLZ_NARROW]                   = {  0,  0, 0,  0, 64, 258,  0},
-    [CLZ_ROUND]                    = {-48,  0, 0, 48, 64, 258,  0},
-    [CLZ_EVEN]                     = { 24, 48, 0,  0, 32, 258,  0},
-    [CLZ_SPARSE]                   = {  0, 48, 0, 48, 32, 258,  0},
-    [CLZ_RECURRING]                = {  0, 48, 0, 48, 32, 258,  0},
-    [CLZ_SHORTS]                   = {-64, 48, 0, 48, 32, 258,  0},
-    [CLZ_NARROW_SHORTS]            = {-64, 48, 0, 48, 32, 258,  0},
-    [CLZ_LONGS]                    = { 24, 48, 0, 48, 32, 258,  0},
-    [CLZ_WORDS]                    = { 24, 48, 0, 48, 32, 258,  0},
-    [CLZ_DOUBLES]                  = { 24, 24, 0, 48, 32, 258,  0},
-    [CLZ_RECORDS]                  = {  0,  0, 0,  0, 64, 258,  0},
-    [CLZ_FEW - CLZ_SMALL]          = {  0,  0, 6,  0, 64, 258,  0},
-    [CLZ_SCARCE - CLZ_SMALL]       = {  0,  0, 6,  0, 64, 258,  0},
-    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0, 0,  0, 64, 258,  0},
-    [CLZ_THIN - CLZ_SMALL]         = {  0,  0, 6,  0, 64, 258,  0},
-    [CLZ_PADDED - CLZ_SMALL]       = {  0,  0, 0,  0, 64,  32, 12},
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = { 24,  0, 0,  0, 64, 258,  0},
-    [CLZ_TINY - CLZ_SMALL]         = { 24, 48, 0, 48, 16, 258,  0},
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48, 0, 48, 32, 258,  0},
-    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48, 0, 48, 32, 258,  0},
-    [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0, 0, 48, 32, 258,  0},
-    [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48, 0, 48, 32, 258,  0},
+    [CLZ_BINARY]                   = { 24, 48, 0,  0, 32, 258, 258,  0, 0},
+    [CLZ_TEXT]                     = {  0,  0, 0,  0, 64, 258,  12,  0, 0},
+    [CLZ_NARROW]                   = {  0,  0, 0,  0, 64, 258,  12,  0, 0},
+    [CLZ_ROUND]                    = {-48,  0, 0, 48, 64, 258,  12,  0, 0},
+    [CLZ_EVEN]                     = { 24, 48, 0,  0, 32, 258, 258,  0, 0},
+    [CLZ_SPARSE]                   = {  0, 48, 0, 48, 32, 258,  12,  0, 0},
+    [CLZ_RECURRING]                = {  0, 48, 0, 48, 32, 258,  12,  0, 0},
+    [CLZ_SHORTS]                   = {-64, 48, 0, 48, 32, 258, 258,  0, 0},
+    [CLZ_NARROW_SHORTS]            = {-64, 48, 0, 48, 32, 258,  12,  0, 0},
+    [CLZ_LONGS]                    = { 24, 48, 0, 48, 32, 258,   3,  0, CLZ_THRIFTY},
+    [CLZ_WORDS]                    = { 24, 48, 0, 48, 32, 258,   3,  0, CLZ_GREEDY | CLZ_THRIFTY},
+    [CLZ_DOUBLES]                  = { 24, 24, 0, 48, 32, 258,  12,  0, CLZ_THRIFTY},
+    [CLZ_RECORDS]                  = {  0,  0, 0,  0, 64, 258,  12,  0, 0},
+    [CLZ_FEW - CLZ_SMALL]          = {  0,  0, 6,  0, 64, 258,  12,  0, 0},
+    [CLZ_SCARCE - CLZ_SMALL]       = {  0,  0, 6,  0, 64, 258,  12,  0, 0},
+    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0, 0,  0, 64, 258,  12,  0, 0},
+    [CLZ_THIN - CLZ_SMALL]         = {  0,  0, 6,  0, 64, 258,  12,  0, 0},
+    [CLZ_PADDED - CLZ_SMALL]       = {  0,  0, 0,  0, 64,  32, 258, 12, 0},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = { 24,  0, 0,  0, 64, 258,  12,  0, 0},
+    [CLZ_TINY - CLZ_SMALL]         = { 24, 48, 0, 48, 16, 258,  12,  0, CLZ_GREEDY | CLZ_PATIENT},
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48, 0, 48, 32, 258,  12,  0, CLZ_GREEDY | CLZ_CHOOSY},
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48, 0, 48, 32, 258,   3,  0, 0},
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0, 0, 48, 32, 258,   3,  0, CLZ_GREEDY | CLZ_THRIFTY | CLZ_CHOOSY},
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48, 0, 48, 32, 258,  12,  0, CLZ_THRIFTY},
 };
 // clang-format on
 
@@ -64,7 +79,71 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
     taste.favour = clz_min(taste.favour, level->favour);
     taste.toll = level->starts ? 0 : taste.toll;
     taste.lazy_length = clz_min(taste.lazy_length, level->lazy_length);
+    taste.moves_at = clz_min(taste.moves_at, level->moves_at);
     return taste;
+}
+
+CLZ_RULE struct clz_taste clz_in_mood(struct clz_taste taste, uint32_t mood)
+{
+    taste.moods = mood;
+    switch (mood) {
+    case CLZ_GREEDY:
+        taste.favour = taste.first_match = taste.lazy_length = 0;
+        break;
+    case CLZ_THRIFTY:
+        taste.patience = -4 * CLZ_BIT;
+        taste.first_literal = 0;
+        taste.first_match = CLZ_BIT;
+        taste.lazy_length = CLZ_MAX_MATCH;
+        break;
+    case CLZ_PATIENT:
+        taste.patience = 6 * CLZ_BIT;
+        taste.lazy_length = CLZ_MAX_MATCH;
+        break;
+    case CLZ_CHOOSY:
+        taste.favour = 0;
+        taste.first_match = 6 * CLZ_BIT;
+        break;
+    default:
+        break;
+    }
+    return taste;
+}
+
+/* The walks of one chunk: a trial for each mood, the highest first, and then the whole. */
+struct clz_audition {
+    uint32_t mood, end; /* of the walk that is due; there is none if `end` is 0 */
+    uint32_t untried;   /* moods, that one included */
+    uint32_t best, least_price;
+};
+
+CLZ_RULE struct clz_audition clz_first_walk(uint32_t moods, uint32_t length)
+{
+    const struct clz_audition audition = {1U << CLZ_TOP_BIT(moods | CLZ_USUAL),
+                                          moods ? clz_min(length, CLZ_AUDITION) : length,
+                                          moods ? moods | CLZ_USUAL : 0, CLZ_USUAL, ~0U};
+    return audition;
+}
+
+/* `price` is that of the last walk, if it was a trial. */
+CLZ_RULE struct clz_audition clz_next_walk(struct clz_audition audition, uint32_t price,
+                                           uint32_t length)
+{
+    /* The usual mood learns more from a long chunk than its trial shows. */
+    if (audition.mood == CLZ_USUAL && length > 2 * CLZ_AUDITION)
+        price -= price / 64;
+    if (audition.untried && price <= audition.least_price) {
+        audition.best = audition.mood;
+        audition.least_price = price;
+    }
+    audition.untried &= ~audition.mood;
+    if (audition.untried) {
+        audition.mood = 1U << CLZ_TOP_BIT(audition.untried);
+    } else {
+        audition.end = audition.mood == audition.best && audition.end == length ? 0 : length;
+        audition.mood = audition.best;
+    }
+    return audition;
 }
 
 #endif

@@ -5,9 +5,10 @@
  *             tile's prices, so all are decided at once. Each item then works out where a walk
  *             leaves its row from every position in it. One item hops from row to row, and each
  *             row that it entered is walked by its own item.
+ *             A lazy walk first goes over its first tiles in each of its moods (cl/tastes.h).
  * Reads:      `choices`: final ones, or before any pass the longest matches, for the lazy rule.
  * Writes:     the chunk's tokens, back to back, and its pieces.
- * C twins:    clz_walk_lazily() and clz_walk_choices().
+ * C twins:    clz_walk_in_best_mood() and clz_walk_choices().
  */
 #define ROW 32
 #define TILE_PIECES (CLZ_TILE / CLZ_PIECE)
@@ -26,6 +27,7 @@ struct walk {
     ushort price[CLZ_SYMBOLS];
     uint count[TILE_PIECES][CLZ_SYMBOLS];
     uint total[2];
+    uint trial_price;
     uint next_offset; /* where the walk leaves the tile */
 };
 
@@ -56,7 +58,7 @@ static inline bool takes_match(local const ushort *price, struct clz_taste taste
     const uint first = price[bytes & 255];
     const uint three = first + price[bytes >> 8 & 255] + price[bytes >> 16 & 255];
     const bool yields = (length < taste.lazy_length) & (next != 0) &
-                        (clz_match_length(next) >= length) &
+                        (clz_match_length(next) >= clz_shortest_next(length, taste)) &
                         clz_next_is_better(length, cost, first, clz_match_length(next),
                                            match_price(price, next), taste);
     return clz_match_pays(length, cost, three, price[bytes >> 24], taste) & !yields;
@@ -191,31 +193,22 @@ static inline uint take_counts(local struct walk *walk, uint symbol,
     return sum;
 }
 
-kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
-walk(global const uint *in, global const struct clz_chunk *chunks, constant struct clz_level *level,
-     global const uint *choices, global uint *tokens, global struct clz_piece *pieces, uint pass)
+/* The whole group calls this. Returns the item's share of the price that a trial is judged by. */
+static inline uint walk_tiles(local struct walk *walk, global const uint *in,
+                              struct clz_chunk chunk, global const uint *choices,
+                              global uint *tokens, global struct clz_piece *pieces, bool lazily,
+                              struct clz_taste taste, uint end)
 {
-    local struct walk shared;
-    local struct walk *walk = &shared;
-    const struct clz_chunk chunk = chunks[get_group_id(1)];
-    if (clz_sits_out(level, pass, chunk.kind))
-        return;
-    const bool lazily = pass == CLZ_NO_PASS;
-    const struct clz_taste taste = clz_taste(level, chunk.kind);
     const uint id = get_local_id(0), row_start = id * ROW, upper_symbol = CLZ_GROUP + id;
     global const uchar *text = (global const uchar *)in + chunk.offset;
-    choices += chunk.work;
-    tokens += CLZ_TOKEN_ROOM(chunk.work);
-    pieces += first_piece_row(chunk, get_group_id(1));
-
     for (uint i = id; i < TILE_PIECES * CLZ_SYMBOLS; i += CLZ_GROUP)
         walk->count[i / CLZ_SYMBOLS][i % CLZ_SYMBOLS] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    guess_prices(walk, text, lazily ? chunk.length : 0, taste);
+    guess_prices(walk, text, lazily ? end : 0, taste);
 
     uint entry = 0, written = 0, seen = 0, upper_seen = 0;
-    for (uint start = 0; start < chunk.length; start += CLZ_TILE) {
-        const uint size = min(chunk.length - start, (uint)CLZ_TILE);
+    for (uint start = 0; start < end; start += CLZ_TILE) {
+        const uint size = min(end - start, (uint)CLZ_TILE);
         global struct clz_piece *tile_pieces = pieces + start / CLZ_PIECE;
         barrier(CLK_LOCAL_MEM_FENCE);
         decide(walk, in, chunk.offset + start, choices + start, size, lazily, taste);
@@ -251,13 +244,44 @@ walk(global const uint *in, global const struct clz_chunk *chunks, constant stru
             atomic_add(&walk->total[upper_symbol >= CLZ_FIRST_DISTANCE], upper_seen);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        walk->price[id] = clz_lazy_price(id, seen, walk->total[0]) + taste.toll;
-        if (upper_symbol < CLZ_SYMBOLS)
+        if (clz_learns(taste))
+            walk->price[id] = clz_lazy_price(id, seen, walk->total[0]) + taste.toll;
+        if (clz_learns(taste) && upper_symbol < CLZ_SYMBOLS)
             walk->price[upper_symbol] = clz_lazy_price(
                 upper_symbol, upper_seen, walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]);
     }
     if (id == 0) {
         pieces[piece_count(chunk)].start = chunk.length;
         pieces[piece_count(chunk)].first_token = written;
+    }
+    return clz_seen_price(id, seen, walk->total[0]) +
+           clz_seen_price(upper_symbol, upper_seen,
+                          walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]);
+}
+
+kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
+walk(global const uint *in, global const struct clz_chunk *chunks, constant struct clz_level *level,
+     global const uint *choices, global uint *tokens, global struct clz_piece *pieces, uint pass)
+{
+    local struct walk shared;
+    local struct walk *walk = &shared;
+    const struct clz_chunk chunk = chunks[get_group_id(1)];
+    if (clz_sits_out(level, pass, chunk.kind))
+        return;
+    const bool lazily = pass == CLZ_NO_PASS;
+    const struct clz_taste taste = clz_taste(level, chunk.kind);
+    choices += chunk.work;
+    tokens += CLZ_TOKEN_ROOM(chunk.work);
+    pieces += first_piece_row(chunk, get_group_id(1));
+
+    struct clz_audition due = clz_first_walk(lazily ? taste.moods : 0, chunk.length);
+    while (due.end) {
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        if (get_local_id(0) == 0)
+            walk->trial_price = 0;
+        atomic_add(&walk->trial_price, walk_tiles(walk, in, chunk, choices, tokens, pieces, lazily,
+                                                  clz_in_mood(taste, due.mood), due.end));
+        barrier(CLK_LOCAL_MEM_FENCE);
+        due = clz_next_walk(due, walk->trial_price, chunk.length);
     }
 }

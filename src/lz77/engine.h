@@ -22,7 +22,8 @@ struct clz_lz77 {
     uint32_t deep_length;
     uint32_t length;
     uint32_t history;
-    uint32_t linked; /* positions linked so far, those of the history included */
+    uint32_t linked;   /* positions linked so far, those of the history included */
+    uint32_t prepared; /* the end of the tiles probed so far */
 
     uint8_t text[CLZ_TEXT_BYTES + CLZ_TEXT_PADDING];
     uint16_t head[CLZ_MAX_KEYS][1 << CLZ_HASH_BITS];
@@ -76,10 +77,14 @@ void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 
 /*
  * Both fill `tokens` and `pieces`: by the lazy rule, and by following `choices`. The lazy walk
- * links, probes and matches each tile as it comes to it, so that it finds the results in the cache.
+ * links, probes and matches each tile when it first comes to it, so that it finds the results in
+ * the cache. It stops at `end`, which is that of a tile.
  */
-void clz_walk_lazily(struct clz_lz77 *engine);
+void clz_walk_lazily(struct clz_lz77 *engine, struct clz_taste taste, uint32_t end);
 void clz_walk_choices(struct clz_lz77 *engine);
+
+/* Walks the whole chunk lazily, after an audition if its kind has several moods. */
+void clz_walk_in_best_mood(struct clz_lz77 *engine);
 
 /* Fills the blocks from `pieces`. */
 void clz_split(struct clz_lz77 *engine);

@@ -14,61 +14,68 @@
 #define TRIPLE(depth) ((depth) * 3)
 #define LESS(depth) ((depth) * 2 / 3)
 
-#define ONE(size, f, b, t, n, e, w, r)                                                             \
-    [(size) + CLZ_BINARY]        = {{3}, {f(b)}},                                                  \
-    [(size) + CLZ_TEXT]          = {{5}, {f(t)}},                                                  \
-    [(size) + CLZ_NARROW]        = {{5}, {f(n)}},                                                  \
-    [(size) + CLZ_ROUND]         = {{5}, {f(w)}},                                                  \
-    [(size) + CLZ_EVEN]          = {{3}, {f(e)}},                                                  \
-    [(size) + CLZ_SPARSE]        = {{5}, {f(e)}},                                                  \
-    [(size) + CLZ_RECURRING]     = {{5}, {f(w)}},                                                  \
-    [(size) + CLZ_SHORTS]        = {{3}, {f(e)}},                                                  \
-    [(size) + CLZ_NARROW_SHORTS] = {{5}, {f(w)}},                                                  \
-    [(size) + CLZ_LONGS]         = {{3}, {f(DOUBLE(w))}},                                          \
-    [(size) + CLZ_WORDS]         = {{3}, {f(w)}},                                                  \
-    [(size) + CLZ_DOUBLES]       = {{3}, {f(w)}},                                                  \
-    [(size) + CLZ_RECORDS]       = {{6}, {f(r)}}
-#define ONE_KEY(tiny, b, t, n, e, w, r)                                                            \
-    1, {ONE(0, SAME, b, t, n, e, w, r), ONE(CLZ_SMALL, MORE, b, t, n, e, w, r),                    \
-    [CLZ_FEW]          = {{6}, {n}},                                                               \
-    [CLZ_SCARCE]       = {{9}, {2}},                                                               \
-    [CLZ_DIGITS]       = {{4}, {b}},                                                               \
-    [CLZ_THIN]         = {{10}, {2}},                                                              \
-    [CLZ_PADDED]       = {{6}, {n}},                                                               \
-    [CLZ_TINY_TEXT]    = {{3}, {tiny}},                                                            \
-    [CLZ_TINY]         = {{3}, {tiny}},                                                            \
-    [CLZ_TINY_SHORTS]  = {{3}, {tiny}},                                                            \
-    [CLZ_TINY_LONGS]   = {{3}, {DOUBLE(tiny)}},                                                    \
-    [CLZ_TINY_WORDS]   = {{3}, {tiny}},                                                            \
-    [CLZ_TINY_DOUBLES] = {{3}, {tiny}}}
+#define L1(a, b, c) (a)
+#define L2(a, b, c) (b)
+#define L3(a, b, c) (c)
+#define ONE(size, f, at)                                                                           \
+    [(size) + CLZ_BINARY]        = {{3},  {f(at( 2,  4,  2))}},                                    \
+    [(size) + CLZ_TEXT]          = {{5},  {f(at( 2,  3,  2))}},                                    \
+    [(size) + CLZ_NARROW]        = {{5},  {f(at( 2,  3,  2))}},                                    \
+    [(size) + CLZ_ROUND]         = {{5},  {f(at( 4,  6,  8))}},                                    \
+    [(size) + CLZ_EVEN]          = {{3},  {f(at( 4,  6,  4))}},                                    \
+    [(size) + CLZ_SPARSE]        = {{5},  {f(at( 4,  6,  4))}},                                    \
+    [(size) + CLZ_RECURRING]     = {{5},  {f(at( 4,  6,  8))}},                                    \
+    [(size) + CLZ_SHORTS]        = {{3},  {f(at( 4,  6,  4))}},                                    \
+    [(size) + CLZ_NARROW_SHORTS] = {{5},  {f(at( 4,  6,  8))}},                                    \
+    [(size) + CLZ_LONGS]         = {{3},  {f(at( 8, 12, 16))}},                                    \
+    [(size) + CLZ_WORDS]         = {{3},  {f(at( 4,  6,  8))}},                                    \
+    [(size) + CLZ_DOUBLES]       = {{3},  {f(at( 4,  6,  8))}},                                    \
+    [(size) + CLZ_RECORDS]       = {{6},  {f(at( 2,  6,  3))}}
+#define ONE_KEY(at)                                                                                \
+    1, {ONE(0, SAME, at), ONE(CLZ_SMALL, MORE, at),                                                \
+    [CLZ_FEW]                    = {{6},    {at( 2,  3,  2)}},                                     \
+    [CLZ_SCARCE]                 = {{9},    {at( 2,  2,  2)}},                                     \
+    [CLZ_DIGITS]                 = {{4},    {at( 2,  4,  2)}},                                     \
+    [CLZ_THIN]                   = {{10},   {at( 2,  2,  2)}},                                     \
+    [CLZ_PADDED]                 = {{6},    {at( 2,  3,  2)}},                                     \
+    [CLZ_TINY_TEXT]              = {{3},    {at(12, 16, 32)}},                                     \
+    [CLZ_TINY]                   = {{3},    {at(12, 16, 32)}},                                     \
+    [CLZ_TINY_SHORTS]            = {{3},    {at(12, 16, 32)}},                                     \
+    [CLZ_TINY_LONGS]             = {{3},    {at(24, 32, 64)}},                                     \
+    [CLZ_TINY_WORDS]             = {{3},    {at(12, 16, 32)}},                                     \
+    [CLZ_TINY_DOUBLES]           = {{3},    {at(12, 16, 32)}}}
 
-#define TWO(size, f, b, t4, t6, n, e)                                                              \
-    [(size) + CLZ_BINARY]        = {{3, 5},  {f(b), f(b)}},                                        \
-    [(size) + CLZ_TEXT]          = {{4, 6},  {f(t4), f(t6)}},                                      \
-    [(size) + CLZ_NARROW]        = {{4, 6},  {f(2), f(e)}},                                        \
-    [(size) + CLZ_ROUND]         = {{3, 6},  {f(b), f(e)}},                                        \
-    [(size) + CLZ_EVEN]          = {{3},     {f(b)}},                                              \
-    [(size) + CLZ_SPARSE]        = {{3, 6},  {f(2), f(e)}},                                        \
-    [(size) + CLZ_RECURRING]     = {{4, 6},  {f(2), f(b)}},                                        \
-    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(2), f(b)}},                                        \
-    [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(2), f(e)}},                                        \
-    [(size) + CLZ_LONGS]         = {{3, 6},  {f(2), f(DOUBLE(e))}},                                \
-    [(size) + CLZ_WORDS]         = {{3, 5},  {f(b), f(e)}},                                        \
-    [(size) + CLZ_DOUBLES]       = {{3, 4},  {f(2), f(e)}},                                        \
-    [(size) + CLZ_RECORDS]       = {{5, 12}, {f(b), f(b)}}
-#define TWO_KEYS(tiny3, tiny5, b, t4, t6, n, e)                                                    \
-    2, {TWO(0, SAME, b, t4, t6, n, e), TWO(CLZ_SMALL, DOUBLE, b, t4, t6, n, e),                    \
-    [CLZ_FEW]          = {{6, 12},  {n, n}},                                                       \
-    [CLZ_SCARCE]       = {{9, 24},  {3, n}},                                                       \
-    [CLZ_DIGITS]       = {{5},      {b}},                                                          \
-    [CLZ_THIN]         = {{9, 32},  {3, n}},                                                       \
-    [CLZ_PADDED]       = {{7},      {n}},                                                          \
-    [CLZ_TINY_TEXT]    = {{3, 5},   {tiny3, tiny5}},                                               \
-    [CLZ_TINY]         = {{3, 6},   {tiny3, tiny5}},                                               \
-    [CLZ_TINY_SHORTS]  = {{3, 5},   {tiny3, tiny5}},                                               \
-    [CLZ_TINY_LONGS]   = {{3, 8},   {DOUBLE(tiny3), tiny5}},                                       \
-    [CLZ_TINY_WORDS]   = {{3, 5},   {tiny3, tiny5}},                                               \
-    [CLZ_TINY_DOUBLES] = {{3, 7},   {tiny3, tiny5}}}
+#define L4(a, b, c, d) (a)
+#define L5(a, b, c, d) (b)
+#define L6(a, b, c, d) (c)
+#define L7(a, b, c, d) (d)
+#define TWO(size, f, at)                                                                           \
+    [(size) + CLZ_BINARY]        = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at( 4,   5,   6,   6))}},   \
+    [(size) + CLZ_TEXT]          = {{4, 6},  {f(at( 2,  2,  2,  3)), f(at( 3,   4,   5,   4))}},   \
+    [(size) + CLZ_NARROW]        = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at( 4,   6,  10,   6))}},   \
+    [(size) + CLZ_ROUND]         = {{3, 6},  {f(at( 4,  5,  6,  6)), f(at( 4,   6,  10,   6))}},   \
+    [(size) + CLZ_EVEN]          = {{3},     {f(at( 4,  5,  6,  6))}},                             \
+    [(size) + CLZ_SPARSE]        = {{3, 6},  {f(at( 2,  2,  2,  2)), f(at( 4,   6,  10,   6))}},   \
+    [(size) + CLZ_RECURRING]     = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at( 4,   5,   6,   6))}},   \
+    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(at( 2,  2,  2,  2)), f(at( 4,   5,   6,   6))}},   \
+    [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(at( 2,  2,  2,  2)), f(at( 4,   6,  10,   6))}},   \
+    [(size) + CLZ_LONGS]         = {{3, 6},  {f(at( 2,  2,  2,  2)), f(at( 8,  12,  20,  12))}},   \
+    [(size) + CLZ_WORDS]         = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at( 4,   6,  10,   6))}},   \
+    [(size) + CLZ_DOUBLES]       = {{3, 4},  {f(at( 2,  2,  2,  2)), f(at( 4,   6,  10,   6))}},   \
+    [(size) + CLZ_RECORDS]       = {{5, 12}, {f(at( 4,  5,  6,  6)), f(at( 4,   5,   6,   6))}}
+#define TWO_KEYS(at)                                                                               \
+    2, {TWO(0, SAME, at), TWO(CLZ_SMALL, DOUBLE, at),                                              \
+    [CLZ_FEW]                    = {{6, 12},   {at( 2,  3,  3,  3),    at( 2,   3,   3,   3)}},    \
+    [CLZ_SCARCE]                 = {{9, 24},   {at( 3,  3,  3,  3),    at( 2,   3,   3,   3)}},    \
+    [CLZ_DIGITS]                 = {{5},       {at( 4,  5,  6,  6)}},                              \
+    [CLZ_THIN]                   = {{9, 32},   {at( 3,  3,  3,  3),    at( 2,   3,   3,   3)}},    \
+    [CLZ_PADDED]                 = {{7},       {at( 2,  3,  3,  3)}},                              \
+    [CLZ_TINY_TEXT]              = {{3, 5},    {at( 8, 16, 32, 32),    at(32,  64, 128, 128)}},    \
+    [CLZ_TINY]                   = {{3, 6},    {at( 8, 16, 32, 32),    at(32,  64, 128, 128)}},    \
+    [CLZ_TINY_SHORTS]            = {{3, 5},    {at( 8, 16, 32, 32),    at(32,  64, 128, 128)}},    \
+    [CLZ_TINY_LONGS]             = {{3, 8},    {at(16, 32, 64, 64),    at(32,  64, 128, 128)}},    \
+    [CLZ_TINY_WORDS]             = {{3, 5},    {at( 8, 16, 32, 32),    at(32,  64, 128, 128)}},    \
+    [CLZ_TINY_DOUBLES]           = {{3, 7},    {at( 8, 16, 32, 32),    at(32,  64, 128, 128)}}}
 
 #define THREE(size, f, d0, d1, d2, n16)                                                            \
     [(size) + CLZ_BINARY]        = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
@@ -128,15 +135,14 @@
 #define TINY_FOUR(d3, d4, d7, n16) {TRIPLE(d3), TRIPLE(d4), TRIPLE(d7) + 32, TRIPLE(n16)}
 
 static const struct clz_level levels[] = {
-    /*        tiny binary text narrow even numbers records  then the rest of struct clz_level */
-    {ONE_KEY(   12,     2,   2,     2,   4,      4,  2),  12,  0,  64,   4,  0, 48, 0, 0, 0, 0, 8},
-    {ONE_KEY(   16,     4,   3,     3,   6,      6,  6),  12, 12,  64,  16,  0, 48, 0, 0, 0, 0, 8},
-    {ONE_KEY(   32,     2,   2,     2,   4,      8,  3),   3,  8,  64,  24,  0, 48, 0, 0, 0, 0, 8},
-    /*           tiny  binary   text  narrow numbers */
-    {TWO_KEYS( 8,  32,      4,  2, 3,      2,      4),     3, 16, 128, 128,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(16,  64,      5,  2, 4,      3,      6),     3, 20, 128, 128,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(32, 128,      6,  2, 5,      3,     10),     3, 32, 128, 128,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(32, 128,      6,  3, 4,      3,      6),     3, 24, 258,  64, 16, 32, 1, 0, 0, 0, 4},
+    /*             then the rest of struct clz_level */
+    {ONE_KEY(L1),  32,  0,  64,   4,  0, 48, 0, 0, 0, 0, 8},
+    {ONE_KEY(L2),  12, 12,  64,  16,  0, 48, 0, 0, 0, 0, 8},
+    {ONE_KEY(L3),   3,  8,  64,  24,  0, 48, 0, 0, 0, 0, 8},
+    {TWO_KEYS(L4),  3, 16, 128, 128,  0, 32, 0, 0, 0, 0, 4},
+    {TWO_KEYS(L5),  3, 20, 128, 128,  0, 32, 0, 0, 0, 0, 4},
+    {TWO_KEYS(L6),  3, 32, 128, 128,  0, 32, 0, 0, 0, 0, 4},
+    {TWO_KEYS(L7),  3, 24, 258,  64, 16, 32, 1, 0, 0, 0, 4},
     /*            tiny       others   narrow */
     {THREE_KEYS(4, 16, 64,   2, 3, 4,   5),                5, 48, 258,  64, 16, 32, 1, 0, 0, 0, 2},
     /*           most kinds  binary narrow  few values */

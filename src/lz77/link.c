@@ -29,10 +29,9 @@ void clz_choose_chains(struct clz_lz77 *engine)
         clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
     engine->chains = &engine->level->chains[engine->kind];
     engine->keys = clz_keys(engine->chains);
-    engine->moves_at =
-        clz_moves_at(engine->level->moves_at, engine->chains->key_bytes[engine->keys - 1]);
-    engine->deep_length =
-        clz_max(engine->moves_at, clz_taste(engine->level, engine->kind).deep_length);
+    const struct clz_taste taste = clz_taste(engine->level, engine->kind);
+    engine->moves_at = clz_moves_at(taste, engine->chains->key_bytes[engine->keys - 1]);
+    engine->deep_length = clz_max(engine->moves_at, taste.deep_length);
 }
 
 CLZ_INLINE uint32_t hash_key(const uint8_t *key, uint64_t low_factor, uint64_t high_factor,

@@ -52,13 +52,13 @@ static bool run_stages(struct clz_lz77 *engine, const struct clz_level *level,
     engine->level = level;
     engine->length = input.length;
     engine->history = input.history;
-    engine->linked = 0;
+    engine->linked = engine->prepared = 0;
     memcpy(engine->text + CLZ_WINDOW - input.history, input.data - input.history,
            input.history + input.length);
     memset(engine->text + CLZ_WINDOW + input.length, 0, CLZ_TEXT_PADDING);
 
     clz_choose_chains(engine);
-    clz_walk_lazily(engine);
+    clz_walk_in_best_mood(engine);
     clz_split(engine);
     for (uint32_t pass = 0; pass < clz_passes(level); pass++) {
         if (clz_sits_out(level, pass, engine->kind))

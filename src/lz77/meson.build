@@ -1,5 +1,7 @@
 lib_sources += files(
-  'judge.c', 'levels.c',
+  'audition.c',
+  'judge.c',
+  'levels.c',
   'link.c',
   'lz77.c',
   'match.c',

@@ -29,7 +29,6 @@ static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
     }
     for (; at < bytes; at++)
         count[0][text[at]]++;
-    walk->taste = clz_taste(engine->level, engine->kind);
     const uint32_t unseen = clz_first_price(0, 0, bytes, walk->taste);
     for (uint32_t literal = 0; literal < CLZ_MATCH; literal++) {
         const uint32_t seen = count[0][literal] + count[1][literal];
@@ -141,7 +140,8 @@ CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source,
         }
         bool pays = true;
         while (pays && step.length < lazy_length && position + 1 < end &&
-               find_step(search, source, position + 1, step.length, &next) &&
+               find_step(search, source, position + 1, clz_shortest_next(step.length, walk->taste),
+                         &next) &&
                clz_next_is_better(step.length, step_price(walk, step), walk->price[text[position]],
                                   next.length, step_price(walk, next), walk->taste)) {
             position++;
@@ -232,6 +232,9 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, bool tuned, struct w
 static void prepare_tile(struct clz_lz77 *engine, uint32_t start)
 {
     const uint32_t end = clz_min(start + CLZ_TILE, engine->length);
+    if (end <= engine->prepared)
+        return;
+    engine->prepared = end;
     clz_link(engine, end);
     engine->searched[start / CLZ_TILE] = clz_probe(engine, start);
     if (!engine->level->passes)
@@ -242,23 +245,25 @@ static void prepare_tile(struct clz_lz77 *engine, uint32_t start)
         memset(engine->matches + start, 0, CLZ_HORIZON * sizeof *engine->matches);
 }
 
-CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tuned)
+CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tuned,
+                           struct clz_taste taste, uint32_t length)
 {
     const struct clz_search stored = {.engine = engine};
     struct walk walk;
+    walk.taste = taste;
     walk.position = 0;
     walk.token = engine->tokens;
-    for (uint32_t length = CLZ_MIN_MATCH; length <= CLZ_MAX_MATCH; length++)
-        walk.length_symbol[length] = (uint16_t)clz_length_symbol(length);
+    for (uint32_t step = CLZ_MIN_MATCH; step <= CLZ_MAX_MATCH; step++)
+        walk.length_symbol[step] = (uint16_t)clz_length_symbol(step);
     struct clz_piece *piece = engine->pieces;
-    for (uint32_t start = 0; start < engine->length; start += CLZ_PIECE, piece++) {
-        const uint32_t end = clz_min(start + CLZ_PIECE, engine->length);
+    for (uint32_t start = 0; start < length; start += CLZ_PIECE, piece++) {
+        const uint32_t end = clz_min(start + CLZ_PIECE, length);
         if (source != FROM_CHOICES && start % CLZ_TILE == 0) {
             prepare_tile(engine, start);
-            if (start)
-                learn_prices(piece - CLZ_TILE / CLZ_PIECE, &walk);
-            else
+            if (!start)
                 guess_prices(engine, &walk);
+            else if (clz_learns(taste))
+                learn_prices(piece - CLZ_TILE / CLZ_PIECE, &walk);
         }
         piece->start = walk.position;
         piece->first_token = (uint32_t)(walk.token - engine->tokens);
@@ -271,26 +276,27 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
                        end);
         count_symbols(&walk, engine->tokens + piece->first_token, piece->count);
     }
-    piece->start = engine->length;
+    piece->start = length;
     piece->first_token = (uint32_t)(walk.token - engine->tokens);
 }
 
-CLZ_TUNED static void walk_searching_tuned(struct clz_lz77 *engine)
+CLZ_TUNED static void walk_searching_tuned(struct clz_lz77 *engine, struct clz_taste taste,
+                                           uint32_t end)
 {
-    walk_chunk(engine, FROM_SEARCH, true);
+    walk_chunk(engine, FROM_SEARCH, true, taste, end);
 }
 
-void clz_walk_lazily(struct clz_lz77 *engine)
+void clz_walk_lazily(struct clz_lz77 *engine, struct clz_taste taste, uint32_t end)
 {
     if (engine->level->passes)
-        walk_chunk(engine, FROM_MATCHES, false);
+        walk_chunk(engine, FROM_MATCHES, false, taste, end);
     else if (clz_tuned())
-        walk_searching_tuned(engine);
+        walk_searching_tuned(engine, taste, end);
     else
-        walk_chunk(engine, FROM_SEARCH, false);
+        walk_chunk(engine, FROM_SEARCH, false, taste, end);
 }
 
 void clz_walk_choices(struct clz_lz77 *engine)
 {
-    walk_chunk(engine, FROM_CHOICES, false);
+    walk_chunk(engine, FROM_CHOICES, false, (struct clz_taste){0}, engine->length);
 }
