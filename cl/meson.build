@@ -13,6 +13,7 @@ kernel_files = files(
   'match.cl',
   'walk.cl',
   'split.cl',
+  'code.cl',
   'price.cl',
   'path.cl',
   'judge.cl',

@@ -1,7 +1,7 @@
 /*
  * What each pass of cheapest path does. Passes settle on the nearest parse whose prices agree with
- * it, which may be several percent from the best. So a level may first try unlike starts, for two
- * passes each, and go on from the one that is judged best. Passes count from 0, these included.
+ * it, which may be several percent from the best. So a level may make several trials, each from
+ * prices that are bent another way, and keep the parse that is judged best.
  */
 #ifndef CLZ_PASSES_H
 #define CLZ_PASSES_H
@@ -13,153 +13,230 @@
 /* The lazy parse, where a pass is asked for. */
 #define CLZ_NO_PASS 0xFFFFU
 
-/* The prices that passes may start from. */
-#define CLZ_NO_START 0
-#define CLZ_CHEAPER 1  /* those of the best parse so far, with cheaper matches */
-#define CLZ_HALVED 2   /* likewise, at half price */
-#define CLZ_FLAT 3     /* the same for all literals, and for all lengths and distances */
-#define CLZ_LITERALS 4 /* flat, with cheap literals */
-#define CLZ_DEARER 5   /* its literals, and dear matches */
-#define CLZ_ODD 6      /* cheap odd lengths, which start at the top byte of the number before */
+/* How a pass prices symbols, from the blocks before it. First, by entropy: */
+#define CLZ_PLAIN 'p'
+#define CLZ_AFFORDABLE 'a' /* no symbol is out of reach */
+#define CLZ_HURRIED 'h'    /* nor any match; common lengths get cheaper and rare ones dearer */
+/* With the literals' own prices, and other ones for matches: */
+#define CLZ_CHEAPER 'c'
+#define CLZ_HALVED 'v'
+#define CLZ_DEARER 'd'
+#define CLZ_NEAR 'n'     /* cheap short matches from close by */
+#define CLZ_ODD 'o'      /* cheap odd lengths, which start at the top byte of the number before */
+#define CLZ_TOPS 't'     /* cheap lengths just below those that take one more extra bit */
+#define CLZ_FAR_TOPS 'u' /* and cheap distances, for a parse that has few matches so far */
+/* Whatever the blocks hold: */
+#define CLZ_FLAT 'f'
+#define CLZ_FLAT_ODD 'i' /* with dear literals and cheap odd lengths */
+#define CLZ_LITERALS 'l' /* with cheap literals */
+/* By the code that will be written. These try every length of a match, if the level does. */
+#define CLZ_CODED 'k'
+#define CLZ_RARE 'r' /* each symbol also pays for its place in the header */
+#define CLZ_FIXED 'x'
+#define CLZ_LAST 'z' /* coded, or fixed if that is likely to win */
 
+/*
+ * The passes of a level that judges. A capital starts a trial, from the best parse so far. The
+ * commonest kinds get the fewest, and the others those that keep them as small as libdeflate does.
+ */
+#define CLZ_MOST_PASSES 19
 // clang-format off
-static CLZ_CONSTANT uint32_t clz_starts[CLZ_KIND_ROWS][CLZ_MOST_STARTS] = {
-    [CLZ_BINARY]                   = {CLZ_HALVED, CLZ_FLAT},
-    [CLZ_TEXT]                     = {CLZ_CHEAPER, CLZ_FLAT},
-    [CLZ_NARROW]                   = {CLZ_CHEAPER, CLZ_FLAT},
-    [CLZ_ROUND]                    = {CLZ_CHEAPER, CLZ_FLAT, CLZ_ODD, CLZ_DEARER},
-    [CLZ_EVEN]                     = {CLZ_HALVED, CLZ_FLAT},
-    [CLZ_SPARSE]                   = {CLZ_HALVED, CLZ_FLAT, CLZ_LITERALS},
-    [CLZ_RECURRING]                = {CLZ_CHEAPER, CLZ_FLAT, CLZ_ODD},
-    [CLZ_SHORTS]                   = {CLZ_HALVED, CLZ_FLAT, CLZ_ODD},
-    [CLZ_NARROW_SHORTS]            = {CLZ_HALVED, CLZ_FLAT, CLZ_ODD},
-    [CLZ_LONGS]                    = {CLZ_HALVED, CLZ_FLAT, CLZ_ODD},
-    [CLZ_WORDS]                    = {CLZ_HALVED, CLZ_FLAT, CLZ_ODD, CLZ_DEARER},
-    [CLZ_DOUBLES]                  = {CLZ_HALVED, CLZ_FLAT, CLZ_ODD, CLZ_CHEAPER},
-    [CLZ_RECORDS]                  = {CLZ_CHEAPER, CLZ_FLAT, CLZ_HALVED},
-    [CLZ_FEW - CLZ_SMALL]          = {CLZ_CHEAPER, CLZ_FLAT},
-    [CLZ_SCARCE - CLZ_SMALL]       = {CLZ_LITERALS, CLZ_FLAT, CLZ_ODD},
-    [CLZ_DIGITS - CLZ_SMALL]       = {CLZ_CHEAPER, CLZ_FLAT},
-    [CLZ_THIN - CLZ_SMALL]         = {CLZ_LITERALS, CLZ_FLAT},
-    [CLZ_PADDED - CLZ_SMALL]       = {CLZ_CHEAPER, CLZ_FLAT},
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = {CLZ_CHEAPER, CLZ_FLAT, CLZ_HALVED, CLZ_DEARER},
-    [CLZ_TINY - CLZ_SMALL]         = {CLZ_HALVED, CLZ_DEARER, CLZ_FLAT, CLZ_LITERALS},
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {CLZ_HALVED, CLZ_DEARER, CLZ_ODD, CLZ_LITERALS},
-    [CLZ_TINY_LONGS - CLZ_SMALL]   = {CLZ_HALVED, CLZ_DEARER, CLZ_ODD, CLZ_LITERALS},
-    [CLZ_TINY_WORDS - CLZ_SMALL]   = {CLZ_HALVED, CLZ_DEARER, CLZ_FLAT, CLZ_CHEAPER},
-    [CLZ_TINY_DOUBLES - CLZ_SMALL] = {CLZ_HALVED, CLZ_DEARER, CLZ_ODD, CLZ_LITERALS},
+static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
+    [CLZ_BINARY]                   = "VhFhCpz",
+    [CLZ_TEXT]                     = "ChFhHpz",
+    [CLZ_NARROW]                   = "ChFhOhAkR",
+    [CLZ_ROUND]                    = "ChFhIhDhTkAkAkR",
+    [CLZ_EVEN]                     = "VhFhHpz",
+    [CLZ_SPARSE]                   = "VhFhLhOhUkAkAr",
+    [CLZ_RECURRING]                = "ChFhIhAhCkR",
+    [CLZ_SHORTS]                   = "VhFhIhHpz",
+    [CLZ_NARROW_SHORTS]            = "VhFhIhOhAhAkR",
+    [CLZ_LONGS]                    = "VhFhIhHpkR",
+    [CLZ_WORDS]                    = "VhFhIhDhVhNhAkHr",
+    [CLZ_DOUBLES]                  = "VhFhIhChOhCkHr",
+    [CLZ_RECORDS]                  = "ChFhVhTkCkR",
+    [CLZ_FEW - CLZ_SMALL]          = "ChFhTkCkAkrR",
+    [CLZ_SCARCE - CLZ_SMALL]       = "UkLhFhIhAkHkr",
+    [CLZ_DIGITS - CLZ_SMALL]       = "ChFhOhThAkHk",
+    [CLZ_THIN - CLZ_SMALL]         = "LhFhTkAkAkR",
+    [CLZ_PADDED - CLZ_SMALL]       = "ChFhHpz",
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = "CpFpVpDpPpzR",
+    [CLZ_TINY - CLZ_SMALL]         = "VhDhFhLhTkXRAkCrHpk",
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = "VhDhIhLhHpkCkXR",
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = "VhDhIhLkCkHpkR",
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = "VhDhFhCrCkNhAkXRr",
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = "VhDhIhLhAhAkXPr",
 };
 // clang-format on
 
+/* The most that any kind makes. */
 CLZ_RULE uint32_t clz_passes(CLZ_CONSTANT struct clz_level *level)
 {
-    return 2 * level->starts + level->passes;
+    return level->judges ? CLZ_MOST_PASSES : level->passes;
 }
 
-/* Whether a pass is one of the level's `last`. */
-CLZ_RULE bool clz_is_among_last(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t last)
+/* A pass's letter, or 0 if the kind has made all of its passes. */
+CLZ_RULE uint32_t clz_planned(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)
 {
-    return pass + last >= clz_passes(level);
+    if (level->judges)
+        return (uint32_t)clz_plans[clz_kind_row(kind)][pass];
+    return pass + 1 < level->passes ? CLZ_PLAIN : CLZ_LAST;
 }
 
-CLZ_RULE bool clz_ends_start(CLZ_CONSTANT struct clz_level *level, uint32_t pass)
-{
-    return pass < 2 * level->starts && pass % 2;
-}
-
-/* A kind with fewer starts than the level sits the others out. */
 CLZ_RULE bool clz_sits_out(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)
 {
-    return pass < 2 * level->starts && clz_starts[clz_kind_row(kind)][pass / 2] == CLZ_NO_START;
+    return pass != CLZ_NO_PASS && !clz_planned(level, pass, kind);
 }
 
-/* The last pass does, and all do for few values, whose codes are far from their entropy. */
-CLZ_RULE bool clz_prices_by_code(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)
+CLZ_RULE bool clz_ends_trial(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)
 {
-    return clz_has_few_values(kind) || clz_is_among_last(level, pass, 1);
+    return clz_planned(level, pass, kind) && clz_planned(level, pass + 1, kind) < 'a';
+}
+
+/* The first trial of every plan ends with this pass. */
+#define CLZ_FIRST_JUDGED 1
+
+CLZ_RULE uint32_t clz_pricing(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)
+{
+    return clz_planned(level, pass, kind) | ('a' - 'A');
+}
+
+CLZ_RULE bool clz_fits_code(uint32_t pricing)
+{
+    return pricing == CLZ_CODED || pricing == CLZ_RARE || pricing == CLZ_FIXED ||
+           pricing == CLZ_LAST;
+}
+
+/* With few values all passes do, since their codes are far from their entropy. */
+CLZ_RULE bool clz_prices_by_code(uint32_t pricing, uint32_t kind)
+{
+    return clz_has_few_values(kind) || clz_fits_code(pricing);
+}
+
+CLZ_RULE bool clz_tries_every_length(CLZ_CONSTANT struct clz_level *level, uint32_t pass,
+                                     uint32_t kind)
+{
+    return level->every_length && clz_fits_code(clz_pricing(level, pass, kind));
 }
 
 /*
- * Whether the last pass prices by the fixed code, given the sum of clz_fixed_excess. In doubt it
- * does: a parse for the fixed code suits a dynamic one far better than the other way round.
+ * Takes the sum of clz_fixed_excess. In doubt the last pass prices by the fixed code: a parse for
+ * that suits a dynamic one far better than the other way round.
  */
-CLZ_RULE bool clz_prices_fixed(CLZ_CONSTANT struct clz_level *level, uint32_t pass, int excess)
+CLZ_RULE bool clz_prices_fixed(uint32_t pricing, int excess)
 {
-    return clz_is_among_last(level, pass, 1) && excess < 220 * CLZ_BIT;
+    return pricing == CLZ_FIXED || (pricing == CLZ_LAST && excess < 220 * CLZ_BIT);
 }
 
-/* `price` is the symbol's in the best parse so far. Neither it nor the result has extra bits. */
-CLZ_RULE uint32_t clz_start_price(uint32_t start, uint32_t symbol, uint32_t price)
+#define CLZ_AFFORDABLE_PRICE (8 * CLZ_BIT)
+
+/* For a length or a distance. Neither `price` nor the result has extra bits. */
+CLZ_RULE uint32_t clz_bent_match_price(uint32_t pricing, uint32_t symbol, uint32_t price)
 {
-    const bool literal = symbol < CLZ_MATCH;
-    switch (start) {
+    const uint32_t affordable = clz_min(price, CLZ_AFFORDABLE_PRICE);
+    const bool distance = symbol >= CLZ_FIRST_DISTANCE;
+    const bool odd = symbol < 265 && symbol % 2; /* lengths 3 to 10 are the symbols from 257 */
+    const bool top = symbol >= 264 && symbol % 4 == 0;
+    switch (pricing) {
+    case CLZ_HURRIED: /* arrays of numbers cost least with very few lengths */
+        return distance ? affordable : clz_max(3 * affordable / 2, 3 * CLZ_BIT) - 5 * CLZ_BIT / 2;
     case CLZ_CHEAPER:
-        return literal ? price : price * 5 / 8;
+        return price * 5 / 8;
     case CLZ_HALVED:
-        return literal ? price : price / 2;
+        return price / 2;
     case CLZ_DEARER:
-        return literal ? price : 6 * CLZ_BIT;
+        return 6 * CLZ_BIT;
+    case CLZ_NEAR:
+        return distance ? CLZ_BIT + CLZ_BIT / 2 * clz_extra_bits(symbol)
+                        : (symbol < 259 ? 2 : 5) * CLZ_BIT;
+    case CLZ_ODD:
+        return distance ? affordable : (odd ? 2 : 5) * CLZ_BIT;
+    case CLZ_TOPS:
+        return distance ? affordable : (top ? 2 : 6) * CLZ_BIT;
+    case CLZ_FAR_TOPS:
+        return (distance ? 4 : top ? 2 : 6) * CLZ_BIT;
+    case CLZ_FLAT_ODD:
+        return (odd ? 2 : 5) * CLZ_BIT;
     case CLZ_FLAT:
-        return literal ? 4 * CLZ_BIT : 5 * CLZ_BIT;
     case CLZ_LITERALS:
-        return literal ? 5 * CLZ_BIT / 2 : 5 * CLZ_BIT;
-    default: /* CLZ_ODD: the lengths from 3 to 10 are the symbols from 257 */
-        return literal ? 8 * CLZ_BIT : symbol < 265 && symbol % 2 ? 2 * CLZ_BIT : 5 * CLZ_BIT;
+        return 5 * CLZ_BIT;
+    default:
+        return price;
     }
 }
 
-/*
- * Hurries a start towards its parse. No length or distance is out of reach, and common lengths get
- * cheaper and rare ones dearer: arrays of numbers cost least with very few lengths.
- */
-CLZ_RULE uint32_t clz_hurried_price(uint32_t symbol, uint32_t price)
-{
-    const uint32_t capped = clz_min(price, 8 * CLZ_BIT);
-    if (symbol >= CLZ_FIRST_DISTANCE)
-        return capped;
-    return clz_max(3 * capped / 2, 3 * CLZ_BIT) - 5 * CLZ_BIT / 2;
-}
-
-/* What a symbol costs in a pass, given what it did in the last. */
-CLZ_RULE uint32_t clz_pass_price(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind,
-                                 uint32_t symbol, uint32_t price)
+/* What a symbol costs in a pass, given its count and its price in the block before. */
+CLZ_RULE uint32_t clz_pass_price(uint32_t pricing, uint32_t symbol, uint32_t count, uint32_t price)
 {
     const uint32_t extra = CLZ_BIT * clz_extra_bits(symbol);
-    if (!level->starts || pass > 2 * level->starts)
+    if (pricing == CLZ_AFFORDABLE)
+        return clz_min(price, CLZ_AFFORDABLE_PRICE + extra);
+    if (pricing == CLZ_RARE)
+        return clz_min(price + 6 * CLZ_BIT / clz_max(count, 1), 15 * CLZ_BIT + extra);
+    if (symbol >= CLZ_MATCH)
+        return clz_bent_match_price(pricing, symbol, price - extra) + extra;
+    switch (pricing) {
+    case CLZ_FLAT:
+        return 4 * CLZ_BIT;
+    case CLZ_FLAT_ODD:
+        return 8 * CLZ_BIT;
+    case CLZ_LITERALS:
+        return 5 * CLZ_BIT / 2;
+    default:
         return price;
-    if (pass < 2 * level->starts && pass % 2 == 0)
-        return clz_start_price(clz_starts[clz_kind_row(kind)][pass / 2], symbol, price - extra) +
-               extra;
-    const bool hurried = symbol > CLZ_END_OF_BLOCK && kind != CLZ_TINY_TEXT;
-    return hurried ? clz_hurried_price(symbol, price - extra) + extra : price;
+    }
 }
+
+/* ---- The judge: entropy flatters few values, so it weighs each block in its real code ---- */
 
 /*
- * The bits of the symbols from `first` to `end`, with their share of a header. Entropy flatters a
- * symbol that is about half of all or more: it gets a 1-bit code, and the rest share the other.
+ * Sums over a block's symbols. The first count the items of its header (RFC 1951, 3.2.7), but for
+ * repeats of a length. The last two are its bits in either code, less those items.
  */
-CLZ_RULE uint32_t clz_alphabet_bits(CLZ_GLOBAL const uint32_t *count, uint32_t first, uint32_t end)
+#define CLZ_FEW_ZEROS 17
+#define CLZ_MANY_ZEROS 18
+#define CLZ_DYNAMIC_BITS 19
+#define CLZ_FIXED_BITS 20
+#define CLZ_WEIGHTS 21
+
+/* What a symbol that is used adds to the sums, beside an item for its length. */
+struct clz_weight {
+    uint32_t gap_item, gap_items; /* for the unused symbols before it */
+    uint32_t dynamic_bits, fixed_bits;
+};
+
+CLZ_RULE struct clz_weight clz_weight(CLZ_GLOBAL const uint32_t *count, uint32_t symbol,
+                                      uint32_t code_bits)
 {
-    uint64_t sum_n_log_n = 0;
-    uint32_t total = 0, most = 0, bits = 0;
-    for (uint32_t symbol = first; symbol < end; symbol++) {
-        const uint32_t n = count[symbol];
-        total += n;
-        most = clz_max(most, n);
-        sum_n_log_n += clz_n_log_n(n);
-        bits += n ? n * clz_extra_bits(symbol) + 3 : 0;
-    }
-    const uint64_t whole = 5 * most > 2 * total ? ((uint64_t)total << 16) +
-                                                      clz_n_log_n(total - most) + clz_n_log_n(most)
-                                                : clz_n_log_n(total);
-    return bits + (uint32_t)((whole - sum_n_log_n) >> 16);
+    const uint32_t first = symbol >= CLZ_FIRST_DISTANCE ? CLZ_FIRST_DISTANCE
+                           : symbol >= CLZ_MATCH        ? CLZ_END_OF_BLOCK + 1
+                                                        : 0;
+    uint32_t gap = 0;
+    while (gap < 11 && symbol - gap > first && !count[symbol - gap - 1])
+        gap++;
+    const struct clz_weight weight = {gap < 3    ? 0
+                                      : gap < 11 ? CLZ_FEW_ZEROS
+                                                 : CLZ_MANY_ZEROS,
+                                      gap < 3 ? gap : 1,
+                                      count[symbol] * (code_bits + clz_extra_bits(symbol)) +
+                                          (gap < 3    ? 0
+                                           : gap < 11 ? 3
+                                                      : 7),
+                                      count[symbol] * clz_fixed_price(symbol) / CLZ_BIT};
+    return weight;
 }
 
-/* What a start is judged by. */
-CLZ_RULE uint32_t clz_judged_bits(CLZ_GLOBAL const struct clz_block *block)
+/* A header's fixed part and the end of the block take about 80 bits more than the fixed code's. */
+CLZ_RULE uint32_t clz_weighed_bits(CLZ_LOCAL const uint32_t *sum)
 {
-    return 160 + clz_alphabet_bits(block->count, 0, CLZ_FIRST_DISTANCE) +
-           clz_alphabet_bits(block->count, CLZ_FIRST_DISTANCE, CLZ_SYMBOLS);
+    uint64_t sum_n_log_n = 0;
+    uint32_t items = 0;
+    for (uint32_t item = 0; item <= CLZ_MANY_ZEROS; item++) {
+        items += sum[item];
+        sum_n_log_n += clz_n_log_n(sum[item]);
+    }
+    const uint32_t header = 80 + (uint32_t)((clz_n_log_n(items) - sum_n_log_n) >> 16);
+    return clz_min(header + sum[CLZ_DYNAMIC_BITS], sum[CLZ_FIXED_BITS]);
 }
 
 #endif

@@ -146,7 +146,7 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
         return;
     const uint size = min(chunk.length - start, (uint)(CLZ_SEGMENT + CLZ_HORIZON));
     local const ushort *price = piece_prices + id * CLZ_SEGMENT / CLZ_PIECE * PRICE_STRIDE;
-    const bool full = clz_is_among_last(level, pass, level->full_passes);
+    const bool full = clz_tries_every_length(level, pass, chunk.kind);
     const struct tariff tariff = {price, length_symbol};
     matches += chunk.work + start;
     choices += chunk.work + start;

@@ -322,17 +322,4 @@ CLZ_RULE uint32_t clz_estimated_bits(struct clz_estimate estimate)
     return (uint32_t)(((header << 16) + whole - estimate.sum_n_log_n) >> 16);
 }
 
-/* The same for a whole block, with its extra bits. */
-CLZ_RULE uint32_t clz_block_bits(CLZ_GLOBAL const struct clz_block *block)
-{
-    struct clz_estimate estimate = {0, 0, 0, 0};
-    uint32_t extra_bits = 0;
-    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
-        const uint32_t n = block->count[symbol];
-        estimate = clz_with_symbol(estimate, symbol >= CLZ_FIRST_DISTANCE, n, clz_n_log_n(n));
-        extra_bits += n * clz_extra_bits(symbol);
-    }
-    return clz_estimated_bits(estimate) + extra_bits;
-}
-
 #endif

@@ -54,7 +54,7 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_SHORTS]                   = {-64, 48, 0, 48, 32, 258, 258,  0, 0},
     [CLZ_NARROW_SHORTS]            = {-64, 48, 0, 48, 32, 258,  12,  0, 0},
     [CLZ_LONGS]                    = { 24, 48, 0, 48, 32, 258,   3,  0, CLZ_THRIFTY},
-    [CLZ_WORDS]                    = { 24, 48, 0, 48, 32, 258,   3,  0, CLZ_GREEDY | CLZ_THRIFTY},
+    [CLZ_WORDS]                    = { 24, 48, 0, 48, 32, 258,  12,  0, CLZ_GREEDY | CLZ_THRIFTY},
     [CLZ_DOUBLES]                  = { 24, 24, 0, 48, 32, 258,  12,  0, CLZ_THRIFTY},
     [CLZ_RECORDS]                  = {  0,  0, 0,  0, 64, 258,  12,  0, 0},
     [CLZ_FEW - CLZ_SMALL]          = {  0,  0, 6,  0, 64, 258,  12,  0, 0},
@@ -77,7 +77,7 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
     struct clz_taste taste = clz_tastes[clz_kind_row(kind)];
     taste.patience += (int)level->patience;
     taste.favour = clz_min(taste.favour, level->favour);
-    taste.toll = level->starts ? 0 : taste.toll;
+    taste.toll = level->judges ? 0 : taste.toll;
     taste.lazy_length = clz_min(taste.lazy_length, level->lazy_length);
     taste.moves_at = clz_min(taste.moves_at, level->moves_at);
     return taste;

@@ -115,9 +115,6 @@ struct clz_block {
 #define CLZ_TINY_DOUBLES 36
 #define CLZ_KINDS 37
 
-/* The most sets of prices from which a level starts its cheapest paths. */
-#define CLZ_MOST_STARTS 4
-
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 
 /* The hash chains for one kind of chunk. */
@@ -130,17 +127,17 @@ struct clz_chains {
 struct clz_level {
     uint32_t keys; /* the most that a kind has */
     struct clz_chains chains[CLZ_KINDS];
-    uint32_t moves_at;    /* see clz_moves_at */
-    uint32_t deep_steps;  /* more links for a long match that starts at a surprise */
-    uint32_t nice_length; /* a match this long ends the search */
-    uint32_t lazy_length; /* a shorter match may yield to one that starts later */
-    uint32_t patience;    /* a price off that one */
-    uint32_t favour;      /* see struct clz_taste */
-    uint32_t passes;      /* rounds of cheapest path after the lazy parse */
-    uint32_t full_passes; /* the last of them, which try every length of a match */
-    uint32_t starts;      /* tried before them, for two passes each; the best goes on */
-    uint32_t recuts;      /* 1: the host moves the ends of blocks to the best token */
-    uint32_t grain;       /* in a whole chunk, blocks start at multiples of this many pieces */
+    uint32_t moves_at;     /* see clz_moves_at */
+    uint32_t deep_steps;   /* more links for a long match that starts at a surprise */
+    uint32_t nice_length;  /* a match this long ends the search */
+    uint32_t lazy_length;  /* a shorter match may yield to one that starts later */
+    uint32_t patience;     /* a price off that one */
+    uint32_t favour;       /* see struct clz_taste */
+    uint32_t passes;       /* rounds of cheapest path after the lazy parse, that every kind makes */
+    uint32_t every_length; /* 1: those that price by the code try every length of a match */
+    uint32_t judges;       /* 1: each kind has a plan of trials, and the best one is kept */
+    uint32_t recuts;       /* 1: the host moves the ends of blocks to the best token */
+    uint32_t grain;        /* in a whole chunk, blocks start at multiples of this many pieces */
 };
 
 /* Work-items in a group of most kernels, and of the cheapest path. */
@@ -165,12 +162,12 @@ struct clz_extent {
     uint32_t first_token;
 };
 
-/* A block put aside while another start is tried. The first of a chunk's also has its totals. */
+/* A block of the best trial so far. The first of a chunk's also has its totals. */
 struct clz_draft {
-    uint32_t bits;
-    uint32_t blocks;
+    uint32_t bits, blocks, tokens, kept_tokens;
+    uint32_t rival_bits; /* of the block that the present trial has in this place */
     struct clz_extent extent;
-    uint32_t count[CLZ_SYMBOLS];
+    struct clz_block block;
 };
 
 /* Room for the tokens of chunks that take this many positions of the work arrays. */

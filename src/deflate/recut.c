@@ -76,6 +76,18 @@ static bool is_true(const struct clz_block *block, const uint32_t *tokens)
     return !block->tokens || !memcmp(counted.count, block->count, sizeof counted.count);
 }
 
+static uint32_t estimated_bits(const struct clz_block *block)
+{
+    struct clz_estimate estimate = {0, 0, 0, 0};
+    uint32_t extra_bits = 0;
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
+        const uint32_t n = block->count[symbol];
+        estimate = clz_with_symbol(estimate, symbol >= CLZ_FIRST_DISTANCE, n, clz_n_log_n(n));
+        extra_bits += n * clz_extra_bits(symbol);
+    }
+    return clz_estimated_bits(estimate) + extra_bits;
+}
+
 static uint32_t real_bits(const struct clz_block *block)
 {
     struct clz_code code;
@@ -117,8 +129,8 @@ static bool slide_once(struct clz_block *left, struct clz_block *right, const ui
     add_tokens(&moved, tokens + clz_min(best, cut), clz_max(best, cut) - clz_min(best, cut));
     add_block(&new_left, &moved, best > cut ? 1 : -1);
     add_block(&new_right, &moved, best > cut ? -1 : 1);
-    if (clz_block_bits(&new_left) + clz_block_bits(&new_right) >=
-        clz_block_bits(left) + clz_block_bits(right))
+    if (estimated_bits(&new_left) + estimated_bits(&new_right) >=
+        estimated_bits(left) + estimated_bits(right))
         return false;
     *left = new_left;
     *right = new_right;
@@ -156,7 +168,7 @@ static uint32_t group(struct clz_block *parts, uint32_t count)
         least[start] = UINT32_MAX;
         for (uint32_t end = start + 1; end <= count; end++) {
             add_block(&run, &parts[end - 1], 1);
-            const uint32_t bits = clz_block_bits(&run) - BOLDNESS_BITS + least[end];
+            const uint32_t bits = estimated_bits(&run) - BOLDNESS_BITS + least[end];
             if (bits <= least[start]) {
                 least[start] = bits;
                 to[start] = end;

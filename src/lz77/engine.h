@@ -12,6 +12,14 @@ enum {
     CLZ_TOKEN_PADDING = 8, /* for stores that overrun the last token */
 };
 
+/* A parse, still with the tokens of blocks that have no match. */
+struct clz_lz77_draft {
+    uint32_t block_count, token_count;
+    struct clz_block blocks[CLZ_MAX_PIECES];
+    struct clz_extent extents[CLZ_MAX_PIECES];
+    uint32_t tokens[CLZ_MAX_TOKENS(CLZ_CHUNK_BYTES) + CLZ_TOKEN_PADDING];
+};
+
 /* Positions count from the chunk's start, so those of the history are negative. */
 struct clz_lz77 {
     const struct clz_level *level;
@@ -30,17 +38,15 @@ struct clz_lz77 {
     uint16_t prev[CLZ_MAX_KEYS][CLZ_TEXT_BYTES];
     bool searched[CLZ_CHUNK_BYTES / CLZ_TILE]; /* the probe's verdict on each tile */
 
-    uint32_t tokens[CLZ_MAX_TOKENS(CLZ_CHUNK_BYTES) + CLZ_TOKEN_PADDING];
+    struct clz_lz77_draft draft;
     struct clz_piece pieces[CLZ_MAX_PIECES + 1]; /* the one after the last has no counts */
     uint32_t counts_before[CLZ_MAX_PIECES + 1][CLZ_SYMBOLS];
-    struct clz_block blocks[CLZ_MAX_PIECES];
-    uint32_t block_piece[CLZ_MAX_PIECES + 1]; /* each block's first piece, then the piece count */
-    uint32_t block_count;
-    struct clz_draft drafts[CLZ_MAX_PIECES];
 
     /* Only for levels with passes, and only in searched tiles. */
     uint32_t (*matches)[CLZ_KEPT]; /* longest first */
     uint32_t *choices;             /* a match, or 0 for a literal */
+    struct clz_lz77_draft *best;   /* of the trials so far */
+    uint32_t best_bits;
 };
 
 static inline const uint8_t *clz_text(const struct clz_lz77 *engine)
@@ -89,11 +95,14 @@ void clz_walk_in_best_mood(struct clz_lz77 *engine);
 /* Fills the blocks from `pieces`. */
 void clz_split(struct clz_lz77 *engine);
 
+/* Fills code_bits[CLZ_SYMBOLS] with the lengths of the block's Huffman code. */
+void clz_code_block(const struct clz_block *block, uint8_t *code_bits);
+
 /* Fills price[CLZ_SYMBOLS] for a pass. */
 void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct clz_block *block,
                      uint32_t *price);
 
-/* Puts a start's blocks aside if they are the best so far, and otherwise brings those back. */
+/* Puts a trial's parse aside if it is the best so far, and otherwise brings that one back. */
 void clz_judge(struct clz_lz77 *engine, uint32_t pass);
 
 /* Fills `choices` with the cheapest path under the prices of the present blocks. */

@@ -12,6 +12,7 @@
 #define MORE(depth) ((depth) * 3 / 2)
 #define DOUBLE(depth) ((depth) * 2)
 #define TRIPLE(depth) ((depth) * 3)
+#define THIRD(depth) (((depth) + 2) / 3)
 #define LESS(depth) ((depth) * 2 / 3)
 
 #define L1(a, b, c) (a)
@@ -109,7 +110,7 @@
     [(size) + CLZ_BINARY]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(b6), f(d16)}},                \
     [(size) + CLZ_TEXT]          = {{3, 4, 7, 16},  {f(d3), f(d4), f(d7), f(d16)}},                \
     [(size) + CLZ_NARROW]        = {{3, 4, 7, 16},  {1, f(d4), f(d7), f(n16)}},                    \
-    [(size) + CLZ_ROUND]         = {{3, 6, 11, 16}, {1, f(d4), f(d16), f(d16)}},                   \
+    [(size) + CLZ_ROUND]         = {{3, 6, 11, 16}, {f(THIRD(d3)), f(d4), f(d16), f(d16)}},        \
     [(size) + CLZ_EVEN]          = {{3, 4, 7, 32},  {f(d3), f(d4), f(d7), f(d16)}},                \
     [(size) + CLZ_SPARSE]        = {{3, 7, 11, 24}, {f(d3), f(d4), f(d16), f(d16)}},               \
     [(size) + CLZ_RECURRING]     = {{3, 5, 8, 11},  {f(d3), f(d4), f(d7), f(d16)}},                \
@@ -123,7 +124,7 @@
     4, {FOUR(0, SAME, d3, d4, d7, d16, b6, n16), FOUR(CLZ_SMALL, MORE, d3, d4, d7, d16, b6, n16),  \
     [CLZ_FEW]          = {{4, 6, 10, 16},  {few4, few6, few10, few16}},                            \
     [CLZ_SCARCE]       = {{4, 8, 16, 32},  {TRIPLE(few4), MORE(few10), LESS(few16), few16}},       \
-    [CLZ_DIGITS]       = {{4, 6, 10, 16},  {few4, few6, few10, few16}},                            \
+    [CLZ_DIGITS]       = {{4, 6, 10, 16},  {few4, d4, few10, few16}},                              \
     [CLZ_THIN]         = {{8, 16, 32, 64}, {DOUBLE(few4), few10, LESS(few16), LESS(few16)}},       \
     [CLZ_PADDED]       = {{3, 4, 7, 16},   {1, d4, d7, n16}},                                      \
     [CLZ_TINY_TEXT]    = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
@@ -149,7 +150,7 @@ static const struct clz_level levels[] = {
     {FOUR_KEYS( 1,  2,  4,   8,  8,  12,  1,  2,  3,  12), 5, 48, 258,  64, 16, 32, 1, 0, 0, 1, 2},
     {FOUR_KEYS( 2,  8,  8,  24, 12,  32,  2,  6,  6,  16), 16, 48, 258, 64, 16,  0, 2, 0, 0, 1, 1},
     {FOUR_KEYS( 4, 16, 16,  48, 16,  64,  4, 12, 12,  28), 16, 48, 258, 64, 16,  0, 3, 1, 0, 1, 1},
-    {FOUR_KEYS(24, 64, 64, 192, 64, 512,  8, 16, 32,  84), 16,  0, 258, 64, 48,  0, 3, 1, 4, 1, 1},
+    {FOUR_KEYS(24, 64, 64, 192, 64, 512,  8, 16, 32,  84), 16,  0, 258, 64, 48,  0, 7, 1, 1, 1, 1},
 };
 // clang-format on
 

@@ -4,7 +4,8 @@
 #include "lz77/engine.h"
 #include "lz77/levels.h"
 
-static const size_t path_bytes = sizeof(uint32_t) * CLZ_CHUNK_BYTES * (CLZ_KEPT + 1);
+static const size_t path_bytes =
+    sizeof(uint32_t) * CLZ_CHUNK_BYTES * (CLZ_KEPT + 1) + sizeof(struct clz_lz77_draft);
 
 struct clz_lz77 *clz_lz77_new(void)
 {
@@ -30,12 +31,12 @@ size_t clz_lz77_bytes(int level)
 static uint32_t gather(struct clz_lz77 *engine)
 {
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < engine->block_count; i++) {
-        const uint32_t first = engine->pieces[engine->block_piece[i]].first_token;
+    for (uint32_t i = 0; i < engine->draft.block_count; i++) {
+        const uint32_t first = engine->draft.extents[i].first_token;
         if (first != kept)
-            memmove(engine->tokens + kept, engine->tokens + first,
-                    engine->blocks[i].tokens * sizeof(uint32_t));
-        kept += engine->blocks[i].tokens;
+            memmove(engine->draft.tokens + kept, engine->draft.tokens + first,
+                    engine->draft.blocks[i].tokens * sizeof(uint32_t));
+        kept += engine->draft.blocks[i].tokens;
     }
     return kept;
 }
@@ -48,6 +49,7 @@ static bool run_stages(struct clz_lz77 *engine, const struct clz_level *level,
         if (!engine->matches)
             return false;
         engine->choices = (uint32_t *)(engine->matches + CLZ_CHUNK_BYTES);
+        engine->best = (struct clz_lz77_draft *)(engine->choices + CLZ_CHUNK_BYTES);
     }
     engine->level = level;
     engine->length = input.length;
@@ -60,24 +62,23 @@ static bool run_stages(struct clz_lz77 *engine, const struct clz_level *level,
     clz_choose_chains(engine);
     clz_walk_in_best_mood(engine);
     clz_split(engine);
-    for (uint32_t pass = 0; pass < clz_passes(level); pass++) {
-        if (clz_sits_out(level, pass, engine->kind))
-            continue;
+    for (uint32_t pass = 0; pass < clz_passes(level) && !clz_sits_out(level, pass, engine->kind);
+         pass++) {
         clz_path(engine, pass);
         clz_walk_choices(engine);
         clz_split(engine);
-        if (clz_ends_start(level, pass))
+        if (clz_ends_trial(level, pass, engine->kind))
             clz_judge(engine, pass);
     }
-    *parse =
-        (struct clz_parse){engine->blocks, engine->tokens, engine->block_count, gather(engine)};
+    *parse = (struct clz_parse){engine->draft.blocks, engine->draft.tokens,
+                                engine->draft.block_count, gather(engine)};
     return true;
 }
 
 bool clz_lz77_parse(struct clz_lz77 *engine, int level, struct clz_input input,
                     struct clz_parse *parse)
 {
-    *parse = (struct clz_parse){engine->blocks, engine->tokens, 0, 0};
+    *parse = (struct clz_parse){engine->draft.blocks, engine->draft.tokens, 0, 0};
     return !level || !input.length || run_stages(engine, clz_level(level), input, parse);
 }
 

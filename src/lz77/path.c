@@ -71,15 +71,14 @@ static void path_segment(struct clz_lz77 *engine, const struct clz_offers *offer
 
 void clz_path(struct clz_lz77 *engine, uint32_t pass)
 {
-    const struct clz_level *level = engine->level;
-    for (uint32_t block = 0; block < engine->block_count; block++) {
+    const bool full = clz_tries_every_length(engine->level, pass, engine->kind);
+    for (uint32_t block = 0; block < engine->draft.block_count; block++) {
         struct clz_offers offers;
-        make_offers(engine, pass, &engine->blocks[block], &offers);
-        const uint32_t end = clz_min(engine->block_piece[block + 1] * CLZ_PIECE, engine->length);
-        for (uint32_t start = engine->block_piece[block] * CLZ_PIECE; start < end;
-             start += CLZ_SEGMENT)
+        make_offers(engine, pass, &engine->draft.blocks[block], &offers);
+        const struct clz_extent extent = engine->draft.extents[block];
+        const uint32_t end = clz_min(extent.end_piece * CLZ_PIECE, engine->length);
+        for (uint32_t start = extent.first_piece * CLZ_PIECE; start < end; start += CLZ_SEGMENT)
             if (engine->searched[start / CLZ_TILE])
-                path_segment(engine, &offers, start,
-                             clz_is_among_last(level, pass, level->full_passes));
+                path_segment(engine, &offers, start, full);
     }
 }

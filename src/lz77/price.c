@@ -2,17 +2,21 @@
 #include "deflate/huffman.h"
 #include "lz77/engine.h"
 
+void clz_code_block(const struct clz_block *block, uint8_t *code_bits)
+{
+    uint32_t weight[CLZ_SYMBOLS];
+    memcpy(weight, block->count, sizeof weight);
+    weight[CLZ_END_OF_BLOCK] = 1;
+    clz_huffman_block_lengths(weight, code_bits);
+}
+
 void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct clz_block *block,
                      uint32_t *price)
 {
-    const struct clz_level *level = engine->level;
+    const uint32_t pricing = clz_pricing(engine->level, pass, engine->kind);
     uint8_t code_bits[CLZ_SYMBOLS] = {0};
-    if (clz_prices_by_code(level, pass, engine->kind)) {
-        uint32_t weight[CLZ_SYMBOLS];
-        memcpy(weight, block->count, sizeof weight);
-        weight[CLZ_END_OF_BLOCK] = 1;
-        clz_huffman_block_lengths(weight, code_bits);
-    }
+    if (clz_prices_by_code(pricing, engine->kind))
+        clz_code_block(block, code_bits);
     uint32_t total[2] = {0, 0};
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
         total[symbol >= CLZ_FIRST_DISTANCE] += block->count[symbol];
@@ -22,9 +26,8 @@ void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct 
     int excess = 0;
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
         excess += clz_fixed_excess(symbol, block->count[symbol], price[symbol]);
-    if (clz_prices_fixed(level, pass, excess))
-        for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-            price[symbol] = clz_fixed_price(symbol);
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-        price[symbol] = clz_pass_price(level, pass, engine->kind, symbol, price[symbol]);
+        price[symbol] = clz_prices_fixed(pricing, excess)
+                            ? clz_fixed_price(symbol)
+                            : clz_pass_price(pricing, symbol, block->count[symbol], price[symbol]);
 }

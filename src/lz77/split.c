@@ -83,17 +83,19 @@ void clz_split(struct clz_lz77 *engine)
     uint32_t from[CLZ_MAX_PIECES + 1] = {0};
     if (grains > 1)
         find_cuts(engine, grains, from);
-    engine->block_count = 0;
+    engine->draft.block_count = 0;
     for (uint32_t end = grains; end; end = from[end])
-        engine->block_count++;
+        engine->draft.block_count++;
 
-    uint32_t index = engine->block_count;
-    engine->block_piece[index] = pieces;
+    uint32_t index = engine->draft.block_count;
+    engine->draft.token_count = engine->pieces[pieces].first_token;
     for (uint32_t end = grains; index-- > 0; end = from[end]) {
-        engine->block_piece[index] = from[end] * grain;
-        const struct clz_piece *first = &engine->pieces[engine->block_piece[index]];
-        const struct clz_piece *next = &engine->pieces[engine->block_piece[index + 1]];
-        struct clz_block *block = &engine->blocks[index];
+        const uint32_t first_piece = from[end] * grain, end_piece = clz_min(end * grain, pieces);
+        const struct clz_piece *first = &engine->pieces[first_piece],
+                               *next = &engine->pieces[end_piece];
+        engine->draft.extents[index] =
+            (struct clz_extent){first_piece, end_piece, first->first_token};
+        struct clz_block *block = &engine->draft.blocks[index];
         uint32_t matches = 0;
         for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
             block->count[symbol] =

@@ -252,7 +252,7 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
     struct walk walk;
     walk.taste = taste;
     walk.position = 0;
-    walk.token = engine->tokens;
+    walk.token = engine->draft.tokens;
     for (uint32_t step = CLZ_MIN_MATCH; step <= CLZ_MAX_MATCH; step++)
         walk.length_symbol[step] = (uint16_t)clz_length_symbol(step);
     struct clz_piece *piece = engine->pieces;
@@ -266,7 +266,7 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
                 learn_prices(piece - CLZ_TILE / CLZ_PIECE, &walk);
         }
         piece->start = walk.position;
-        piece->first_token = (uint32_t)(walk.token - engine->tokens);
+        piece->first_token = (uint32_t)(walk.token - engine->draft.tokens);
         if (!engine->searched[start / CLZ_TILE])
             skip_piece(clz_text(engine), &walk, end);
         else if (source == FROM_SEARCH)
@@ -274,10 +274,10 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
         else
             walk_piece(&stored, source, source == FROM_MATCHES ? walk.taste.lazy_length : 0, &walk,
                        end);
-        count_symbols(&walk, engine->tokens + piece->first_token, piece->count);
+        count_symbols(&walk, engine->draft.tokens + piece->first_token, piece->count);
     }
     piece->start = length;
-    piece->first_token = (uint32_t)(walk.token - engine->tokens);
+    piece->first_token = (uint32_t)(walk.token - engine->draft.tokens);
 }
 
 CLZ_TUNED static void walk_searching_tuned(struct clz_lz77 *engine, struct clz_taste taste,

@@ -50,13 +50,13 @@ static void past_the_end_of_a_tile(void **state)
     free(data);
 }
 
-/* At the first level that has starts, and passes over some lengths and over all. */
+/* At the first level that has trials, and passes over some lengths and over all. */
 static void the_cheapest_path(void **state)
 {
     (void)state;
     for (int number = 1; number <= CLZIP_MAX_LEVEL; number++) {
         const struct clz_level *level = clz_level(number);
-        if (level->starts && level->full_passes && level->passes > level->full_passes) {
+        if (level->judges && level->every_length) {
             add_varied(500);
             compare_afresh(number);
             return;

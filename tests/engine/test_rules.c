@@ -1,5 +1,6 @@
 /* The arithmetic that both engines share, and what their code takes for granted of every level. */
 #include <math.h>
+#include <string.h>
 
 #include "blocks.h"
 #include "cl/passes.h"
@@ -90,29 +91,39 @@ static void levels_are_ones_that_the_engines_can_run(void **state)
         }
         assert_in_range(level->nice_length, CLZ_MIN_MATCH, CLZ_MAX_MATCH);
         assert_true(level->lazy_length <= level->nice_length);
-        assert_true(level->full_passes <= level->passes);
-        assert_true(level->starts <= CLZ_MOST_STARTS && (level->passes || !level->starts));
+        assert_true(level->passes || !level->judges);
         assert_in_range(level->grain, 1, CLZ_MAX_PIECES);
     }
 }
 
-/* The judge takes the first start's blocks unseen, and a row left out would be all zeros. */
-static void every_kind_has_a_taste_and_a_first_start(void **state)
+/* A row left out would be all zeros. */
+static void every_kind_has_a_taste(void **state)
 {
     (void)state;
-    for (uint32_t kind = 0; kind < CLZ_KINDS; kind++) {
-        assert_int_not_equal(clz_starts[clz_kind_row(kind)][0], CLZ_NO_START);
+    for (uint32_t kind = 0; kind < CLZ_KINDS; kind++)
         assert_int_not_equal(clz_tastes[clz_kind_row(kind)].first_match, 0);
-    }
 }
 
-/* Entropy would give 1,000 like distances next to no bits. */
-static void no_symbol_is_judged_to_take_under_a_bit(void **state)
+/* The judge takes the first trial unseen, and an unknown letter would pass for a plain one. */
+static void plans_are_ones_that_the_engines_can_run(void **state)
 {
     (void)state;
-    uint32_t count[CLZ_SYMBOLS] = {[CLZ_FIRST_DISTANCE] = 1000, 16, 16};
-    assert_int_equal(clz_alphabet_bits(count, CLZ_FIRST_DISTANCE, CLZ_SYMBOLS),
-                     1000 + 2 * 32 + 3 * 3);
+    static const char letters[] = {
+        CLZ_PLAIN,    CLZ_AFFORDABLE, CLZ_HURRIED, CLZ_CHEAPER,  CLZ_HALVED, CLZ_DEARER,
+        CLZ_NEAR,     CLZ_ODD,        CLZ_TOPS,    CLZ_FAR_TOPS, CLZ_FLAT,   CLZ_FLAT_ODD,
+        CLZ_LITERALS, CLZ_CODED,      CLZ_RARE,    CLZ_FIXED,    CLZ_LAST};
+    const struct clz_level *level = clz_level(CLZIP_MAX_LEVEL);
+    size_t longest = 0;
+    for (uint32_t kind = 0; kind < CLZ_KINDS; kind++) {
+        const size_t passes = strnlen(clz_plans[clz_kind_row(kind)], sizeof *clz_plans);
+        assert_in_range(passes, level->passes, CLZ_MOST_PASSES);
+        for (uint32_t pass = 0; pass <= CLZ_FIRST_JUDGED; pass++)
+            assert_int_equal(clz_ends_trial(level, pass, kind), pass == CLZ_FIRST_JUDGED);
+        for (uint32_t pass = 0; pass < passes; pass++)
+            assert_non_null(memchr(letters, (int)clz_pricing(level, pass, kind), sizeof letters));
+        longest = passes > longest ? passes : longest;
+    }
+    assert_int_equal(longest, CLZ_MOST_PASSES);
 }
 
 int main(void)
@@ -124,8 +135,8 @@ int main(void)
         cmocka_unit_test(samples_lie_within_what_they_sample),
         cmocka_unit_test(no_chunk_has_more_grains_than_a_whole_one),
         cmocka_unit_test(levels_are_ones_that_the_engines_can_run),
-        cmocka_unit_test(every_kind_has_a_taste_and_a_first_start),
-        cmocka_unit_test(no_symbol_is_judged_to_take_under_a_bit),
+        cmocka_unit_test(every_kind_has_a_taste),
+        cmocka_unit_test(plans_are_ones_that_the_engines_can_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -101,12 +101,11 @@ static void report(int number, struct clz_batch_times times, double rate)
     const struct clz_level *level = clz_level(number);
     const double links = sizeof(uint16_t) * level->keys, choice = sizeof(uint32_t);
     const double matches = level->passes ? CLZ_KEPT * sizeof(uint32_t) : 0;
-    const uint32_t fewest_passes = level->passes + (level->starts ? 4 : 0); /* two starts */
     const double walk = 1 + choice, path = 1 + matches + choice;
     printf("%5d %7.1f %7.1f (%4.1f) %7.1f (%4.1f) %7.1f (%4.1f) %8.1f\n", number,
            ms_per_gb(times.upload_ns), ms_per_gb(times.link_ns), 1e3 * (1 + links) / rate,
            ms_per_gb(times.match_ns), 1e3 * (1 + links + matches + choice) / rate,
-           ms_per_gb(times.parse_ns), 1e3 * (walk + fewest_passes * (path + walk)) / rate,
+           ms_per_gb(times.parse_ns), 1e3 * (walk + level->passes * (path + walk)) / rate,
            ms_per_gb(times.download_ns));
 }
 

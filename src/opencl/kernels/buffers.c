@@ -24,8 +24,8 @@ static void size_buffers(int level, size_t capacity, size_t *bytes)
     bytes[CLZ_BUFFER_INPUT] = capacity + INPUT_OVERRUN;
     bytes[CLZ_BUFFER_CHUNKS] = most_chunks(capacity) * sizeof(struct clz_chunk);
     bytes[CLZ_BUFFER_LEVEL] = sizeof *row;
-    bytes[CLZ_BUFFER_PREV] =
-        MAX(capacity * row->keys * sizeof(uint16_t), CLZ_TOKEN_ROOM(capacity) * sizeof(uint32_t));
+    bytes[CLZ_BUFFER_PREV] = MAX(capacity * row->keys * sizeof(uint16_t),
+                                 CLZ_TOKEN_ROOM(capacity) * (1 + row->judges) * sizeof(uint32_t));
     bytes[CLZ_BUFFER_MATCHES] = row->passes ? capacity * CLZ_KEPT * sizeof(uint32_t) : 0;
     bytes[CLZ_BUFFER_CHOICES] = capacity * sizeof(uint32_t);
     bytes[CLZ_BUFFER_PIECES] = piece_rows * sizeof(struct clz_piece);
@@ -33,7 +33,7 @@ static void size_buffers(int level, size_t capacity, size_t *bytes)
     bytes[CLZ_BUFFER_BLOCKS] = piece_rows * sizeof(struct clz_block);
     bytes[CLZ_BUFFER_EXTENTS] = piece_rows * sizeof(struct clz_extent);
     bytes[CLZ_BUFFER_PRICES] = piece_rows * CLZ_SYMBOLS * sizeof(uint16_t);
-    bytes[CLZ_BUFFER_DRAFTS] = row->starts ? piece_rows * sizeof(struct clz_draft) : 0;
+    bytes[CLZ_BUFFER_DRAFTS] = row->judges ? piece_rows * sizeof(struct clz_draft) : 0;
     bytes[CLZ_BUFFER_RESULTS] = most_chunks(capacity) * sizeof(struct clz_result);
 }
 

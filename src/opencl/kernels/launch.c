@@ -1,25 +1,24 @@
 /* The kernels' build options and arguments, and the order in which a batch runs through them. */
 #include <stdio.h>
 
-#include "cl/passes.h"
 #include "lz77/levels.h"
 #include "opencl/kernels/state.h"
 
 /* An argument is a buffer or one of these; VALUE is the one that the launch gives. */
-enum { KEY_STRIDE = CLZ_BUFFERS, VALUE, END };
+enum { CAPACITY = CLZ_BUFFERS, VALUE, END };
 
 #define B(name) CLZ_BUFFER_##name
 static const struct {
     const char *name;
-    int arguments[9];
+    int arguments[11];
 } signatures[CLZ_KERNELS] = {
     [CLZ_KERNEL_KIND] = {"choose_kind", {B(INPUT), B(CHUNKS), END}},
-    [CLZ_KERNEL_LINK] = {"link_chains", {B(INPUT), B(CHUNKS), B(LEVEL), B(PREV), KEY_STRIDE, END}},
+    [CLZ_KERNEL_LINK] = {"link_chains", {B(INPUT), B(CHUNKS), B(LEVEL), B(PREV), CAPACITY, END}},
     [CLZ_KERNEL_MATCH_LONGEST] = {"match_longest",
-                                  {B(INPUT), B(CHUNKS), B(LEVEL), B(PREV), KEY_STRIDE, B(CHOICES),
+                                  {B(INPUT), B(CHUNKS), B(LEVEL), B(PREV), CAPACITY, B(CHOICES),
                                    END}},
     [CLZ_KERNEL_MATCH_SEVERAL] = {"match_several",
-                                  {B(INPUT), B(CHUNKS), B(LEVEL), B(PREV), KEY_STRIDE, B(CHOICES),
+                                  {B(INPUT), B(CHUNKS), B(LEVEL), B(PREV), CAPACITY, B(CHOICES),
                                    B(MATCHES), END}},
     [CLZ_KERNEL_WALK] = {"walk",
                          {B(INPUT), B(CHUNKS), B(LEVEL), B(CHOICES), B(PREV), B(PIECES), VALUE,
@@ -33,8 +32,11 @@ static const struct {
     [CLZ_KERNEL_PATH] = {"path",
                          {B(INPUT), B(CHUNKS), B(MATCHES), B(PRICES), B(CHOICES), B(LEVEL), VALUE,
                           END}},
+    [CLZ_KERNEL_WEIGH] = {"weigh_blocks",
+                          {B(CHUNKS), B(LEVEL), B(BLOCKS), B(RESULTS), B(DRAFTS), VALUE, END}},
     [CLZ_KERNEL_JUDGE] = {"judge",
-                          {B(CHUNKS), B(BLOCKS), B(EXTENTS), B(RESULTS), B(DRAFTS), VALUE, END}},
+                          {B(CHUNKS), B(LEVEL), B(PIECES), B(BLOCKS), B(EXTENTS), B(RESULTS),
+                           B(PREV), CAPACITY, B(DRAFTS), VALUE, END}},
     [CLZ_KERNEL_GATHER] = {"gather",
                            {B(CHUNKS), B(BLOCKS), B(EXTENTS), B(PREV), B(RESULTS), B(CHOICES),
                             END}},
@@ -136,6 +138,7 @@ static size_t groups_per_chunk(const struct clz_slot *slot, enum clz_kernel kern
     case CLZ_KERNEL_MATCH_SEVERAL:
         return last / CLZ_TILE + 1;
     case CLZ_KERNEL_PRICE:
+    case CLZ_KERNEL_WEIGH:
         return clz_min((uint32_t)last / CLZ_PIECE,
                        (CLZ_MAX_PIECES - 1) / clz_level(slot->level)->grain) +
                1;
@@ -170,19 +173,31 @@ static bool launch(struct clz_slot *slot, enum clz_kernel kernel, cl_uint own_va
                        "clEnqueueNDRangeKernel", error);
 }
 
+static bool any_trial_ends(const struct clz_level *level, uint32_t pass)
+{
+    for (uint32_t kind = 0; kind < CLZ_KINDS; kind++)
+        if (clz_ends_trial(level, pass, kind))
+            return true;
+    return false;
+}
+
 /*
- * Events are most of what a launch costs the host. Only the last pass has them: it has the longest
- * launches, and it makes the tokens, whereas the others only lead to its prices.
+ * Events are most of what a launch costs the host, so few have them. The last pass that every kind
+ * makes does, as its launches are the longest. So do those whose tokens may be kept, which must not
+ * fail unseen. The others only lead to prices.
  */
 static bool queue_pass(struct clz_slot *slot, const struct clz_level *level, uint32_t pass,
                        struct clz_cl_error *error)
 {
-    uint64_t *sum_ns = clz_is_among_last(level, pass, 1) ? &slot->times.parse_ns : NULL;
-    return launch(slot, CLZ_KERNEL_PRICE, pass, sum_ns, error) &&
-           launch(slot, CLZ_KERNEL_PATH, pass, sum_ns, error) &&
-           launch(slot, CLZ_KERNEL_WALK, pass, sum_ns, error) &&
-           launch(slot, CLZ_KERNEL_SPLIT, pass, sum_ns, error) &&
-           (!clz_ends_start(level, pass) || launch(slot, CLZ_KERNEL_JUDGE, pass, sum_ns, error));
+    const bool judged = any_trial_ends(level, pass);
+    uint64_t *path_ns = pass + 1 == level->passes ? &slot->times.parse_ns : NULL;
+    uint64_t *tokens_ns = judged ? &slot->times.parse_ns : path_ns;
+    return launch(slot, CLZ_KERNEL_PRICE, pass, path_ns, error) &&
+           launch(slot, CLZ_KERNEL_PATH, pass, path_ns, error) &&
+           launch(slot, CLZ_KERNEL_WALK, pass, tokens_ns, error) &&
+           launch(slot, CLZ_KERNEL_SPLIT, pass, tokens_ns, error) &&
+           (!judged || (launch(slot, CLZ_KERNEL_WEIGH, pass, NULL, error) &&
+                        launch(slot, CLZ_KERNEL_JUDGE, pass, tokens_ns, error)));
 }
 
 bool clz_queue_batch(struct clz_slot *slot, struct clz_cl_error *error)

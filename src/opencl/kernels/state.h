@@ -2,13 +2,14 @@
 #ifndef CLZ_OPENCL_KERNELS_STATE_H
 #define CLZ_OPENCL_KERNELS_STATE_H
 
+#include "cl/passes.h"
 #include "opencl/slot.h"
 
 enum clz_buffer {
     CLZ_BUFFER_INPUT,
     CLZ_BUFFER_CHUNKS,
     CLZ_BUFFER_LEVEL,
-    CLZ_BUFFER_PREV, /* and, once the matches are found, the tokens */
+    CLZ_BUFFER_PREV, /* and, once the matches are found, the tokens, and the best trial's */
     CLZ_BUFFER_MATCHES,
     CLZ_BUFFER_CHOICES, /* and, once they are spent, the gathered blocks and tokens */
     CLZ_BUFFER_PIECES,
@@ -30,6 +31,7 @@ enum clz_kernel {
     CLZ_KERNEL_SPLIT,
     CLZ_KERNEL_PRICE,
     CLZ_KERNEL_PATH,
+    CLZ_KERNEL_WEIGH,
     CLZ_KERNEL_JUDGE,
     CLZ_KERNEL_GATHER,
     CLZ_KERNELS
@@ -48,7 +50,7 @@ struct clz_command {
     bool after_unwatched; /* commands without events went just before it */
 };
 
-enum { CLZ_MOST_COMMANDS = 32 };
+enum { CLZ_MOST_COMMANDS = 32 + 3 * CLZ_MOST_PASSES };
 
 struct clz_slot {
     cl_context context;
