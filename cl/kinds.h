@@ -60,6 +60,8 @@ CLZ_RULE uint32_t clz_number_width(CLZ_LOCAL const uint32_t *echo)
         return 8;
     if (echo[2] >= clz_max(echo[0], echo[1]) + 100)
         return 4;
+    if (echo[1] >= echo[0] + 704) /* a smooth signal, whose echo fades */
+        return 2;
     return echo[1] >= echo[0] + 128 && echo[2] < echo[1] + 100 && echo[1] < echo[2] + 128 ? 2 : 0;
 }
 
@@ -93,11 +95,13 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
     const bool longs = width == 8 && count[CLZ_ECHO + 3] >= 11 * some;
     const uint32_t tiny = longs ? CLZ_TINY_LONGS : clz_tiny_kind(width);
     if (bytes_with_history < 2048)
-        return tiny;
-    /* Even a tiny chunk counts as one of few values, unless they are parts of wider numbers. */
-    const bool few_bytes = values <= 12 && !high && 2 * count[0] < CLZ_KIND_SAMPLES;
-    if (bytes_with_history < CLZ_WINDOW && !few_bytes)
+        return bytes_with_history < 1024 ? CLZ_SCRAP : tiny;
+    if (bytes_with_history < CLZ_WINDOW) {
+        /* Beside many zeros, few values are mostly parts of wider numbers. */
+        if (values <= 12 && !high && (2 * count[0] < CLZ_KIND_SAMPLES || (!width && values <= 8)))
+            return digits == 10 ? CLZ_DIGITS : CLZ_TINY_FEW;
         return 2 * (count[0] + control + high) < some ? CLZ_TINY_TEXT : tiny;
+    }
     /* Multiplying floats by a mask leaves zeros of either sign. */
     const bool signed_zeros = count[0] >= 13 * some && 2 * count[0x80] >= some;
     if (signed_zeros || (count[0] >= 14 * some && values <= 24))
@@ -111,7 +115,9 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
         return small + (values <= 30 ? CLZ_NARROW_SHORTS : CLZ_SHORTS);
     if (longs)
         return small + CLZ_LONGS;
-    if (width == 8 && values > 40 && values < 110)
+    /* Round floats and small negative numbers have runs of one byte, which hide their width. */
+    const bool runs = no_text && !width && count[CLZ_ECHO] >= 8 * some && halves >= 5;
+    if (values > 40 && ((width == 8 && values < 110) || (runs && values < 70)))
         return small + CLZ_RECURRING;
     if (width && values > 40 && halves >= 4)
         return small + (width == 4 ? CLZ_WORDS : CLZ_DOUBLES);
@@ -145,7 +151,7 @@ CLZ_RULE uint32_t clz_kind_row(uint32_t kind)
 
 CLZ_RULE bool clz_has_few_values(uint32_t kind)
 {
-    return kind == CLZ_FEW || kind == CLZ_SCARCE || kind == CLZ_THIN;
+    return kind == CLZ_FEW || kind == CLZ_SCARCE || kind == CLZ_THIN || kind == CLZ_TINY_FEW;
 }
 
 #endif

@@ -38,7 +38,7 @@ struct tile {
     uint work;
     uint keys;
     uint moves_at; /* in the last key */
-    uint deep_length;
+    uint deep_length, deep_steps;
     bool searched;
 };
 
@@ -55,8 +55,9 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     tile.work = chunk.work + start;
     tile.keys = clz_keys(&level->chains[chunk.kind]);
     const struct clz_taste taste = clz_taste(level, chunk.kind);
-    tile.moves_at = clz_moves_at(taste, level->chains[chunk.kind].key_bytes[tile.keys - 1]);
+    tile.moves_at = clz_moves_at(&level->chains[chunk.kind]);
     tile.deep_length = max(tile.moves_at, taste.deep_length);
+    tile.deep_steps = taste.deep_steps;
     tile.prev = prev;
     tile.link = tile.work + chunk.history;
     tile.at = chunk.offset + start;
@@ -214,12 +215,12 @@ static inline uint as_token(uint kept)
     return kept ? clz_match_token(kept >> 16, kept & 0xFFFF) : 0;
 }
 
-/* Whether a search that has used up its steps gets the level's deep ones. */
+/* Whether a search that has used up its steps gets deep ones. */
 static inline bool goes_deeper(struct tile tile, uint offset, constant struct clz_level *level,
                                constant struct clz_chains *chains, uint key_stride, uint best)
 {
     const uint key = CLZ_SURPRISE_KEY(tile.keys), key_bytes = chains->key_bytes[key];
-    if (!level->deep_steps || best < tile.deep_length ||
+    if (!tile.deep_steps || best < tile.deep_length ||
         best >= min(level->nice_length, tile.left - offset) || tile.behind + offset < key_bytes)
         return false;
     const uint here = tile.at + offset, own = key * key_stride + tile.link + offset - key_bytes;
@@ -308,13 +309,13 @@ static inline void match_tile(global const uint *in, struct clz_chunk chunk,
             const bool again = !steps && unfinished &&
                                goes_deeper(tile, offset, level, chains, key_stride, kept.x >> 16) &&
                                !put_off(shared, offset);
-            steps = again ? level->deep_steps : round_steps;
+            steps = again ? tile.deep_steps : round_steps;
             i += again ? 0 : CLZ_MATCH_GROUP;
         }
-        if (round_steps == level->deep_steps)
+        if (round_steps == tile.deep_steps)
             break;
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        round_steps = level->deep_steps;
+        round_steps = tile.deep_steps;
         count = min(shared->waiting, (uint)BACKLOG);
     }
 }

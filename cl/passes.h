@@ -54,20 +54,32 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_LONGS]                    = "VhFhIhHpkR",
     [CLZ_WORDS]                    = "VhFhIhDhVhNhAkHr",
     [CLZ_DOUBLES]                  = "VhFhIhChOhCkHr",
-    [CLZ_RECORDS]                  = "ChFhVhTkCkR",
+    [CLZ_RECORDS]                  = "ChFhVhTpk",
     [CLZ_FEW - CLZ_SMALL]          = "ChFhTkCkAkrR",
     [CLZ_SCARCE - CLZ_SMALL]       = "UkLhFhIhAkHkr",
     [CLZ_DIGITS - CLZ_SMALL]       = "ChFhOhThAkHk",
     [CLZ_THIN - CLZ_SMALL]         = "LhFhTkAkAkR",
     [CLZ_PADDED - CLZ_SMALL]       = "ChFhHpz",
+    [CLZ_TINY_FEW - CLZ_SMALL]     = "UkLhFhIhTkCkAkHkr",
     [CLZ_TINY_TEXT - CLZ_SMALL]    = "CpFpVpDpPpzR",
     [CLZ_TINY - CLZ_SMALL]         = "VhDhFhLhTkXRAkCrHpk",
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = "VhDhIhLhHpkCkXR",
     [CLZ_TINY_LONGS - CLZ_SMALL]   = "VhDhIhLkCkHpkR",
     [CLZ_TINY_WORDS - CLZ_SMALL]   = "VhDhFhCrCkNhAkXRr",
     [CLZ_TINY_DOUBLES - CLZ_SMALL] = "VhDhIhLhAhAkXPr",
+    [CLZ_SCRAP - CLZ_SMALL]        = "VhDhFhLhHpkXR",
 };
 // clang-format on
+
+/*
+ * The kind whose plan a chunk follows, given the blocks of its lazy parse. Many blocks mean mixed
+ * data, where a long plan gains little and would hold up the rest of a device's batch.
+ */
+CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t blocks)
+{
+    const bool long_plan = clz_plans[clz_kind_row(kind)][9];
+    return long_plan && blocks > 8 && !clz_has_few_values(kind) ? CLZ_SHORTS : kind;
+}
 
 /* The most that any kind makes. */
 CLZ_RULE uint32_t clz_passes(CLZ_CONSTANT struct clz_level *level)

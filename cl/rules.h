@@ -47,9 +47,9 @@ CLZ_RULE uint32_t clz_keys(CLZ_CONSTANT struct clz_chains *chains)
  * chain. Only the last and longest key serves such matches. The search for several matches moves
  * in every key, as soon as it has a match of that size.
  */
-CLZ_RULE uint32_t clz_moves_at(struct clz_taste taste, uint32_t last_key_bytes)
+CLZ_RULE uint32_t clz_moves_at(CLZ_CONSTANT struct clz_chains *chains)
 {
-    return clz_max(taste.moves_at, last_key_bytes);
+    return clz_max(chains->moves_at, chains->key_bytes[clz_keys(chains) - 1]);
 }
 
 /*

@@ -2,7 +2,8 @@
  * split: cuts a chunk into the blocks whose estimated sizes add up to the least.
  * Work split: one work-group per chunk. Items share out the runs of grains to estimate, and one
  *             item finds the shortest path through them.
- * Writes:     the blocks, their extents, and the chunk's result but for its offset.
+ * Writes:     the blocks, their extents, and the chunk's result but for its offset; after the lazy
+ *             walk, also the kind that the passes take the chunk for.
  * Scratch:    `sums` has, symbol by symbol, the counts before each grain.
  * C twin:     clz_split().
  */
@@ -51,7 +52,7 @@ static inline void find_cuts(local struct split *split, uint grains)
 }
 
 kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
-split(global const struct clz_chunk *chunks, constant struct clz_level *level,
+split(global struct clz_chunk *chunks, constant struct clz_level *level,
       global const struct clz_piece *pieces, global uint *sums, global struct clz_block *blocks,
       global struct clz_extent *extents, global struct clz_result *results, uint pass)
 {
@@ -114,5 +115,7 @@ split(global const struct clz_chunk *chunks, constant struct clz_level *level,
         }
         results[get_group_id(1)].blocks = split->blocks;
         results[get_group_id(1)].tokens = kept;
+        if (pass == CLZ_NO_PASS)
+            chunks[get_group_id(1)].kind = clz_kind_for_passes(chunk.kind, split->blocks);
     }
 }

@@ -32,46 +32,54 @@ struct clz_taste {
     uint32_t toll;
     /*
      * In the first tile, the least price of a literal: in numbers, the commonest bytes mostly end
-     * up in matches. Then the price of a length or a distance, which is low where there is no time
-     * to learn and the fixed code may win.
+     * up in matches. Then the price of a length or a distance, which decides the sort of parse
+     * that the walk settles on.
      */
     uint32_t first_literal, first_match;
-    uint32_t lazy_length, moves_at; /* at most */
+    /* At most. In doubles, two short matches may beat a literal and a long one. */
+    uint32_t lazy_length;
     /* A shorter match gets no deep steps. In padded tables those are mostly blanks. */
     uint32_t deep_length;
+    /*
+     * Times the level's: where a long match holds few surprises, hundreds are nearly as long. Not
+     * for the cheapest path, which has the C engine search everywhere, so that it would be a cliff.
+     */
+    uint32_t deep_steps;
     uint32_t moods; /* the kind's others, or in a walk the one that it is in */
 };
 
 // clang-format off
 static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
-    [CLZ_BINARY]                   = { 24, 48, 0,  0, 32, 258, 258,  0, 0},
-    [CLZ_TEXT]                     = {  0,  0, 0,  0, 64, 258,  12,  0, 0},
-    [CLZ_NARROW]                   = {  0,  0, 0,  0, 64, 258,  12,  0, 0},
-    [CLZ_ROUND]                    = {-48,  0, 0, 48, 64, 258,  12,  0, 0},
-    [CLZ_EVEN]                     = { 24, 48, 0,  0, 32, 258, 258,  0, 0},
-    [CLZ_SPARSE]                   = {  0, 48, 0, 48, 32, 258,  12,  0, 0},
-    [CLZ_RECURRING]                = {  0, 48, 0, 48, 32, 258,  12,  0, 0},
-    [CLZ_SHORTS]                   = {-64, 48, 0, 48, 32, 258, 258,  0, 0},
-    [CLZ_NARROW_SHORTS]            = {-64, 48, 0, 48, 32, 258,  12,  0, 0},
-    [CLZ_LONGS]                    = { 24, 48, 0, 48, 32, 258,   3,  0, CLZ_THRIFTY},
-    [CLZ_WORDS]                    = { 24, 48, 0, 48, 32, 258,  12,  0, CLZ_GREEDY | CLZ_THRIFTY},
-    [CLZ_DOUBLES]                  = { 24, 24, 0, 48, 32, 258,  12,  0, CLZ_THRIFTY},
-    [CLZ_RECORDS]                  = {  0,  0, 0,  0, 64, 258,  12,  0, 0},
-    [CLZ_FEW - CLZ_SMALL]          = {  0,  0, 6,  0, 64, 258,  12,  0, 0},
-    [CLZ_SCARCE - CLZ_SMALL]       = {  0,  0, 6,  0, 64, 258,  12,  0, 0},
-    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0, 0,  0, 64, 258,  12,  0, 0},
-    [CLZ_THIN - CLZ_SMALL]         = {  0,  0, 6,  0, 64, 258,  12,  0, 0},
-    [CLZ_PADDED - CLZ_SMALL]       = {  0,  0, 0,  0, 64,  32, 258, 12, 0},
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = { 24,  0, 0,  0, 64, 258,  12,  0, 0},
-    [CLZ_TINY - CLZ_SMALL]         = { 24, 48, 0, 48, 16, 258,  12,  0, CLZ_GREEDY | CLZ_PATIENT},
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48, 0, 48, 32, 258,  12,  0, CLZ_GREEDY | CLZ_CHOOSY},
-    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48, 0, 48, 32, 258,   3,  0, 0},
-    [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0, 0, 48, 32, 258,   3,  0, CLZ_GREEDY | CLZ_THRIFTY | CLZ_CHOOSY},
-    [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48, 0, 48, 32, 258,  12,  0, CLZ_THRIFTY},
+    [CLZ_BINARY]                   = { 24, 48,  0,  0, 32, 258,  0, 1, 0},
+    [CLZ_TEXT]                     = {  0,  0,  0,  0, 64, 258,  0, 1, 0},
+    [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 1, 0},
+    [CLZ_ROUND]                    = {-48,  0,  0, 48, 64, 258,  0, 4, 0},
+    [CLZ_EVEN]                     = { 24, 48,  0,  0, 32, 258,  0, 1, 0},
+    [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, 0},
+    [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0},
+    [CLZ_SHORTS]                   = {-24,  0,  6, 48, 32, 258,  0, 1, 0},
+    [CLZ_NARROW_SHORTS]            = {-64, 48,  0, 48, 32, 258,  0, 1, 0},
+    [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  0, 4, CLZ_THRIFTY},
+    [CLZ_WORDS]                    = {  0, 48,  6, 48, 96, 258,  0, 4, CLZ_GREEDY | CLZ_THRIFTY},
+    [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, CLZ_PATIENT},
+    [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 14, 4, 0},
+    [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 64, 258,  0, 1, 0},
+    [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0},
+    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0},
+    [CLZ_THIN - CLZ_SMALL]         = {  0,  0,  6,  0, 64, 258,  0, 1, 0},
+    [CLZ_PADDED - CLZ_SMALL]       = {  0,  0,  0,  0, 64,  32, 12, 1, 0},
+    [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, CLZ_THRIFTY},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = {-24,  0,  0, 48, 64, 258,  0, 1, 0},
+    [CLZ_TINY - CLZ_SMALL]         = {  0, 48,  0, 48, 64, 258,  0, 2, CLZ_GREEDY | CLZ_PATIENT},
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1, CLZ_CHOOSY},
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, 0},
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0,  0, 48, 16,   0,  0, 1, CLZ_THRIFTY | CLZ_CHOOSY},
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48,  0, 48, 32, 258,  0, 1, 0},
+    [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, 0},
 };
 // clang-format on
 
-/* A kind's taste at one level. A level with starts tries cheap matches by itself. */
+/* A kind's taste at one level. A level that judges tries cheap matches by itself. */
 CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32_t kind)
 {
     struct clz_taste taste = clz_tastes[clz_kind_row(kind)];
@@ -79,7 +87,7 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
     taste.favour = clz_min(taste.favour, level->favour);
     taste.toll = level->judges ? 0 : taste.toll;
     taste.lazy_length = clz_min(taste.lazy_length, level->lazy_length);
-    taste.moves_at = clz_min(taste.moves_at, level->moves_at);
+    taste.deep_steps = level->deep_steps * (level->passes ? 1 : taste.deep_steps);
     return taste;
 }
 

@@ -86,7 +86,7 @@ struct clz_block {
  * Kinds of chunk, by the byte values that they use and the width of their numbers. The fewer the
  * values, the cheaper a literal and the more crowded a short key's chain, so the longer the best
  * keys. A small chunk, such as a BGZF block, is searched deeper, and a tiny one needs all of its
- * few matches, unless it has few values.
+ * few matches.
  */
 #define CLZ_BINARY 0
 #define CLZ_TEXT 1
@@ -107,13 +107,15 @@ struct clz_block {
 #define CLZ_DIGITS 28       /* of which ten are the digits: counters repeat only a few at a time */
 #define CLZ_THIN 29         /* a few values among zeros, so that even 32 bytes tell little */
 #define CLZ_PADDED 30       /* narrow, and mostly blanks or zeros */
-#define CLZ_TINY_TEXT 31    /* ASCII, and enough of it for a dynamic code */
-#define CLZ_TINY 32         /* this and the rest may get the fixed code */
-#define CLZ_TINY_SHORTS 33
-#define CLZ_TINY_LONGS 34
-#define CLZ_TINY_WORDS 35
-#define CLZ_TINY_DOUBLES 36
-#define CLZ_KINDS 37
+#define CLZ_TINY_FEW 31     /* few values, and too few bytes for long keys to recur */
+#define CLZ_TINY_TEXT 32    /* ASCII, and enough of it for a dynamic code */
+#define CLZ_TINY 33         /* this and the rest may get the fixed code */
+#define CLZ_TINY_SHORTS 34
+#define CLZ_TINY_LONGS 35
+#define CLZ_TINY_WORDS 36
+#define CLZ_TINY_DOUBLES 37
+#define CLZ_SCRAP 38 /* mostly does get it, so that neither learning nor moods pay */
+#define CLZ_KINDS 39
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 
@@ -121,13 +123,13 @@ struct clz_block {
 struct clz_chains {
     uint32_t key_bytes[CLZ_MAX_KEYS]; /* rising, from 3; then 0 */
     uint32_t depth[CLZ_MAX_KEYS];     /* links followed in each key's chain */
+    uint32_t moves_at;                /* see clz_moves_at */
 };
 
 /* A row of the level table. */
 struct clz_level {
     uint32_t keys; /* the most that a kind has */
     struct clz_chains chains[CLZ_KINDS];
-    uint32_t moves_at;     /* see clz_moves_at */
     uint32_t deep_steps;   /* more links for a long match that starts at a surprise */
     uint32_t nice_length;  /* a match this long ends the search */
     uint32_t lazy_length;  /* a shorter match may yield to one that starts later */

@@ -27,7 +27,7 @@ struct clz_lz77 {
     uint32_t kind;
     uint32_t keys;
     uint32_t moves_at; /* in the last key */
-    uint32_t deep_length;
+    uint32_t deep_length, deep_steps;
     uint32_t length;
     uint32_t history;
     uint32_t linked;   /* positions linked so far, those of the history included */
@@ -101,6 +101,9 @@ void clz_code_block(const struct clz_block *block, uint8_t *code_bits);
 /* Fills price[CLZ_SYMBOLS] for a pass. */
 void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct clz_block *block,
                      uint32_t *price);
+
+/* About how many bits a block takes in the better of the fixed code and its own. */
+uint32_t clz_weigh_block(const struct clz_block *block);
 
 /* Puts a trial's parse aside if it is the best so far, and otherwise brings that one back. */
 void clz_judge(struct clz_lz77 *engine, uint32_t pass);

@@ -1,7 +1,7 @@
 /* Keeps the parse of the best trial so far: the twin of cl/judge.cl. */
 #include "lz77/engine.h"
 
-static uint32_t weigh_block(const struct clz_block *block)
+uint32_t clz_weigh_block(const struct clz_block *block)
 {
     uint8_t code_bits[CLZ_SYMBOLS] = {0};
     clz_code_block(block, code_bits);
@@ -31,7 +31,7 @@ void clz_judge(struct clz_lz77 *engine, uint32_t pass)
 {
     uint32_t bits = 0;
     for (uint32_t i = 0; i < engine->draft.block_count; i++)
-        bits += weigh_block(&engine->draft.blocks[i]);
+        bits += clz_weigh_block(&engine->draft.blocks[i]);
 
     if (pass == CLZ_FIRST_JUDGED || bits < engine->best_bits) {
         engine->best_bits = bits;

@@ -5,9 +5,11 @@
 #include "lz77/levels.h"
 
 // clang-format off
-/* Each macro takes depths, and gives the keys and the chains for every kind of chunk. A small
- * chunk is searched deeper, and a scarce one only so deep that it is no cliff. Where moving to
- * other chains finds as much as a second key would, a kind has one. */
+/*
+ * Each macro gives the keys and the chains for every kind of chunk, from depths or from the columns
+ * that `at` picks. A small chunk is searched deeper, and a scarce one only so deep that it is no
+ * cliff. Where moving to other chains finds as much as a second key would, a kind has one.
+ */
 #define SAME(depth) (depth)
 #define MORE(depth) ((depth) * 3 / 2)
 #define DOUBLE(depth) ((depth) * 2)
@@ -19,64 +21,68 @@
 #define L2(a, b, c) (b)
 #define L3(a, b, c) (c)
 #define ONE(size, f, at)                                                                           \
-    [(size) + CLZ_BINARY]        = {{3},  {f(at( 2,  4,  2))}},                                    \
-    [(size) + CLZ_TEXT]          = {{5},  {f(at( 2,  3,  2))}},                                    \
-    [(size) + CLZ_NARROW]        = {{5},  {f(at( 2,  3,  2))}},                                    \
-    [(size) + CLZ_ROUND]         = {{5},  {f(at( 4,  6,  8))}},                                    \
-    [(size) + CLZ_EVEN]          = {{3},  {f(at( 4,  6,  4))}},                                    \
-    [(size) + CLZ_SPARSE]        = {{5},  {f(at( 4,  6,  4))}},                                    \
-    [(size) + CLZ_RECURRING]     = {{5},  {f(at( 4,  6,  8))}},                                    \
-    [(size) + CLZ_SHORTS]        = {{3},  {f(at( 4,  6,  4))}},                                    \
-    [(size) + CLZ_NARROW_SHORTS] = {{5},  {f(at( 4,  6,  8))}},                                    \
-    [(size) + CLZ_LONGS]         = {{3},  {f(at( 8, 12, 16))}},                                    \
-    [(size) + CLZ_WORDS]         = {{3},  {f(at( 4,  6,  8))}},                                    \
-    [(size) + CLZ_DOUBLES]       = {{3},  {f(at( 4,  6,  8))}},                                    \
-    [(size) + CLZ_RECORDS]       = {{6},  {f(at( 2,  6,  3))}}
+    [(size) + CLZ_BINARY]        = {{3},  {f(at( 2,  4,  2))}, at(32, 12,  3)},                    \
+    [(size) + CLZ_TEXT]          = {{5},  {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_NARROW]        = {{4},  {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_ROUND]         = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_EVEN]          = {{3},  {f(at( 4,  6,  4))}, at(32, 12,  3)},                    \
+    [(size) + CLZ_SPARSE]        = {{5},  {f(at( 4,  6,  4))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_RECURRING]     = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_SHORTS]        = {{3},  {f(at( 4,  6,  4))}, at(32, 12,  3)},                    \
+    [(size) + CLZ_NARROW_SHORTS] = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_LONGS]         = {{3},  {f(at( 8, 12, 16))}, at( 3,  3,  3)},                    \
+    [(size) + CLZ_WORDS]         = {{3},  {f(at( 4,  6,  8))}, at(12, 12, 12)},                    \
+    [(size) + CLZ_DOUBLES]       = {{3},  {f(at( 4,  6,  8))}, at(12, 12, 12)},                    \
+    [(size) + CLZ_RECORDS]       = {{6},  {f(at( 2,  6,  3))}, at(12, 12,  3)}
 #define ONE_KEY(at)                                                                                \
     1, {ONE(0, SAME, at), ONE(CLZ_SMALL, MORE, at),                                                \
-    [CLZ_FEW]                    = {{6},    {at( 2,  3,  2)}},                                     \
-    [CLZ_SCARCE]                 = {{9},    {at( 2,  2,  2)}},                                     \
-    [CLZ_DIGITS]                 = {{4},    {at( 2,  4,  2)}},                                     \
-    [CLZ_THIN]                   = {{10},   {at( 2,  2,  2)}},                                     \
-    [CLZ_PADDED]                 = {{6},    {at( 2,  3,  2)}},                                     \
-    [CLZ_TINY_TEXT]              = {{3},    {at(12, 16, 32)}},                                     \
-    [CLZ_TINY]                   = {{3},    {at(12, 16, 32)}},                                     \
-    [CLZ_TINY_SHORTS]            = {{3},    {at(12, 16, 32)}},                                     \
-    [CLZ_TINY_LONGS]             = {{3},    {at(24, 32, 64)}},                                     \
-    [CLZ_TINY_WORDS]             = {{3},    {at(12, 16, 32)}},                                     \
-    [CLZ_TINY_DOUBLES]           = {{3},    {at(12, 16, 32)}}}
+    [CLZ_FEW]                    = {{6},  {at( 2,  3,  2)}, at(12, 12,  3)},                       \
+    [CLZ_SCARCE]                 = {{9},  {at( 2,  2,  3)}, at(12, 12,  3)},                       \
+    [CLZ_DIGITS]                 = {{4},  {at( 2,  4,  2)}, at(12, 12,  3)},                       \
+    [CLZ_THIN]                   = {{10}, {at( 2,  2,  2)}, at(12, 12,  3)},                       \
+    [CLZ_PADDED]                 = {{6},  {at( 2,  3,  2)}, at(32, 12,  3)},                       \
+    [CLZ_TINY_FEW]               = {{6},  {at( 6,  8, 12)}, at(12, 12,  3)},                       \
+    [CLZ_TINY_TEXT]              = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
+    [CLZ_TINY]                   = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
+    [CLZ_TINY_SHORTS]            = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
+    [CLZ_TINY_LONGS]             = {{3},  {at(24, 32, 64)}, at( 3,  3,  3)},                       \
+    [CLZ_TINY_WORDS]             = {{3},  {at(12, 16, 32)}, at( 3,  3,  3)},                       \
+    [CLZ_TINY_DOUBLES]           = {{3},  {at(12, 16, 32)}, at(12, 12, 12)},                       \
+    [CLZ_SCRAP]                  = {{3},  {at(12, 16, 32)}, at(12, 12,  3)}}
 
 #define L4(a, b, c, d) (a)
 #define L5(a, b, c, d) (b)
 #define L6(a, b, c, d) (c)
 #define L7(a, b, c, d) (d)
 #define TWO(size, f, at)                                                                           \
-    [(size) + CLZ_BINARY]        = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at( 4,   5,   6,   6))}},   \
-    [(size) + CLZ_TEXT]          = {{4, 6},  {f(at( 2,  2,  2,  3)), f(at( 3,   4,   5,   4))}},   \
-    [(size) + CLZ_NARROW]        = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at( 4,   6,  10,   6))}},   \
-    [(size) + CLZ_ROUND]         = {{3, 6},  {f(at( 4,  5,  6,  6)), f(at( 4,   6,  10,   6))}},   \
+    [(size) + CLZ_BINARY]        = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at(  4,   5,   6,   6))}},  \
+    [(size) + CLZ_TEXT]          = {{4, 6},  {f(at( 2,  2,  2,  3)), f(at(  3,   4,   5,   4))}},  \
+    [(size) + CLZ_NARROW]        = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
+    [(size) + CLZ_ROUND]         = {{3, 6},  {f(at( 4,  5,  6,  6)), f(at(  4,   6,  10,   6))}},  \
     [(size) + CLZ_EVEN]          = {{3},     {f(at( 4,  5,  6,  6))}},                             \
-    [(size) + CLZ_SPARSE]        = {{3, 6},  {f(at( 2,  2,  2,  2)), f(at( 4,   6,  10,   6))}},   \
-    [(size) + CLZ_RECURRING]     = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at( 4,   5,   6,   6))}},   \
-    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(at( 2,  2,  2,  2)), f(at( 4,   5,   6,   6))}},   \
-    [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(at( 2,  2,  2,  2)), f(at( 4,   6,  10,   6))}},   \
-    [(size) + CLZ_LONGS]         = {{3, 6},  {f(at( 2,  2,  2,  2)), f(at( 8,  12,  20,  12))}},   \
-    [(size) + CLZ_WORDS]         = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at( 4,   6,  10,   6))}},   \
-    [(size) + CLZ_DOUBLES]       = {{3, 4},  {f(at( 2,  2,  2,  2)), f(at( 4,   6,  10,   6))}},   \
-    [(size) + CLZ_RECORDS]       = {{5, 12}, {f(at( 4,  5,  6,  6)), f(at( 4,   5,   6,   6))}}
+    [(size) + CLZ_SPARSE]        = {{3, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
+    [(size) + CLZ_RECURRING]     = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   5,   6,   6))}},  \
+    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(at( 2,  2,  2,  2)), f(at(  4,   5,   6,   6))}},  \
+    [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
+    [(size) + CLZ_LONGS]         = {{3, 8},  {f(at(16, 16, 16,  8)), f(at(  8,  12,  20,  12))}},  \
+    [(size) + CLZ_WORDS]         = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at(  6,   6,  10,   6))}},  \
+    [(size) + CLZ_DOUBLES]       = {{3, 6},  {f(at( 1,  2,  5,  2)), f(at(  4,   6,  10,   6))}},  \
+    [(size) + CLZ_RECORDS]       = {{5, 12}, {f(at( 4,  5,  6,  6)), f(at(  4,   5,   6,   6))}}
 #define TWO_KEYS(at)                                                                               \
     2, {TWO(0, SAME, at), TWO(CLZ_SMALL, DOUBLE, at),                                              \
-    [CLZ_FEW]                    = {{6, 12},   {at( 2,  3,  3,  3),    at( 2,   3,   3,   3)}},    \
-    [CLZ_SCARCE]                 = {{9, 24},   {at( 3,  3,  3,  3),    at( 2,   3,   3,   3)}},    \
-    [CLZ_DIGITS]                 = {{5},       {at( 4,  5,  6,  6)}},                              \
-    [CLZ_THIN]                   = {{9, 32},   {at( 3,  3,  3,  3),    at( 2,   3,   3,   3)}},    \
-    [CLZ_PADDED]                 = {{7},       {at( 2,  3,  3,  3)}},                              \
-    [CLZ_TINY_TEXT]              = {{3, 5},    {at( 8, 16, 32, 32),    at(32,  64, 128, 128)}},    \
-    [CLZ_TINY]                   = {{3, 6},    {at( 8, 16, 32, 32),    at(32,  64, 128, 128)}},    \
-    [CLZ_TINY_SHORTS]            = {{3, 5},    {at( 8, 16, 32, 32),    at(32,  64, 128, 128)}},    \
-    [CLZ_TINY_LONGS]             = {{3, 8},    {at(16, 32, 64, 64),    at(32,  64, 128, 128)}},    \
-    [CLZ_TINY_WORDS]             = {{3, 5},    {at( 8, 16, 32, 32),    at(32,  64, 128, 128)}},    \
-    [CLZ_TINY_DOUBLES]           = {{3, 7},    {at( 8, 16, 32, 32),    at(32,  64, 128, 128)}}}
+    [CLZ_FEW]                    = {{6, 12}, {at( 2,  3,  3,  3), at(  2,   3,   3,   3)}},        \
+    [CLZ_SCARCE]                 = {{9, 24}, {at( 3,  3,  3,  3), at(  2,   3,   3,   3)}},        \
+    [CLZ_DIGITS]                 = {{5},     {at( 4,  5,  6,  6)}},                                \
+    [CLZ_THIN]                   = {{9, 32}, {at( 3,  3,  3,  3), at(  2,   3,   3,   3)}},        \
+    [CLZ_PADDED]                 = {{7},     {at( 2,  3,  3,  3)}},                                \
+    [CLZ_TINY_FEW]               = {{5, 10}, {at( 6,  6,  8,  8), at(  8,  12,  24,  24)}},        \
+    [CLZ_TINY_TEXT]              = {{3, 5},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
+    [CLZ_TINY]                   = {{3, 6},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
+    [CLZ_TINY_SHORTS]            = {{3, 5},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
+    [CLZ_TINY_LONGS]             = {{3, 8},  {at(16, 32, 64, 64), at( 32,  64, 128, 128)}},        \
+    [CLZ_TINY_WORDS]             = {{3, 5},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
+    [CLZ_TINY_DOUBLES]           = {{3, 7},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
+    [CLZ_SCRAP]                  = {{3, 6},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}}}
 
 #define THREE(size, f, d0, d1, d2, n16)                                                            \
     [(size) + CLZ_BINARY]        = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
@@ -99,12 +105,14 @@
     [CLZ_DIGITS]       = {{4, 7, 16},   {d0, d1, d2}},                                             \
     [CLZ_THIN]         = {{10, 24, 48}, {2, 4, 3}},                                                \
     [CLZ_PADDED]       = {{4, 7, 16},   {1, d1, n16}},                                             \
+    [CLZ_TINY_FEW]     = {{4, 7, 16},   {tiny3, tiny4, tiny4}},                                    \
     [CLZ_TINY_TEXT]    = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                    \
     [CLZ_TINY]         = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                    \
     [CLZ_TINY_SHORTS]  = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                    \
     [CLZ_TINY_LONGS]   = {{3, 7, 14},   {tiny3, tiny4, tiny8}},                                    \
     [CLZ_TINY_WORDS]   = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                    \
-    [CLZ_TINY_DOUBLES] = {{3, 4, 8},    {tiny3, tiny4, tiny8}}}
+    [CLZ_TINY_DOUBLES] = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                    \
+    [CLZ_SCRAP]        = {{3, 4, 8},    {tiny3, tiny4, tiny8}}}
 
 #define FOUR(size, f, d3, d4, d7, d16, b6, n16)                                                    \
     [(size) + CLZ_BINARY]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(b6), f(d16)}},                \
@@ -127,30 +135,32 @@
     [CLZ_DIGITS]       = {{4, 6, 10, 16},  {few4, d4, few10, few16}},                              \
     [CLZ_THIN]         = {{8, 16, 32, 64}, {DOUBLE(few4), few10, LESS(few16), LESS(few16)}},       \
     [CLZ_PADDED]       = {{3, 4, 7, 16},   {1, d4, d7, n16}},                                      \
+    [CLZ_TINY_FEW]     = {{3, 6, 12, 32},  {d3, TRIPLE(few6), DOUBLE(few10), few16}},              \
     [CLZ_TINY_TEXT]    = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
     [CLZ_TINY]         = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
     [CLZ_TINY_SHORTS]  = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
     [CLZ_TINY_LONGS]   = {{3, 7, 15, 32},  TINY_FOUR(d3, d4, d7, n16)},                            \
     [CLZ_TINY_WORDS]   = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
-    [CLZ_TINY_DOUBLES] = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)}}
+    [CLZ_TINY_DOUBLES] = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
+    [CLZ_SCRAP]        = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)}}
 #define TINY_FOUR(d3, d4, d7, n16) {TRIPLE(d3), TRIPLE(d4), TRIPLE(d7) + 32, TRIPLE(n16)}
 
 static const struct clz_level levels[] = {
     /*             then the rest of struct clz_level */
-    {ONE_KEY(L1),  32,  0,  64,   4,  0, 48, 0, 0, 0, 0, 8},
-    {ONE_KEY(L2),  12, 12,  64,  16,  0, 48, 0, 0, 0, 0, 8},
-    {ONE_KEY(L3),   3,  8,  64,  24,  0, 48, 0, 0, 0, 0, 8},
-    {TWO_KEYS(L4),  3, 16, 128, 128,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(L5),  3, 20, 128, 128,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(L6),  3, 32, 128, 128,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(L7),  3, 24, 258,  64, 16, 32, 1, 0, 0, 0, 4},
+    {ONE_KEY(L1),  0,  64,   4,  0, 48, 0, 0, 0, 0, 8},
+    {ONE_KEY(L2), 12,  64,  16,  0, 48, 0, 0, 0, 0, 8},
+    {ONE_KEY(L3),  8,  64,  24,  0, 48, 0, 0, 0, 0, 8},
+    {TWO_KEYS(L4), 16, 128, 128,  0, 32, 0, 0, 0, 0, 4},
+    {TWO_KEYS(L5), 20, 128, 128,  0, 32, 0, 0, 0, 0, 4},
+    {TWO_KEYS(L6), 32, 128, 128,  0, 32, 0, 0, 0, 0, 4},
+    {TWO_KEYS(L7), 24, 258,  64, 16, 32, 1, 0, 0, 0, 4},
     /*            tiny       others   narrow */
-    {THREE_KEYS(4, 16, 64,   2, 3, 4,   5),                5, 48, 258,  64, 16, 32, 1, 0, 0, 0, 2},
+    {THREE_KEYS(4, 16, 64,   2, 3, 4,   5), 48, 258,  64, 16, 32, 1, 0, 0, 0, 2},
     /*           most kinds  binary narrow  few values */
-    {FOUR_KEYS( 1,  2,  4,   8,  8,  12,  1,  2,  3,  12), 5, 48, 258,  64, 16, 32, 1, 0, 0, 1, 2},
-    {FOUR_KEYS( 2,  8,  8,  24, 12,  32,  2,  6,  6,  16), 16, 48, 258, 64, 16,  0, 2, 0, 0, 1, 1},
-    {FOUR_KEYS( 4, 16, 16,  48, 16,  64,  4, 12, 12,  28), 16, 48, 258, 64, 16,  0, 3, 1, 0, 1, 1},
-    {FOUR_KEYS(24, 64, 64, 192, 64, 512,  8, 16, 32,  84), 16,  0, 258, 64, 48,  0, 7, 1, 1, 1, 1},
+    {FOUR_KEYS( 1,  2,  4,   8,  8,  12,  1,  2,  3,  12), 48, 258,  64, 16, 32, 1, 0, 0, 1, 2},
+    {FOUR_KEYS( 2,  8,  8,  24, 12,  32,  2,  6,  6,  16), 48, 258, 64, 16,  0, 2, 0, 0, 1, 1},
+    {FOUR_KEYS( 4, 16, 16,  48, 16,  64,  4, 12, 12,  28), 48, 258, 64, 16,  0, 3, 1, 0, 1, 1},
+    {FOUR_KEYS(24, 64, 64, 192, 64, 512,  8, 16, 32,  84),  0, 258, 64, 48,  0, 7, 1, 1, 1, 1},
 };
 // clang-format on
 

@@ -30,8 +30,9 @@ void clz_choose_chains(struct clz_lz77 *engine)
     engine->chains = &engine->level->chains[engine->kind];
     engine->keys = clz_keys(engine->chains);
     const struct clz_taste taste = clz_taste(engine->level, engine->kind);
-    engine->moves_at = clz_moves_at(taste, engine->chains->key_bytes[engine->keys - 1]);
+    engine->moves_at = clz_moves_at(engine->chains);
     engine->deep_length = clz_max(engine->moves_at, taste.deep_length);
+    engine->deep_steps = taste.deep_steps;
 }
 
 CLZ_INLINE uint32_t hash_key(const uint8_t *key, uint64_t low_factor, uint64_t high_factor,

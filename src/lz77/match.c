@@ -61,7 +61,7 @@ static void match_several(const struct clz_lz77 *engine, uint32_t position, uint
         const uint16_t *own = clz_prev(engine, key) + position;
         struct cursor at = {own, 0};
         uint32_t moved_at = chains->key_bytes[key] - 1;
-        const uint32_t deep_steps = key + 1 == engine->keys ? level->deep_steps : 0;
+        const uint32_t deep_steps = key + 1 == engine->keys ? engine->deep_steps : 0;
         for (uint32_t steps = chains->depth[key] + deep_steps; steps && best < enough; steps--) {
             if (steps == deep_steps &&
                 (best < engine->deep_length || !clz_is_surprise(engine, position)))

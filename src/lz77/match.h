@@ -10,7 +10,7 @@
  * common of the two, as indentation is, the search stays on its own chain or goes back to it.
  *
  * Long matches have the most to gain, so the first earns CLZ_LONG_STEPS more steps, and at a
- * surprise the level's deep steps too.
+ * surprise the deep steps too.
  */
 #ifndef CLZ_MATCH_H
 #define CLZ_MATCH_H

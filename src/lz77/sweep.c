@@ -414,8 +414,8 @@ CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t 
             count =
                 search_chains(&batch, start_searches(&batch, count, served), chains->depth[key]);
         }
-        if (level->deep_steps)
-            search_chains(&batch, keep_surprises(&batch, count, engine, start), level->deep_steps);
+        if (engine->deep_steps)
+            search_chains(&batch, keep_surprises(&batch, count, engine, start), engine->deep_steps);
     }
 }
 

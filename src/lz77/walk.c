@@ -206,7 +206,7 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, bool tuned, struct w
         .chains = *engine->chains,
         .moves_at = engine->moves_at,
         .deep_length = engine->deep_length,
-        .deep_steps = level->deep_steps,
+        .deep_steps = engine->deep_steps,
         .nice_length = level->nice_length,
         .length = engine->length,
         .history = engine->history,

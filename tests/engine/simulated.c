@@ -5,6 +5,7 @@
  */
 #include <string.h>
 
+#include "lz77/engine.h"
 #include "lz77/levels.h"
 #include "rig.h"
 
@@ -34,6 +35,19 @@ static void the_lazy_parse_with_several_keys(void **state)
     assert_true(clz_level(6)->keys > 1 && !clz_level(6)->passes);
     add_varied(700);
     compare_afresh(6);
+}
+
+static void an_audition(void **state)
+{
+    (void)state;
+    enum { SIZE = 1100 };
+    uint8_t *data = data_new(4, DATA_NOISE, SIZE);
+    data_fill(&(struct rng){4}, DATA_TEXT, data, 300);
+    const struct clz_input input = {data, SIZE, 0};
+    assert_true(clz_taste(clz_level(1), clz_choose_kind(input)).moods);
+    rig_add("several moods", input, 0);
+    compare_afresh(1);
+    free(data);
 }
 
 /* Noise is the cheapest to simulate. A match crosses the end of the tile. */
@@ -84,9 +98,8 @@ static void several_segments_and_blocks(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_lazy_parse_with_several_keys),
-        cmocka_unit_test(past_the_end_of_a_tile),
-        cmocka_unit_test(the_cheapest_path),
+        cmocka_unit_test(the_lazy_parse_with_several_keys), cmocka_unit_test(an_audition),
+        cmocka_unit_test(past_the_end_of_a_tile),           cmocka_unit_test(the_cheapest_path),
         cmocka_unit_test(several_segments_and_blocks),
     };
     if (argc > 1)

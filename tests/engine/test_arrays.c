@@ -197,6 +197,36 @@ static uint64_t time_stamp(struct rng *rng, size_t index, uint64_t last)
     return index ? last + rng_below(rng, 8) * rng_below(rng, 16) : 1700000000;
 }
 
+static uint64_t tenth(struct rng *rng, size_t index, uint64_t last)
+{
+    (void)rng, (void)last;
+    return bits_of_double((double)index * 0.1);
+}
+
+static uint64_t rising_double(struct rng *rng, size_t index, uint64_t last)
+{
+    double value;
+    memcpy(&value, &last, sizeof value);
+    return bits_of_double(index ? value + (double)rng_below(rng, 120) : 0);
+}
+
+static uint64_t identifier(struct rng *rng, size_t index, uint64_t last)
+{
+    (void)index, (void)last;
+    return rng_below(rng, 40000);
+}
+
+static uint64_t wandering(struct rng *rng, size_t index, uint64_t last)
+{
+    return index ? last + (uint64_t)noise_within(rng, 1) : 5000;
+}
+
+static uint64_t around_zero(struct rng *rng, size_t index, uint64_t last)
+{
+    (void)index, (void)last;
+    return (uint64_t)(noise_within(rng, 20) + noise_within(rng, 20) + 3);
+}
+
 /* Each width of number has its own best keys, and the counts cost least with no match at all. */
 static void numbers_of_every_width_are_no_exception(void **state)
 {
@@ -214,6 +244,11 @@ static void numbers_of_every_width_are_no_exception(void **state)
         {"prices", 8, price},
         {"masked doubles", 8, masked_double},
         {"time stamps", 8, time_stamp},
+        {"tenths", 8, tenth},
+        {"rising doubles", 8, rising_double},
+        {"identifiers", 4, identifier},
+        {"a slow walk", 8, wandering},
+        {"numbers of either sign", 4, around_zero},
     };
     struct rng rng = {15};
     unsigned misses = 0;

@@ -131,6 +131,47 @@ static void records_of_few_words_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Scores of whole records are alike, so the best match is far down any chain. */
+static void records_of_flags_are_no_exception_up_to_level_6(void **state)
+{
+    (void)state;
+    enum { SIZE = 170000 };
+    struct rng rng = {18};
+    char *text = support_alloc(SIZE + 80);
+    for (size_t at = 0; at < SIZE;) {
+        const size_t flags = rng_below(&rng, 4);
+        at += (size_t)snprintf(text + at, 80,
+                               "<row>\n  <seen>%zu</seen>\n  <sent>%zu</sent>\n</row>\n", flags / 2,
+                               flags % 2);
+    }
+    unsigned misses = 0;
+    for (int level = 1; level <= 6; level++)
+        compare_size("flags", level, (const uint8_t *)text, SIZE,
+                     zlib_size(level, (const uint8_t *)text, SIZE), 10, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
+/* A few KiB of small counts: too few bytes for the long keys that more of them would want. */
+static void a_short_table_of_counts_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 6000 };
+    struct rng rng = {19};
+    uint8_t *text = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at += 2) {
+        text[at] = '0';
+        for (int chance = 0; chance < 10; chance++)
+            text[at] += !rng_below(&rng, 7);
+        text[at + 1] = at % 80 == 78 ? '\n' : ',';
+    }
+    unsigned misses = 0;
+    compare_with_zlib("counts", text, SIZE, &misses);
+    compare_with_libdeflate("counts", text, SIZE, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
 /* These get the fixed code or only just miss it, and a byte is a large share of them. */
 static void compare_scraps(const char *name, const uint8_t *data, size_t size, void *misses)
 {
@@ -206,6 +247,8 @@ int main(void)
         cmocka_unit_test(counters_are_no_exception),
         cmocka_unit_test(tables_of_digits_are_no_exception),
         cmocka_unit_test(records_of_few_words_are_no_exception),
+        cmocka_unit_test(records_of_flags_are_no_exception_up_to_level_6),
+        cmocka_unit_test(a_short_table_of_counts_is_no_exception),
         cmocka_unit_test(scraps_are_within_one_percent_and_a_byte_of_zlibs),
         cmocka_unit_test(each_level_is_smaller_than_the_one_before),
         cmocka_unit_test(zeros_are_within_15_percent_of_zlibs_best),

@@ -1,9 +1,12 @@
 /* The arithmetic that both engines share, and what their code takes for granted of every level. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "blocks.h"
 #include "cl/passes.h"
+#include "deflate/code.h"
+#include "lz77/engine.h"
 #include "lz77/levels.h"
 
 static void log2_is_accurate(void **state)
@@ -126,6 +129,44 @@ static void plans_are_ones_that_the_engines_can_run(void **state)
     assert_int_equal(longest, CLZ_MOST_PASSES);
 }
 
+/* Goes through a chunk's walks, with a price for each, and writes their moods and ends. */
+static void assert_walks(uint32_t moods, uint32_t length, const uint32_t *prices,
+                         const char *expected)
+{
+    char walks[100] = "";
+    for (struct clz_audition due = clz_first_walk(moods, length); due.end;
+         due = clz_next_walk(due, *prices++, length))
+        (void)snprintf(walks + strlen(walks), sizeof walks - strlen(walks), "%u:%u ", due.mood,
+                       due.end);
+    assert_string_equal(walks, expected);
+}
+
+static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
+{
+    (void)state;
+    const uint32_t moods = CLZ_GREEDY | CLZ_PATIENT;
+    assert_walks(0, 99999, (uint32_t[]){0}, "1:99999 ");
+    assert_walks(moods, 500, (uint32_t[]){7, 7, 7}, "8:500 2:500 1:500 ");
+    assert_walks(moods, 500, (uint32_t[]){6, 7, 7, 0}, "8:500 2:500 1:500 8:500 ");
+    assert_walks(moods, 99999, (uint32_t[]){990, 980, 1000, 0}, "8:16384 2:16384 1:16384 2:99999 ");
+    assert_walks(moods, 99999, (uint32_t[]){990, 990, 1000, 0}, "8:16384 2:16384 1:16384 1:99999 ");
+}
+
+/* Scattered symbols make a header of more than half the block, which decides for or against it. */
+static void the_judge_weighs_a_block_as_the_encoder_does(void **state)
+{
+    (void)state;
+    for (uint32_t stride = 2; stride < 30; stride++) {
+        struct clz_block block = {
+            .count = {[0] = 20 * stride, [285] = 6, [CLZ_FIRST_DISTANCE] = 6}};
+        for (uint32_t literal = 1; literal < 256; literal += 1 + literal * 7 % stride)
+            block.count[literal] = 1 + literal % 3;
+        struct clz_code code;
+        clz_choose_code(block.count, 0, &code);
+        assert_in_range(clz_weigh_block(&block), code.bits * 96 / 100, code.bits * 104 / 100);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +178,8 @@ int main(void)
         cmocka_unit_test(levels_are_ones_that_the_engines_can_run),
         cmocka_unit_test(every_kind_has_a_taste),
         cmocka_unit_test(plans_are_ones_that_the_engines_can_run),
+        cmocka_unit_test(the_cheapest_mood_walks_the_whole_chunk_last),
+        cmocka_unit_test(the_judge_weighs_a_block_as_the_encoder_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -115,8 +115,26 @@ static void every_kind_of_chunk(void **state)
         kinds |= UINT64_C(1) << add_shape(&rng, shapes[i], 6000, CLZ_WINDOW - 6000);
         kinds |= UINT64_C(1) << add_shape(&rng, shapes[i], CLZ_WINDOW + 1, CLZ_WINDOW);
     }
+    kinds |= UINT64_C(1) << add_shape(&rng, shapes[0], 1023, 0);
     assert_int_equal(kinds, (UINT64_C(1) << CLZ_KINDS) - 1);
     compare_at_every_level();
+}
+
+/* Numbers whose range changes with every tile make a block of each, and so follow a shorter plan.
+ */
+static void mixed_numbers(void **state)
+{
+    (void)state;
+    enum { SIZE = 12 * CLZ_TILE };
+    uint8_t *data = data_new(4, DATA_NOISE, SIZE);
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = (uint8_t)(at / CLZ_TILE * 20 + (at % 4 < 2 ? data[at] % 8 : 8 + at % 4));
+    const struct clz_input input = {data, SIZE, 0};
+    assert_int_not_equal(clz_kind_for_passes(clz_choose_kind(input), 12), clz_choose_kind(input));
+    rig_clear();
+    rig_add("mixed numbers", input, 0);
+    rig_compare(CLZIP_MAX_LEVEL);
+    free(data);
 }
 
 /* Whole chunks fill every group of a launch, and take positions past 16 bits. */
@@ -211,6 +229,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_chunk),
+        cmocka_unit_test(mixed_numbers),
         cmocka_unit_test(empty_and_tiny_chunks),
         cmocka_unit_test(long_chunks_beside_short_ones),
         cmocka_unit_test(the_corpus),
