@@ -37,31 +37,32 @@
 
 /*
  * The passes of a level that judges. A capital starts a trial, from the best parse so far. The
- * commonest kinds get the fewest, and the others those that keep them as small as libdeflate does.
+ * commonest kinds get the fewest, and the others those that gained most against libdeflate.
  */
 #define CLZ_MOST_PASSES 19
+#define CLZ_SHORT_PLAN 9 /* the passes of CLZ_SHORTS */
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_BINARY]                   = "VhFhCpz",
     [CLZ_TEXT]                     = "ChFhHpz",
     [CLZ_NARROW]                   = "ChFhOhAkR",
-    [CLZ_ROUND]                    = "ChFhIhDhTkAkAkR",
-    [CLZ_EVEN]                     = "VhFhHpz",
-    [CLZ_SPARSE]                   = "VhFhLhOhUkAkAr",
-    [CLZ_RECURRING]                = "ChFhIhAhCkR",
+    [CLZ_ROUND]                    = "ChFhIrDhThAhk",
+    [CLZ_EVEN]                     = "VhHpz",
+    [CLZ_SPARSE]                   = "VhFrLhOhUhAhk",
+    [CLZ_RECURRING]                = "ChFhIhR",
     [CLZ_SHORTS]                   = "VhFhIhHpz",
-    [CLZ_NARROW_SHORTS]            = "VhFhIhOhAhAkR",
-    [CLZ_LONGS]                    = "VhFhIhHpkR",
-    [CLZ_WORDS]                    = "VhFhIhDhVhNhAkHr",
-    [CLZ_DOUBLES]                  = "VhFhIhChOhCkHr",
+    [CLZ_NARROW_SHORTS]            = "VhFhIhOhAk",
+    [CLZ_LONGS]                    = "VhFhIhHpk",
+    [CLZ_WORDS]                    = "VhFhIhDhVhNhR",
+    [CLZ_DOUBLES]                  = "VhFhIhOhR",
     [CLZ_RECORDS]                  = "ChFhVhTpk",
     [CLZ_FEW - CLZ_SMALL]          = "ChFhTkCkAkrR",
-    [CLZ_SCARCE - CLZ_SMALL]       = "UkLhFhIhAkHkr",
+    [CLZ_SCARCE - CLZ_SMALL]       = "UkLrFhOhHkr",
     [CLZ_DIGITS - CLZ_SMALL]       = "ChFhOhThAkHk",
     [CLZ_THIN - CLZ_SMALL]         = "LhFhTkAkAkR",
-    [CLZ_PADDED - CLZ_SMALL]       = "ChFhHpz",
-    [CLZ_TINY_FEW - CLZ_SMALL]     = "UkLhFhIhTkCkAkHkr",
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = "CpFpVpDpPpzR",
+    [CLZ_PADDED - CLZ_SMALL]       = "ChHpz",
+    [CLZ_TINY_FEW - CLZ_SMALL]     = "UkLhFhDhHhTkXRHkrCr",
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = "CpFhVpDpNhPpzR",
     [CLZ_TINY - CLZ_SMALL]         = "VhDhFhLhTkXRAkCrHpk",
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = "VhDhIhLhHpkCkXR",
     [CLZ_TINY_LONGS - CLZ_SMALL]   = "VhDhIhLkCkHpkR",
@@ -77,7 +78,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
  */
 CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t blocks)
 {
-    const bool long_plan = clz_plans[clz_kind_row(kind)][9];
+    const bool long_plan = clz_plans[clz_kind_row(kind)][CLZ_SHORT_PLAN];
     return long_plan && blocks > 8 && !clz_has_few_values(kind) ? CLZ_SHORTS : kind;
 }
 

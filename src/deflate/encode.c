@@ -15,14 +15,15 @@
 enum { MOST_STORED = 65535 };
 
 /* A header is a large part of a tiny chunk: these save 0.5% on files of 1 to 32 KiB. */
-enum { TINY_SMOOTHINGS = 2 };
+enum { TINY_SMOOTHINGS = 2, JUDGED_SMOOTHINGS = 2 };
 
-/* One for each pass, but a chunk of many blocks must not hold the device up. */
+/* One for each pass and more for trials, but a chunk of many blocks must not hold the device up. */
 static uint32_t count_smoothings(const struct clz_level *level, struct clz_input input,
                                  const struct clz_parse *parse)
 {
     const uint32_t tiny = input.history + input.length < CLZ_WINDOW ? TINY_SMOOTHINGS : 0;
-    return clz_min(level->passes + tiny, CLZ_MAX_PIECES / clz_max(parse->block_count, 1));
+    return clz_min(level->passes + JUDGED_SMOOTHINGS * level->judges + tiny,
+                   CLZ_MAX_PIECES / clz_max(parse->block_count, 1));
 }
 
 /* What follows the first byte of a stored block. Returns its end, and writes nothing past that. */

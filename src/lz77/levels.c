@@ -31,8 +31,8 @@
     [(size) + CLZ_SHORTS]        = {{3},  {f(at( 4,  6,  4))}, at(32, 12,  3)},                    \
     [(size) + CLZ_NARROW_SHORTS] = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
     [(size) + CLZ_LONGS]         = {{3},  {f(at( 8, 12, 16))}, at( 3,  3,  3)},                    \
-    [(size) + CLZ_WORDS]         = {{3},  {f(at( 4,  6,  8))}, at(12, 12, 12)},                    \
-    [(size) + CLZ_DOUBLES]       = {{3},  {f(at( 4,  6,  8))}, at(12, 12, 12)},                    \
+    [(size) + CLZ_WORDS]         = {{3},  {f(at( 4,  6, 16))}, at(12, 12,  4)},                    \
+    [(size) + CLZ_DOUBLES]       = {{3},  {f(at( 4,  6, 16))}, at(12, 12,  6)},                    \
     [(size) + CLZ_RECORDS]       = {{6},  {f(at( 2,  6,  3))}, at(12, 12,  3)}
 #define ONE_KEY(at)                                                                                \
     1, {ONE(0, SAME, at), ONE(CLZ_SMALL, MORE, at),                                                \
@@ -134,8 +134,8 @@
     [CLZ_SCARCE]       = {{4, 8, 16, 32},  {TRIPLE(few4), MORE(few10), LESS(few16), few16}},       \
     [CLZ_DIGITS]       = {{4, 6, 10, 16},  {few4, d4, few10, few16}},                              \
     [CLZ_THIN]         = {{8, 16, 32, 64}, {DOUBLE(few4), few10, LESS(few16), LESS(few16)}},       \
-    [CLZ_PADDED]       = {{3, 4, 7, 16},   {1, d4, d7, n16}},                                      \
-    [CLZ_TINY_FEW]     = {{3, 6, 12, 32},  {d3, TRIPLE(few6), DOUBLE(few10), few16}},              \
+    [CLZ_PADDED]       = {{3, 4, 7, 16},   {1, d4, d7, d16 + 4}},                                  \
+    [CLZ_TINY_FEW]     = {{3, 6, 12, 32},  TINY_FOUR(d3, d4, d7, d16)},                            \
     [CLZ_TINY_TEXT]    = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
     [CLZ_TINY]         = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
     [CLZ_TINY_SHORTS]  = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
@@ -160,7 +160,7 @@ static const struct clz_level levels[] = {
     {FOUR_KEYS( 1,  2,  4,   8,  8,  12,  1,  2,  3,  12), 48, 258,  64, 16, 32, 1, 0, 0, 1, 2},
     {FOUR_KEYS( 2,  8,  8,  24, 12,  32,  2,  6,  6,  16), 48, 258, 64, 16,  0, 2, 0, 0, 1, 1},
     {FOUR_KEYS( 4, 16, 16,  48, 16,  64,  4, 12, 12,  28), 48, 258, 64, 16,  0, 3, 1, 0, 1, 1},
-    {FOUR_KEYS(24, 64, 64, 192, 64, 512,  8, 16, 32,  84),  0, 258, 64, 48,  0, 7, 1, 1, 1, 1},
+    {FOUR_KEYS(24, 64, 64, 192, 64, 512,  8, 16, 32,  84),  0, 258, 64, 48,  0, 5, 1, 1, 1, 1},
 };
 // clang-format on
 

@@ -183,7 +183,7 @@ static bool any_trial_ends(const struct clz_level *level, uint32_t pass)
 
 /*
  * Events are most of what a launch costs the host, so few have them. The last pass that every kind
- * makes does, as its launches are the longest. So do those whose tokens may be kept, which must not
+ * makes does, to time its launches. So do those whose tokens may be kept, which must not
  * fail unseen. The others only lead to prices.
  */
 static bool queue_pass(struct clz_slot *slot, const struct clz_level *level, uint32_t pass,
