@@ -40,7 +40,7 @@
  * commonest kinds get the fewest, and the others those that gained most against libdeflate.
  */
 #define CLZ_MOST_PASSES 19
-#define CLZ_SHORT_PLAN 9 /* the passes of CLZ_SHORTS */
+#define CLZ_SHORT_PLAN 7 /* the passes of CLZ_BINARY */
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_BINARY]                   = "VhFhCpz",
@@ -50,16 +50,16 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_EVEN]                     = "VhHpz",
     [CLZ_SPARSE]                   = "VhFrLhOhUhAhk",
     [CLZ_RECURRING]                = "ChFhIhR",
-    [CLZ_SHORTS]                   = "VhFhIhHpz",
+    [CLZ_SHORTS]                   = "FhIhHpz",
     [CLZ_NARROW_SHORTS]            = "VhFhIhOhAk",
     [CLZ_LONGS]                    = "VhFhIhHpk",
     [CLZ_WORDS]                    = "VhFhIhDhVhNhR",
     [CLZ_DOUBLES]                  = "VhFhIhOhR",
     [CLZ_RECORDS]                  = "ChFhVhTpk",
     [CLZ_FEW - CLZ_SMALL]          = "ChFhTkCkAkrR",
-    [CLZ_SCARCE - CLZ_SMALL]       = "UkLrFhOhHkr",
+    [CLZ_SCARCE - CLZ_SMALL]       = "UkLrFhIhHkr",
     [CLZ_DIGITS - CLZ_SMALL]       = "ChFhOhThAkHk",
-    [CLZ_THIN - CLZ_SMALL]         = "LhFhTkAkAkR",
+    [CLZ_THIN - CLZ_SMALL]         = "LhFhTkHr",
     [CLZ_PADDED - CLZ_SMALL]       = "ChHpz",
     [CLZ_TINY_FEW - CLZ_SMALL]     = "UkLhFhDhHhTkXRHkrCr",
     [CLZ_TINY_TEXT - CLZ_SMALL]    = "CpFhVpDpNhPpzR",
@@ -79,7 +79,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
 CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t blocks)
 {
     const bool long_plan = clz_plans[clz_kind_row(kind)][CLZ_SHORT_PLAN];
-    return long_plan && blocks > 8 && !clz_has_few_values(kind) ? CLZ_SHORTS : kind;
+    return long_plan && blocks > 8 && !clz_has_few_values(kind) ? CLZ_BINARY : kind;
 }
 
 /* The most that any kind makes. */

@@ -4,6 +4,11 @@
  */
 #include "lz77/levels.h"
 
+#include <sys/param.h>
+
+/* Chains that leave `moves_at` out move as soon as they can. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 // clang-format off
 /*
  * Each macro gives the keys and the chains for every kind of chunk, from depths or from the columns
@@ -67,7 +72,7 @@
     [(size) + CLZ_LONGS]         = {{3, 8},  {f(at(16, 16, 16,  8)), f(at(  8,  12,  20,  12))}},  \
     [(size) + CLZ_WORDS]         = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at(  6,   6,  10,   6))}},  \
     [(size) + CLZ_DOUBLES]       = {{3, 6},  {f(at( 1,  2,  5,  2)), f(at(  4,   6,  10,   6))}},  \
-    [(size) + CLZ_RECORDS]       = {{5, 12}, {f(at( 4,  5,  6,  6)), f(at(  4,   5,   6,   6))}}
+    [(size) + CLZ_RECORDS]       = {{5, 12}, {f(at( 4,  4,  4,  6)), f(at(  4,   5,   6,   6))}}
 #define TWO_KEYS(at)                                                                               \
     2, {TWO(0, SAME, at), TWO(CLZ_SMALL, DOUBLE, at),                                              \
     [CLZ_FEW]                    = {{6, 12}, {at( 2,  3,  3,  3), at(  2,   3,   3,   3)}},        \
@@ -122,7 +127,7 @@
     [(size) + CLZ_EVEN]          = {{3, 4, 7, 32},  {f(d3), f(d4), f(d7), f(d16)}},                \
     [(size) + CLZ_SPARSE]        = {{3, 7, 11, 24}, {f(d3), f(d4), f(d16), f(d16)}},               \
     [(size) + CLZ_RECURRING]     = {{3, 5, 8, 11},  {f(d3), f(d4), f(d7), f(d16)}},                \
-    [(size) + CLZ_SHORTS]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(d7), f(d16)}},                \
+    [(size) + CLZ_SHORTS]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(d7), f(MIN(d16, 64))}},       \
     [(size) + CLZ_NARROW_SHORTS] = {{3, 4, 6, 9},   {f(d3), f(d4), f(d16), f(d16)}},               \
     [(size) + CLZ_LONGS]         = {{3, 7, 15, 32}, {f(d3), f(d4), f(d16), f(d7)}},                \
     [(size) + CLZ_WORDS]         = {{3, 4, 6, 12},  {f(d3), f(d4), f(b6), f(d16)}},                \
