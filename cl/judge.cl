@@ -69,7 +69,7 @@ judge(global const struct clz_chunk *chunks, constant struct clz_level *level,
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     if (bits < best_bits) {
-        const uint token_count = pieces[row + piece_count(chunk)].first_token;
+        const uint token_count = count ? pieces[row + piece_count(chunk)].first_token : 0;
         copy_words(best_tokens, tokens, token_count);
         for (uint block = 0; block < count; block++)
             copy_words(&drafts[block].block, &blocks[block], CLZ_BLOCK_WORDS);

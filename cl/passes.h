@@ -227,15 +227,15 @@ CLZ_RULE struct clz_weight clz_weight(CLZ_GLOBAL const uint32_t *count, uint32_t
     uint32_t gap = 0;
     while (gap < 11 && symbol - gap > first && !count[symbol - gap - 1])
         gap++;
-    const struct clz_weight weight = {gap < 3    ? 0
-                                      : gap < 11 ? CLZ_FEW_ZEROS
-                                                 : CLZ_MANY_ZEROS,
-                                      gap < 3 ? gap : 1,
-                                      count[symbol] * (code_bits + clz_extra_bits(symbol)) +
-                                          (gap < 3    ? 0
-                                           : gap < 11 ? 3
-                                                      : 7),
-                                      count[symbol] * clz_fixed_price(symbol) / CLZ_BIT};
+    const bool repeats = gap >= 3;
+    const uint32_t repeat_item = gap < 11 ? CLZ_FEW_ZEROS : CLZ_MANY_ZEROS;
+    const uint32_t repeat_bits = gap < 11 ? 3 : 7;
+    const struct clz_weight weight = {
+        repeats ? repeat_item : 0,
+        repeats ? 1 : gap,
+        count[symbol] * (code_bits + clz_extra_bits(symbol)) + (repeats ? repeat_bits : 0),
+        count[symbol] * clz_fixed_price(symbol) / CLZ_BIT,
+    };
     return weight;
 }
 

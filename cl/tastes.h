@@ -9,8 +9,7 @@
 /*
  * Moods of the lazy walk, a bit each. Its prices follow its own choices, so it stays with the sort
  * of parse that it began with, and in numbers two such parses may be 20% apart. So a kind may have
- * other moods than the usual one. Each walks the chunk's first tiles, and the cheapest walks it
- * all.
+ * other moods than the usual one. Each walks the chunk's first tiles, and the best walks it all.
  */
 #define CLZ_USUAL 1U
 #define CLZ_GREEDY 2U  /* takes every match at once, whatever it has seen */

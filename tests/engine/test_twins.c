@@ -207,6 +207,22 @@ static void a_batch_leaves_no_trace(void **state)
     }
 }
 
+/* An empty chunk is not walked, so its row of pieces is an earlier batch's. */
+static void an_empty_chunk_leaves_its_neighbours_alone(void **state)
+{
+    (void)state;
+    struct rng rng = {5};
+    rig_clear();
+    add_seeded(&rng, DATA_TEXT, CLZ_CHUNK_BYTES, 0);
+    rig_compare(CLZIP_MAX_LEVEL);
+    rig_clear();
+    for (int i = 0; i < 12; i++) {
+        add_seeded(&rng, DATA_TEXT, i % 2 ? 5000 : 900, i % 2 ? CLZ_WINDOW : 0);
+        add_seeded(&rng, DATA_TEXT, 0, 0);
+    }
+    rig_compare(CLZIP_MAX_LEVEL);
+}
+
 /* A lone literal and a match for every four bytes need the most room, in a slot with none spare. */
 static void the_most_tokens(void **state)
 {
@@ -235,6 +251,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_corpus),
         cmocka_unit_test(lengths_around_every_edge),
         cmocka_unit_test(a_batch_leaves_no_trace),
+        cmocka_unit_test(an_empty_chunk_leaves_its_neighbours_alone),
         cmocka_unit_test(the_most_tokens),
     };
     const size_t local_kib = argc > 1 ? strtoul(argv[1], NULL, 10) : 0;
