@@ -139,7 +139,7 @@
     [CLZ_SCARCE]       = {{4, 8, 16, 32},  {TRIPLE(few4), MORE(few10), LESS(few16), few16}},       \
     [CLZ_DIGITS]       = {{4, 6, 10, 16},  {few4, d4, few10, few16}},                              \
     [CLZ_THIN]         = {{8, 16, 32, 64}, {DOUBLE(few4), few10, LESS(few16), LESS(few16)}},       \
-    [CLZ_PADDED]       = {{3, 4, 7, 16},   {1, d4, d7, d16 + 4}},                                  \
+    [CLZ_PADDED]       = {{3, 4, 7, 16},   {1, d4, d7, (d16) + 4}},                                \
     [CLZ_TINY_FEW]     = {{3, 6, 12, 32},  TINY_FOUR(d3, d4, d7, d16)},                            \
     [CLZ_TINY_TEXT]    = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
     [CLZ_TINY]         = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
