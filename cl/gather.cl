@@ -4,10 +4,10 @@
  * Writes:     its own stretch of `out`, and its result's offset.
  * C twin:     gather() in lz77.c.
  */
-kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
-gather(global const struct clz_chunk *chunks, global const struct clz_block *blocks,
-       global const struct clz_extent *extents, global const uint *restrict tokens,
-       global struct clz_result *results, global uint *restrict out)
+SIZED(CLZ_GROUP)
+kernel void gather(global const struct clz_chunk *chunks, global const struct clz_block *blocks,
+                   global const struct clz_extent *extents, global const uint *restrict tokens,
+                   global struct clz_result *results, global uint *restrict out)
 {
     local uint offset_words;
     const uint id = get_local_id(0), index = get_group_id(1);
@@ -24,15 +24,11 @@ gather(global const struct clz_chunk *chunks, global const struct clz_block *blo
         results[index].offset_words = offset_words;
 
     out += offset_words;
-    for (uint i = id; i < block_count * CLZ_BLOCK_WORDS; i += CLZ_GROUP)
-        out[i] = ((global const uint *)(blocks + row))[i];
+    copy_words(out, blocks + row, block_count * CLZ_BLOCK_WORDS);
     out += block_count * CLZ_BLOCK_WORDS;
     tokens += CLZ_TOKEN_ROOM(chunks[index].work);
     for (uint block = row; block < row + block_count; block++) {
-        const uint first = extents[block].first_token, count = blocks[block].tokens;
-#pragma unroll 8
-        for (uint i = id; i < count; i += CLZ_GROUP)
-            out[i] = tokens[first + i];
-        out += count;
+        copy_words(out, tokens + extents[block].first_token, blocks[block].tokens);
+        out += blocks[block].tokens;
     }
 }

@@ -5,10 +5,11 @@
  * Scratch:    `drafts`, and as much room again behind the tokens of a batch of `capacity`.
  * C twin:     clz_judge().
  */
-kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
-weigh_blocks(global const struct clz_chunk *chunks, constant struct clz_level *level,
-             global const struct clz_block *blocks, global const struct clz_result *results,
-             global struct clz_draft *drafts, uint pass)
+SIZED(CLZ_GROUP)
+kernel void weigh_blocks(global const struct clz_chunk *chunks, constant struct clz_level *level,
+                         global const struct clz_block *blocks,
+                         global const struct clz_result *results, global struct clz_draft *drafts,
+                         uint pass)
 {
     local struct code code;
     local uint sum[CLZ_WEIGHTS];
@@ -36,18 +37,11 @@ weigh_blocks(global const struct clz_chunk *chunks, constant struct clz_level *l
         drafts[block].rival_bits = clz_weighed_bits(sum);
 }
 
-static inline void copy_words(global void *to, global const void *from, uint words)
-{
-#pragma unroll 8
-    for (uint i = get_local_id(0); i < words; i += CLZ_GROUP)
-        ((global uint *)to)[i] = ((global const uint *)from)[i];
-}
-
-kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
-judge(global const struct clz_chunk *chunks, constant struct clz_level *level,
-      global const struct clz_piece *pieces, global struct clz_block *blocks,
-      global struct clz_extent *extents, global struct clz_result *results, global uint *tokens,
-      uint capacity, global struct clz_draft *drafts, uint pass)
+SIZED(CLZ_GROUP)
+kernel void judge(global const struct clz_chunk *chunks, constant struct clz_level *level,
+                  global const struct clz_piece *pieces, global struct clz_block *blocks,
+                  global struct clz_extent *extents, global struct clz_result *results,
+                  global uint *tokens, uint capacity, global struct clz_draft *drafts, uint pass)
 {
     local uint bits;
     const uint id = get_local_id(0), index = get_group_id(1);
@@ -69,7 +63,7 @@ judge(global const struct clz_chunk *chunks, constant struct clz_level *level,
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     if (bits < best_bits) {
-        const uint token_count = count ? pieces[row + piece_count(chunk)].first_token : 0;
+        const uint token_count = pieces[row + piece_count(chunk)].first_token;
         copy_words(best_tokens, tokens, token_count);
         for (uint block = 0; block < count; block++)
             copy_words(&drafts[block].block, &blocks[block], CLZ_BLOCK_WORDS);

@@ -2,8 +2,8 @@
  * choose_kind: sets each chunk's kind from a sample of its bytes. One work-group per chunk.
  * C twin: clz_choose_kind().
  */
-kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
-choose_kind(global const uchar *in, global struct clz_chunk *chunks)
+SIZED(CLZ_GROUP)
+kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks)
 {
     local uint counts[2 * CLZ_KIND_COUNTS];
     global struct clz_chunk *chunk = &chunks[get_group_id(1)];

@@ -12,6 +12,7 @@
 #define HEADS ((1 << CLZ_HASH_BITS) / LINK_PARTS)
 #define TEAMS (CLZ_GROUP / 32)
 #define LINKS_BY_WARP (CLZ_NVIDIA && LINK_PARTS == 1)
+#define LINK_ROWS 8 /* the most positions that an item takes in a step */
 
 /* Positions count from the start of the history. */
 struct linker {
@@ -23,23 +24,36 @@ struct linker {
     uint size, key_bytes;
 };
 
-static inline ulong load64(global const uint *in, uint at)
+static inline ulong load64(global const uint *words, uint at)
 {
-    return upsample(LOAD32(in + 1, at), LOAD32(in, at));
+    return upsample(join_words(words[1], words[2], at), join_words(words[0], words[1], at));
 }
 
-static inline uint hash_key(struct linker linker, uint position)
+/* Hashes `rows` positions that are 32 apart. Each loop makes its loads together. */
+static inline void hash_keys(struct linker linker, uint position, uint rows, uint *hash)
 {
-    global const uint *in = linker.in;
     const uint at = linker.first + min(position, linker.size);
-    ulong low = load64(in, at);
-    if (!linker.high_factor)
-        return clz_hash(low, linker.low_factor, 0, 0);
-    if (linker.key_bytes <= CLZ_PLAIN_KEY)
-        return clz_hash(low, linker.low_factor, load64(in + 2, at), linker.high_factor);
-    for (uint done = 8; done < linker.key_bytes; done += 8)
-        low = clz_fold(low, load64(in + done / 4, at));
-    return clz_hash(low, linker.low_factor, 0, 0);
+    global const uint *words = linker.in + at / 4;
+    ulong low[LINK_ROWS];
+#pragma unroll
+    for (uint row = 0; row < rows; row++)
+        low[row] = load64(words + 8 * row, at);
+    if (linker.key_bytes > CLZ_PLAIN_KEY) {
+#pragma unroll 1
+        for (uint done = 8; done < linker.key_bytes; done += 8)
+#pragma unroll
+            for (uint row = 0; row < rows; row++)
+                low[row] = clz_fold(low[row], load64(words + done / 4 + 8 * row, at));
+    } else if (linker.high_factor) {
+#pragma unroll
+        for (uint row = 0; row < rows; row++)
+            hash[row] = clz_hash(low[row], linker.low_factor, load64(words + 2 + 8 * row, at),
+                                 linker.high_factor);
+        return;
+    }
+#pragma unroll
+    for (uint row = 0; row < rows; row++)
+        hash[row] = clz_hash(low[row], linker.low_factor, 0, 0);
 }
 
 static inline uint stamp_of(uint position)
@@ -48,27 +62,31 @@ static inline uint stamp_of(uint position)
 }
 
 #if LINKS_BY_WARP
-#define LINK_ROWS 8
 #define LINK_STEP (LINK_ROWS * CLZ_GROUP)
 #define MARK_WORDS 1
 
-/* The lanes of the warp in which `value` is not 0. */
-static inline uint ballot(uint value)
+/*
+ * The lanes of the warp whose `bit` is set if it is here, and clear if not. Inverting by a product
+ * spares the logic unit, which limits this kernel, so the compiler must not know that `ones` is ~0.
+ */
+static inline uint lanes_alike(uint bit, uint ones)
 {
     uint lanes;
-    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;}"
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;"
+                 "@!p mad.lo.s32 %0, %0, %2, %2;}"
                  : "=r"(lanes)
-                 : "r"(value));
+                 : "r"(bit), "r"(ones));
     return lanes;
 }
 
-/* A vote for each bit: linking takes 1.5 times as long with match.any on an H200. */
+/* A vote for each bit: match.any is slower on an H200. */
 static inline uint lanes_with_hash(uint hash)
 {
+    const uint ones = -(uint)get_num_groups(2);
     uint same = ~0U;
 #pragma unroll
     for (uint bit = 1; bit < 1 << CLZ_HASH_BITS; bit *= 2)
-        same &= ballot(hash & bit) ^ (hash & bit ? 0 : ~0U);
+        same &= lanes_alike(hash & bit, ones);
     return same;
 }
 
@@ -79,12 +97,11 @@ static inline void link_step(struct linker linker, uint base, local uint *marks)
     const uint first = base + team * LINK_ROWS * 32 + lane;
     uint hash[LINK_ROWS], found[LINK_ROWS],
         last[LINK_ROWS]; /* last: 0 but in a hash's first lane */
-#pragma unroll
-    for (uint row = 0; row < LINK_ROWS; row++)
-        hash[row] = hash_key(linker, first + 32 * row);
+    const uint stamp = stamp_of(first);
+    hash_keys(linker, first, LINK_ROWS, hash);
 #pragma unroll
     for (uint row = 0; row < LINK_ROWS; row++) {
-        const uint at = first + 32 * row, row_stamp = stamp_of(at - lane);
+        const uint row_stamp = stamp - lane + 32 * row;
         const uint same = lanes_with_hash(hash[row]), before = same & ((1U << lane) - 1);
         found[row] = row_stamp + CLZ_TOP_BIT(before);
         last[row] = before ? 0 : row_stamp + CLZ_TOP_BIT(same);
@@ -103,12 +120,13 @@ static inline void link_step(struct linker linker, uint base, local uint *marks)
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     /* Positions without a whole key come after all others, so their stamps did no harm. */
+    global ushort *prev = linker.prev + first;
+    const int left = linker.size - first, whole = left - linker.key_bytes;
 #pragma unroll
-    for (uint row = 0; row < LINK_ROWS; row++) {
-        const uint at = first + 32 * row;
-        if (at < linker.size)
-            linker.prev[at] =
-                at + linker.key_bytes <= linker.size ? stamp_of(at) - found[row] : CLZ_WINDOW;
+    for (int row = 0; row < LINK_ROWS; row++) {
+        const uint link = 32 * row <= whole ? stamp + 32 * row - found[row] : CLZ_WINDOW;
+        if (32 * row < left)
+            prev[32 * row] = link;
     }
 }
 #else
@@ -125,8 +143,10 @@ static inline void link_step(struct linker linker, uint base, local uint *marks)
     local uchar *has_successor = (local uchar *)(marks + TEAMS * CLZ_GROUP);
     const uint id = get_local_id(0), lane = id % 32, team = id / 32,
                part = get_group_id(0) % LINK_PARTS;
-    const uint at = base + id, hash = hash_key(linker, at), low = hash % 128,
-               high = 128 + hash / 128;
+    const uint at = base + id;
+    uint hash;
+    hash_keys(linker, at, 1, &hash);
+    const uint low = hash % 128, high = 128 + hash / 128;
     const bool whole = at + linker.key_bytes <= linker.size, mine = whole && hash / HEADS == part;
     uint distance = CLZ_WINDOW;
     if (mine) {
@@ -166,9 +186,9 @@ static inline void link_step(struct linker linker, uint base, local uint *marks)
 }
 #endif
 
-kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
-link_chains(global const uint *in, global const struct clz_chunk *chunks,
-            constant struct clz_level *level, global ushort *prev, uint key_stride)
+SIZED(CLZ_GROUP)
+kernel void link_chains(global const uint *in, global const struct clz_chunk *chunks,
+                        constant struct clz_level *level, global ushort *prev, uint key_stride)
 {
     local uint head_pairs[HEADS / 2], marks[MARK_WORDS];
     const struct clz_chunk chunk = chunks[get_group_id(1)];

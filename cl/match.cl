@@ -10,9 +10,9 @@
  * C twins:    clz_longest_match(), clz_match_tile() and clz_probe().
  */
 #define OVERRUN 288 /* past a tile's end: the longest match, and the loads that pass it */
-#define STAGED_WORDS ((CLZ_WINDOW + CLZ_TILE + OVERRUN) / 4 + 1)
+#define STAGED_QUADS ((CLZ_WINDOW + CLZ_TILE + OVERRUN) / 16 + 1)
 #define BACKLOG 1024
-#if CLZ_LOCAL_BYTES >= 4 * STAGED_WORDS + 2 * BACKLOG + 64
+#if CLZ_LOCAL_BYTES >= 16 * STAGED_QUADS + 2 * BACKLOG + 64
 #define TEXT local
 #define STAGES_TEXT 1
 #else
@@ -21,7 +21,7 @@
 #endif
 
 struct shared {
-    uint staged[STAGES_TEXT ? STAGED_WORDS : 1];
+    uint4 staged[STAGES_TEXT ? STAGED_QUADS : 1];
     uint score;   /* the probe's */
     uint waiting; /* positions offered to the backlog */
     ushort backlog[BACKLOG];
@@ -62,12 +62,12 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     tile.link = tile.work + chunk.history;
     tile.at = chunk.offset + start;
 #if STAGES_TEXT
-    const uint first_word = (tile.at - min(tile.behind, (uint)CLZ_WINDOW)) / 4;
-    const uint words = tile.size ? (tile.at + tile.size + OVERRUN) / 4 - first_word : 0;
+    const uint first_word = (tile.at - min(tile.behind, (uint)CLZ_WINDOW)) / 16 * 4;
+    const uint quads = tile.size ? ((tile.at + tile.size + OVERRUN) / 4 - first_word + 3) / 4 : 0;
 #pragma unroll 4
-    for (uint i = id; i < words; i += CLZ_MATCH_GROUP)
-        shared->staged[i] = in[first_word + i];
-    tile.text = shared->staged;
+    for (uint i = id; i < quads; i += CLZ_MATCH_GROUP)
+        shared->staged[i] = ((global const uint4 *)(in + first_word))[i];
+    tile.text = (local const uint *)shared->staged;
     tile.at -= 4 * first_word;
 #else
     tile.text = in;
@@ -107,20 +107,23 @@ static inline uint common_length(TEXT const uint *text, uint here, uint2 opening
 {
     uint low = opening.x ^ LOAD32(text, there), high = opening.y ^ LOAD32(text + 1, there);
     uint length = 0;
-    if (!(low | high) && limit > 8) {
-        length = 8 - here % 4; /* from where one side is whole words */
-        there += length;
-        TEXT const uint *a = text + (here + length) / 4, *b = text + there / 4;
+    if (!(low | high)) {
+        const uint skipped = 8 - here % 8; /* to where one side is aligned */
+        there += skipped;
+        TEXT const uint2 *first = (TEXT const uint2 *)text + here / 8 + 1, *a = first;
+        TEXT const uint *b = text + there / 4;
+        TEXT const uchar *end = (TEXT const uchar *)text + here + limit;
         uint4 difference;
-        for (uint carried = b[0];; a += 4, b += 4, length += 16) {
-            difference =
-                (uint4)(a[0] ^ join_words(carried, b[1], there),
-                        a[1] ^ join_words(b[1], b[2], there), a[2] ^ join_words(b[2], b[3], there),
-                        a[3] ^ join_words(b[3], b[4], there));
+        uint carried = b[0];
+        do {
+            difference = (uint4)(a[0], a[1]) ^
+                         (uint4)(join_words(carried, b[1], there), join_words(b[1], b[2], there),
+                                 join_words(b[2], b[3], there), join_words(b[3], b[4], there));
             carried = b[4];
-            if (difference.x | difference.y | difference.z | difference.w || length + 16 >= limit)
-                break;
-        }
+            a += 2, b += 4;
+        } while (!(difference.x | difference.y | difference.z | difference.w) &&
+                 (int)(end - (TEXT const uchar *)a) > 0);
+        length = skipped + (uint)((TEXT const uchar *)a - (TEXT const uchar *)first) - 16;
         low = difference.x, high = difference.y;
         if (!(low | high))
             low = difference.z, high = difference.w, length += 8;
@@ -149,65 +152,98 @@ static inline struct search start_search(struct tile tile, uint offset)
     return search;
 }
 
-/*
- * Returns the index in `prev` of the key to go on with once the best match is long, and the first
- * distance to try in its chain. That is the rarer of the key at `tail` and the first, or if
- * `several` the rarest up to there.
- */
-static inline uint2 move(global const ushort *prev, uint own, uint tail, uint best_distance,
-                         bool several)
+/* A key's chain, by the link of the key itself, and the distance to try next. */
+struct cursor {
+    global const ushort *prev;
+    uint distance;
+};
+
+static inline struct cursor after(global const ushort *prev, uint distance)
 {
-    const uint tail_link = prev[own + tail];
-    uint rarest = tail_link << 16 | tail;
-    if (several && tail_link < best_distance) {
-        for (uint offset = tail; offset;) {
-#pragma unroll
-            for (int i = 0; i < 4; i++) {
-                offset = sub_sat(offset, (uint)CLZ_KEY_STEP);
-                rarest = max(rarest, (uint)prev[own + offset] << 16 | offset);
-            }
-        }
-    }
-    if (!several && tail_link < prev[own])
-        rarest = 0;
-    const uint chain = own + (rarest & 0xFFFF);
-    return (uint2)(chain,
-                   chain == own + tail ? tail_link : best_distance + prev[chain - best_distance]);
+    const struct cursor cursor = {prev, distance + prev[-(long)(int)distance]};
+    return cursor;
 }
 
 /*
- * Follows `steps` links from prev[own], the position's own, while `best` is below `enough`. Returns
- * false if the chain ended first.
+ * Where to go on once the best match is long: with the rarer of the key at `tail` and the first, or
+ * if `several` the rarest up to there.
+ */
+static inline struct cursor move(global const ushort *own, uint own_link, uint tail,
+                                 uint best_distance, bool several)
+{
+    struct cursor at = {own + tail, own[tail]};
+    if (several && at.distance < best_distance) {
+        uint rarest = at.distance << 16 | tail;
+        for (int offset = tail; offset;) {
+#pragma unroll
+            for (int i = 0; i < 2; i++) {
+                offset = max(offset - CLZ_KEY_STEP, 0);
+                rarest = max(rarest, (uint)own[(uint)offset] << 16 | offset);
+            }
+        }
+        if ((rarest & 0xFFFF) != tail)
+            at = after(own + (rarest & 0xFFFF), best_distance);
+    }
+    if (!several && at.distance < own_link)
+        at = after(own, best_distance);
+    return at;
+}
+
+/* A byte of the position's text, which a longer match must have too. */
+struct spot {
+    TEXT const uchar *at;
+    uint byte;
+};
+
+static inline struct spot spot_at(TEXT const uint *text, uint at)
+{
+    const struct spot spot = {(TEXT const uchar *)text + at, byte_at(text, at)};
+    return spot;
+}
+
+static inline bool agrees(struct spot spot, uint distance)
+{
+    return *(spot.at - distance) == spot.byte;
+}
+
+/*
+ * Follows `steps` links from `own`, the position's, while `best` is below `enough`. Returns false
+ * if the chain ended first. A link is only measured if it agrees just past the best match, and
+ * where the last that was measured in vain did not.
  */
 static inline bool follow_chain(struct search *search, TEXT const uint *text,
-                                global const ushort *prev, uint own, uint key_bytes, uint steps,
-                                uint enough, uint limit, bool several)
+                                global const ushort *own, uint key_bytes, uint steps, uint enough,
+                                uint limit, bool several)
 {
     if (search->best >= enough)
         return true;
-    uint2 at = search->best >= search->moves_at
-                   ? move(prev, own, search->best + 1 - key_bytes, search->kept.x & 0xFFFF, several)
-                   : (uint2)(own, prev[own]);
-    uint wanted = byte_at(text, search->here + search->best);
-    while (at.y < search->reach) {
-        const uint distance = at.y, there = search->here - distance;
-        at.y = --steps ? distance + prev[at.x - distance] : CLZ_WINDOW;
-        if (byte_at(text, there + search->best) == wanted) {
-            const uint length = common_length(text, search->here, search->opening, there, limit);
+    const uint here = search->here, own_link = *own;
+    struct cursor at = {own, own_link};
+    if (several && search->best >= search->moves_at)
+        at = move(own, own_link, search->best + 1 - key_bytes, search->kept.x & 0xFFFF, several);
+    struct spot end = spot_at(text, here + search->best), flaw = spot_at(text, here);
+    while ((steps != 0) & (at.distance < search->reach)) {
+        const uint distance = at.distance;
+        at = after(at.prev, distance);
+        steps--;
+        if (agrees(end, distance) & agrees(flaw, distance)) {
+            const uint length = common_length(text, here, search->opening, here - distance, limit);
             if (length > search->best) {
                 if (!several && search->best < search->moves_at && length >= search->moves_at)
                     steps += CLZ_LONG_STEPS;
                 search->best = length;
                 search->kept = (uint4)(length << 16 | distance, search->kept.xyz);
-                wanted = byte_at(text, search->here + length);
+                end = spot_at(text, here + length);
                 if (length >= enough)
-                    at.y = CLZ_WINDOW;
-                else if (length >= search->moves_at && steps)
-                    at = move(prev, own, length + 1 - key_bytes, distance, several);
+                    steps = 0;
+                if (length >= search->moves_at && steps)
+                    at = move(own, own_link, length + 1 - key_bytes, distance, several);
+            } else {
+                flaw = spot_at(text, here + length);
             }
         }
     }
-    return !steps || search->best >= enough;
+    return !steps;
 }
 
 static inline uint as_token(uint kept)
@@ -245,7 +281,7 @@ static inline uint longest_match(struct tile tile, uint offset, constant struct 
         const uint key_bytes = chains->key_bytes[key];
         search.best = key_bytes - 1;
         *unfinished = follow_chain(
-            &search, tile.text, tile.prev, key * key_stride + tile.link + offset, key_bytes,
+            &search, tile.text, tile.prev + (key * key_stride + tile.link + offset), key_bytes,
             chains->depth[key] + deep_steps, min(level->nice_length, limit), limit, false);
         limit = min(limit, key_bytes - 1);
     }
@@ -265,7 +301,7 @@ static inline uint4 several_matches(struct tile tile, uint offset, constant stru
         const uint enough = last ? level->nice_length : chains->key_bytes[key + 1] - 1;
         search.moves_at = chains->key_bytes[key];
         *unfinished =
-            follow_chain(&search, tile.text, tile.prev, key * key_stride + tile.link + offset,
+            follow_chain(&search, tile.text, tile.prev + (key * key_stride + tile.link + offset),
                          chains->key_bytes[key], chains->depth[key] + (last ? deep_steps : 0),
                          min(enough, limit), limit, true);
     }
@@ -304,7 +340,7 @@ static inline void match_tile(global const uint *in, struct clz_chunk chunk,
                 kept.x = longest_match(tile, offset, level, chains, key_stride, steps, &unfinished);
             choices[tile.work + offset] = as_token(kept.x);
             if (several)
-                matches[tile.work + offset] =
+                matches[tile.work + match_index(offset)] =
                     (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));
             const bool again = !steps && unfinished &&
                                goes_deeper(tile, offset, level, chains, key_stride, kept.x >> 16) &&
@@ -320,20 +356,20 @@ static inline void match_tile(global const uint *in, struct clz_chunk chunk,
     }
 }
 
-kernel __attribute__((reqd_work_group_size(CLZ_MATCH_GROUP, 1, 1))) void
-match_longest(global const uint *in, global const struct clz_chunk *chunks,
-              constant struct clz_level *level, global const ushort *prev, uint key_stride,
-              global uint *choices)
+LEAN(CLZ_MATCH_GROUP)
+kernel void match_longest(global const uint *in, global const struct clz_chunk *chunks,
+                          constant struct clz_level *level, global const ushort *prev,
+                          uint key_stride, global uint *choices)
 {
     local struct shared shared;
     match_tile(in, chunks[get_group_id(1)], level, prev, key_stride, choices, 0, &shared, false);
 }
 
 /* Keeps the CLZ_KEPT longest, and offers the first of them to the lazy walk. */
-kernel __attribute__((reqd_work_group_size(CLZ_MATCH_GROUP, 1, 1))) void
-match_several(global const uint *in, global const struct clz_chunk *chunks,
-              constant struct clz_level *level, global const ushort *prev, uint key_stride,
-              global uint *choices, global uint4 *matches)
+LEAN(CLZ_MATCH_GROUP)
+kernel void match_several(global const uint *in, global const struct clz_chunk *chunks,
+                          constant struct clz_level *level, global const ushort *prev,
+                          uint key_stride, global uint *choices, global uint4 *matches)
 {
     local struct shared shared;
     match_tile(in, chunks[get_group_id(1)], level, prev, key_stride, choices, matches, &shared,

@@ -203,11 +203,9 @@ CLZ_RULE uint32_t clz_pass_price(uint32_t pricing, uint32_t symbol, uint32_t cou
 /* ---- The judge: entropy flatters few values, so it weighs each block in its real code ---- */
 
 /*
- * Sums over a block's symbols. The first count the items of its header (RFC 1951, 3.2.7), but for
+ * Sums over a block's symbols. The first count the items of its header, but for
  * repeats of a length. The last two are its bits in either code, less those items.
  */
-#define CLZ_FEW_ZEROS 17
-#define CLZ_MANY_ZEROS 18
 #define CLZ_DYNAMIC_BITS 19
 #define CLZ_FIXED_BITS 20
 #define CLZ_WEIGHTS 21

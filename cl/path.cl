@@ -10,8 +10,8 @@
 #define TRIED CLZ_TRIED_LENGTHS
 #define GROUP_PIECES (CLZ_PATH_GROUP * CLZ_SEGMENT / CLZ_PIECE)
 #define PRICE_STRIDE (CLZ_SYMBOLS + 2) /* an odd number of words */
-#define RING 264                       /* costs kept for matches longer than TRIED */
-#define TURN 4                         /* positions whose loads are made together */
+#define RING 256                       /* costs kept for matches longer than TRIED */
+#define TURN MATCH_RUN                 /* positions whose loads are made together */
 
 /* An item's prices. Looking a length's symbol up is cheaper than working it out. */
 struct tariff {
@@ -121,9 +121,64 @@ static inline void offer_every_length(struct view view, const uint *match, uint 
     }
 }
 
-kernel __attribute__((reqd_work_group_size(CLZ_PATH_GROUP, 1, 1))) void
-path(global const uint *in, global const struct clz_chunk *chunks, global const uint4 *matches,
-     global const ushort *prices, global uint *choices, constant struct clz_level *level, uint pass)
+/* UINT_MAX unless the length is past TRIED. Without a branch, many look-ups overlap. */
+static inline uint whole_offer(struct view view, uint entry, uint length)
+{
+    const uint offer = entry_offer(view, entry, max(length, (uint)CLZ_MIN_MATCH));
+    return offer | -(length <= TRIED);
+}
+
+/* Every pass tries these lengths past TRIED: the matches' own, and then the longest one's cut. */
+#define LONG_ENDS (CLZ_KEPT + 1)
+
+static inline uint long_end(const uint *match, uint end)
+{
+    return end < CLZ_KEPT ? clz_match_length(match[end])
+                          : clz_cut_length(clz_match_length(match[0]));
+}
+
+static inline void load_entries(struct view view, const uint *match, uint *entry)
+{
+#pragma unroll
+    for (uint end = 0; end < LONG_ENDS; end++)
+        entry[end] = entry_ahead(view, long_end(match, end), long_end(match, end) > TRIED);
+}
+
+static inline void offer_long_ends(struct view view, const uint *match, const uint *entry,
+                                   uint *offer)
+{
+#pragma unroll
+    for (uint k = 0; k < CLZ_KEPT; k++)
+        offer[k] = whole_offer(view, entry[k], long_end(match, k));
+    offer[0] = min(offer[0], whole_offer(view, entry[CLZ_KEPT], long_end(match, CLZ_KEPT)));
+}
+
+/* What a turn reads. */
+struct turn {
+    uint match[TURN][CLZ_KEPT];
+    uint bytes;
+};
+
+static inline struct turn load_turn(global const uint *in, uint at, global const uint4 *matches,
+                                    uint start, int base, uint size)
+{
+    struct turn turn;
+    base = max(base, 0);
+    turn.bytes = LOAD32(in, at + start + base);
+    matches += match_index(start + base);
+#pragma unroll
+    for (uint i = 0; i < TURN; i++) {
+        const uint4 kept = base + i < size ? matches[i] : (uint4)0;
+        turn.match[i][0] = kept.x, turn.match[i][1] = kept.y;
+        turn.match[i][2] = kept.z, turn.match[i][3] = kept.w;
+    }
+    return turn;
+}
+
+SIZED(CLZ_PATH_GROUP)
+kernel void path(global const uint *in, global const struct clz_chunk *chunks,
+                 global const uint4 *matches, global const ushort *prices, global uint *choices,
+                 constant struct clz_level *level, uint pass)
 {
     local ushort piece_prices[GROUP_PIECES * PRICE_STRIDE];
     local ushort length_symbol[LONGEST_LOOKED_UP + 1];
@@ -148,7 +203,7 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
     local const ushort *price = piece_prices + id * CLZ_SEGMENT / CLZ_PIECE * PRICE_STRIDE;
     const bool full = clz_tries_every_length(level, pass, chunk.kind);
     const struct tariff tariff = {price, length_symbol};
-    matches += chunk.work + start;
+    matches += chunk.work;
     choices += chunk.work + start;
 
     uint cost[TURN + TRIED], tried_offer[TRIED + 1]; /* cost[i] is at base + i */
@@ -160,46 +215,33 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
     for (uint length = CLZ_MIN_MATCH; length <= TRIED; length++)
         tried_offer[length] = length_offer(tariff, length);
 
+    /* Each turn loads the ring's entries for the next, and the matches for the one after. */
     int base = (size - 1) / TURN * TURN;
-    uint4 coming[TURN];
-    uint coming_bytes = LOAD32(in, chunk.offset + start + base);
-#pragma unroll
-    for (uint i = 0; i < TURN; i++)
-        coming[i] = base + i < size ? matches[base + i] : (uint4)0;
+    struct turn next = load_turn(in, chunk.offset, matches, start, base, size);
+    struct turn after = load_turn(in, chunk.offset, matches, start, base - TURN, size);
+    uint entry[TURN][LONG_ENDS] = {{0}};
 
     for (; base >= 0; base -= TURN) {
-        const uint bytes = coming_bytes, earlier = max(base - TURN, 0);
-        uint match[TURN][CLZ_KEPT], entry[TURN][CLZ_KEPT], long_offer[TURN][CLZ_KEPT];
-        uint cut[TURN], cut_entry[TURN], choice[TURN];
-        coming_bytes = LOAD32(in, chunk.offset + start + earlier);
+        const struct turn turn = next;
+        uint long_offer[TURN][CLZ_KEPT], choice[TURN];
+        next = after;
 #pragma unroll
         for (uint i = 0; i < TURN; i++) {
-            match[i][0] = coming[i].x, match[i][1] = coming[i].y;
-            match[i][2] = coming[i].z, match[i][3] = coming[i].w;
-            coming[i] = matches[earlier + i];
             const struct view view = {ring, tariff, base + i, size, cost[TURN]};
-#pragma unroll
-            for (uint k = 0; k < CLZ_KEPT; k++) {
-                const uint length = clz_match_length(match[i][k]);
-                entry[i][k] = entry_ahead(view, length, length > TRIED);
-            }
-            cut[i] = clz_cut_length(clz_match_length(match[i][0]));
-            cut_entry[i] = entry_ahead(view, cut[i], cut[i] > TRIED);
+            offer_long_ends(view, turn.match[i], entry[i], long_offer[i]);
         }
 #pragma unroll
         for (uint i = 0; i < TURN; i++) {
             const struct view view = {ring, tariff, base + i, size, cost[TURN]};
-#pragma unroll
-            for (uint k = 0; k < CLZ_KEPT; k++) {
-                const uint length = clz_match_length(match[i][k]);
-                long_offer[i][k] =
-                    length > TRIED ? entry_offer(view, entry[i][k], length) : UINT_MAX;
-            }
-            if (cut[i] > TRIED)
-                long_offer[i][0] = min(long_offer[i][0], entry_offer(view, cut_entry[i], cut[i]));
-            if (full && clz_match_length(match[i][0]) < CLZ_MAX_MATCH)
-                offer_every_length(view, match[i], long_offer[i]);
+            if (full && clz_match_length(turn.match[i][0]) < CLZ_MAX_MATCH)
+                offer_every_length(view, turn.match[i], long_offer[i]);
         }
+#pragma unroll
+        for (uint i = 0; i < TURN; i++) {
+            const struct view view = {ring, tariff, base - TURN + i, size, 0};
+            load_entries(view, next.match[i], entry[i]);
+        }
+        after = load_turn(in, chunk.offset, matches, start, base - 2 * TURN, size);
 #pragma unroll
         for (int i = TURN - 1; i >= 0; i--) {
             uint cheapest = UINT_MAX;
@@ -208,18 +250,19 @@ path(global const uint *in, global const struct clz_chunk *chunks, global const 
                 cheapest = min(cheapest, cost[i + length] + tried_offer[length]);
                 cheapest_up_to[length - CLZ_MIN_MATCH][id] = cheapest;
             }
-            uint best = cost[i + 1] + ((uint)price[bytes >> 8 * i & 255] << CLZ_OFFER_BITS) +
+            uint best = cost[i + 1] + ((uint)price[turn.bytes >> 8 * i & 255] << CLZ_OFFER_BITS) +
                         CLZ_OFFER_MASK - 1;
             uint chosen = 0;
 #pragma unroll
             for (int k = CLZ_KEPT - 1; k >= 0; k--) {
-                const uint bound = min(clz_match_length(match[i][k]), (uint)TRIED);
+                const uint match = turn.match[i][k];
+                const uint bound = min(clz_match_length(match), (uint)TRIED);
                 const uint offer =
                     min(cheapest_up_to[bound - CLZ_MIN_MATCH][id], long_offer[i][k]) +
-                    ((uint)price[clz_distance_index(match[i][k])] << CLZ_OFFER_BITS);
-                const bool better = match[i][k] && offer < best;
+                    ((uint)price[clz_distance_index(match)] << CLZ_OFFER_BITS);
+                const bool better = match && offer < best;
                 best = better ? offer : best;
-                chosen = better ? match[i][k] : chosen;
+                chosen = better ? match : chosen;
             }
             cost[i] = base + i < size ? best & ~CLZ_OFFER_MASK : 0;
             choice[i] = chosen ? clz_shortened(chosen, ~best & CLZ_OFFER_MASK) : 0;

@@ -4,10 +4,11 @@
  * Writes:     the block's prices, once for each of its pieces.
  * C twin:     clz_price_block().
  */
-kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
-price_blocks(global const struct clz_chunk *chunks, constant struct clz_level *level,
-             global const struct clz_block *blocks, global const struct clz_extent *extents,
-             global const struct clz_result *results, global ushort *prices, uint pass)
+SIZED(CLZ_GROUP)
+kernel void price_blocks(global const struct clz_chunk *chunks, constant struct clz_level *level,
+                         global const struct clz_block *blocks,
+                         global const struct clz_extent *extents,
+                         global const struct clz_result *results, global ushort *prices, uint pass)
 {
     local struct code code;
     local ushort plain[CLZ_SYMBOLS];

@@ -8,6 +8,7 @@
  * C twin:     clz_split().
  */
 #define RUN_INDEX(start, end) ((end) * ((end)-1) / 2 + (start))
+#define AT_ONCE 8 /* loads that go together */
 
 struct split {
     uint run_bits[RUN_INDEX(0, CLZ_MAX_PIECES + 1)];
@@ -15,16 +16,23 @@ struct split {
     uint matches[CLZ_MAX_PIECES]; /* in each block */
     uchar from[CLZ_MAX_PIECES + 1];
     uchar cut[CLZ_MAX_PIECES + 1]; /* each block's first grain, then the number of grains */
+    ushort used[CLZ_SYMBOLS]; /* for each alphabet, its symbols' rows in `sums`, in any order */
+    uint used_count[2];
     uint blocks;
 };
 
-static inline uint estimate_bits(global const uint *sums, uint stride, uint start, uint end)
+static inline uint estimate_bits(local const struct split *split, global const uint *sums,
+                                 uint start, uint end)
 {
     struct clz_estimate estimate = {0, 0, 0, 0};
+#pragma unroll
+    for (uint alphabet = 0; alphabet < 2; alphabet++) {
 #pragma unroll 8
-    for (uint symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
-        const uint n = sums[symbol * stride + end] - sums[symbol * stride + start];
-        estimate = clz_with_symbol(estimate, symbol >= CLZ_FIRST_DISTANCE, n, clz_n_log_n(n));
+        for (uint i = 0; i < split->used_count[alphabet]; i++) {
+            const uint row = split->used[alphabet * CLZ_FIRST_DISTANCE + i];
+            const uint n = sums[row + end] - sums[row + start];
+            estimate = clz_with_symbol(estimate, alphabet, n, (ulong)n * clz_log2(max(n, 1U)));
+        }
     }
     return clz_estimated_bits(estimate);
 }
@@ -51,10 +59,11 @@ static inline void find_cuts(local struct split *split, uint grains)
         split->cut[--blocks] = split->from[end];
 }
 
-kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
-split(global struct clz_chunk *chunks, constant struct clz_level *level,
-      global const struct clz_piece *pieces, global uint *sums, global struct clz_block *blocks,
-      global struct clz_extent *extents, global struct clz_result *results, uint pass)
+SIZED(CLZ_GROUP)
+kernel void split(global struct clz_chunk *chunks, constant struct clz_level *level,
+                  global const struct clz_piece *pieces, global uint *sums,
+                  global struct clz_block *blocks, global struct clz_extent *extents,
+                  global struct clz_result *results, uint pass)
 {
     local struct split shared;
     local struct split *split = &shared;
@@ -67,14 +76,31 @@ split(global struct clz_chunk *chunks, constant struct clz_level *level,
     pieces += row;
     blocks += row;
     sums += (size_t)row * CLZ_SYMBOLS;
+    if (id < 2)
+        split->used_count[id] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
 
     for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
         uint running = sums[symbol * stride] = 0;
-        for (uint end = 1, piece = 0; end <= grains; end++) {
-            for (; piece < min(end * grain, count); piece++)
-                running += pieces[piece].count[symbol];
-            sums[symbol * stride + end] = running;
+        for (uint first = 0, end = 1, left = grain; first < count; first += AT_ONCE) {
+            uint n[AT_ONCE];
+#pragma unroll
+            for (uint i = 0; i < AT_ONCE; i++)
+                n[i] = first + i < count ? pieces[first + i].count[symbol] : 0;
+#pragma unroll
+            for (uint i = 0; i < AT_ONCE; i++) {
+                running += n[i];
+                if (!--left && end < grains) {
+                    sums[symbol * stride + end++] = running;
+                    left = grain;
+                }
+            }
         }
+        sums[symbol * stride + grains] = running;
+        const uint alphabet = symbol >= CLZ_FIRST_DISTANCE;
+        if (running)
+            split->used[alphabet * CLZ_FIRST_DISTANCE + atomic_inc(&split->used_count[alphabet])] =
+                symbol * stride;
     }
     if (id < CLZ_MAX_PIECES)
         split->matches[id] = 0;
@@ -83,7 +109,7 @@ split(global struct clz_chunk *chunks, constant struct clz_level *level,
     for (uint run = id, end = 1; run < RUN_INDEX(0, grains + 1); run += CLZ_GROUP) {
         while (RUN_INDEX(0, end + 1) <= run)
             end++;
-        split->run_bits[run] = estimate_bits(sums, stride, run - RUN_INDEX(0, end), end);
+        split->run_bits[run] = estimate_bits(split, sums, run - RUN_INDEX(0, end), end);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id == 0)

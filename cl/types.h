@@ -49,6 +49,11 @@ typedef ulong uint64_t;
 #define CLZ_DISTANCE_SYMBOLS 30
 #define CLZ_SYMBOLS 320
 
+/* Items of a dynamic block's header, after those for the lengths 0 to 15 (RFC 1951, 3.2.7). */
+#define CLZ_REPEAT_LAST 16
+#define CLZ_FEW_ZEROS 17
+#define CLZ_MANY_ZEROS 18
+
 /* Prices are in sixteenths of a bit. */
 #define CLZ_BIT 16
 

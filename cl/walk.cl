@@ -25,6 +25,7 @@ struct walk {
     uchar row_tokens[CLZ_GROUP];
     ushort band_tokens[CLZ_GROUP / 16];
     ushort price[CLZ_SYMBOLS];
+    ushort length_symbol[CLZ_MAX_MATCH + 1]; /* looking it up is cheaper than working it out */
     uint count[TILE_PIECES][CLZ_SYMBOLS];
     uint total[2];
     uint trial_price;
@@ -44,52 +45,59 @@ static inline void guess_prices(local struct walk *walk, global const uchar *tex
     }
 }
 
-static inline uint match_price(local const ushort *price, uint match)
-{
-    return price[clz_length_symbol(clz_match_length(match))] + price[clz_distance_index(match)];
-}
+/* Positions that an item decides together, since neighbours share most of their prices. */
+#define QUAD 4
 
-/* `next` is the next position's match, or 0, and `bytes` the four here. It has no branch, so
- * that the look-ups of several positions overlap. */
-static inline bool takes_match(local const ushort *price, struct clz_taste taste, uint match,
-                               uint next, uint bytes)
+/*
+ * Drops the matches that the lazy rule does not take. The last is the next position's, or 0. It has
+ * no branch, so that the look-ups overlap.
+ */
+static inline void choose(local const struct walk *walk, struct clz_taste taste,
+                          global const uint *in, uint at, uint *match)
 {
-    const uint length = clz_match_length(match), cost = match_price(price, match);
-    const uint first = price[bytes & 255];
-    const uint three = first + price[bytes >> 8 & 255] + price[bytes >> 16 & 255];
-    const bool yields = (length < taste.lazy_length) & (next != 0) &
-                        (clz_match_length(next) >= clz_shortest_next(length, taste)) &
-                        clz_next_is_better(length, cost, first, clz_match_length(next),
-                                           match_price(price, next), taste);
-    return clz_match_pays(length, cost, three, price[bytes >> 24], taste) & !yields;
+    const uint bytes[2] = {LOAD32(in, at), LOAD32(in + 1, at)};
+    uint literal[QUAD + 3], length[QUAD + 1], price[QUAD + 1];
+#pragma unroll
+    for (uint i = 0; i < QUAD + 3; i++)
+        literal[i] = walk->price[bytes[i / 4] >> i % 4 * 8 & 255];
+#pragma unroll
+    for (uint i = 0; i <= QUAD; i++) {
+        length[i] = clz_match_length(match[i]);
+        price[i] =
+            walk->price[walk->length_symbol[length[i]]] + walk->price[clz_distance_index(match[i])];
+    }
+#pragma unroll
+    for (uint i = 0; i < QUAD; i++) {
+        const bool yields =
+            (length[i] < taste.lazy_length) & (match[i + 1] != 0) &
+            (length[i + 1] >= clz_shortest_next(length[i], taste)) &
+            clz_next_is_better(length[i], price[i], literal[i], length[i + 1], price[i + 1], taste);
+        const uint three = literal[i] + literal[i + 1] + literal[i + 2];
+        const bool pays = clz_match_pays(length[i], price[i], three, literal[i + 3], taste);
+        match[i] = pays & !yields ? match[i] : 0;
+    }
 }
-
-/* The loads of several positions go first, so that their latencies overlap. */
-#define AT_ONCE 8
 
 static inline void decide(local struct walk *walk, global const uint *in, uint at,
-                          global const uint *choices, uint size, uint lazily,
+                          global const uint *choices, uint size, bool lazily,
                           struct clz_taste taste)
 {
-    for (uint base = get_local_id(0); base < size; base += AT_ONCE * CLZ_GROUP) {
-        uint match[AT_ONCE], next[AT_ONCE], bytes[AT_ONCE];
+#pragma unroll 1
+    for (uint base = QUAD * get_local_id(0); base < size; base += QUAD * CLZ_GROUP) {
+        const uint4 quad = *(global const uint4 *)(choices + base);
+        const bool looks_ahead = lazily && base + QUAD < size && (base + QUAD) % CLZ_PIECE;
+        uint match[QUAD + 1] = {quad.x, base + 1 < size ? quad.y : 0, base + 2 < size ? quad.z : 0,
+                                base + 3 < size ? quad.w : 0,
+                                looks_ahead ? choices[base + QUAD] : 0};
+        if (lazily)
+            choose(walk, taste, in, at + base, match);
+        local ushort *exit = walk->exit + EXIT_INDEX(base);
+        local uchar *steps = walk->step + STEP_INDEX(base);
 #pragma unroll
-        for (uint i = 0; i < AT_ONCE; i++) {
-            const uint offset = min(base + i * CLZ_GROUP, size - 1);
-            const bool looks_ahead = lazily && offset + 1 < size && (offset + 1) % CLZ_PIECE;
-            match[i] = choices[offset];
-            next[i] = looks_ahead ? choices[offset + 1] : 0;
-            bytes[i] = lazily ? LOAD32(in, at + offset) : 0;
-        }
-#pragma unroll
-        for (uint i = 0; i < AT_ONCE; i++) {
-            const uint offset = base + i * CLZ_GROUP;
-            const bool taken =
-                (match[i] != 0) &
-                (!lazily || takes_match(walk->price, taste, match[i], next[i], bytes[i]));
-            const uint step = taken ? clz_match_length(match[i]) : 1;
-            walk->exit[EXIT_INDEX(offset)] = offset + step;
-            walk->step[STEP_INDEX(offset)] = min(step, (uint)ROW);
+        for (uint i = 0; i < QUAD; i++) {
+            const uint step = match[i] ? clz_match_length(match[i]) : 1;
+            exit[i] = base + i + step;
+            steps[i] = min(step, (uint)ROW);
         }
     }
 }
@@ -170,7 +178,7 @@ static inline void put_tokens(local struct walk *walk, global const uchar *text,
             has_two = pairs(walk, offset, size);
             token = clz_literal_token(first, has_two ? second : CLZ_ALONE);
         } else {
-            one = clz_length_symbol(clz_match_length(token));
+            one = walk->length_symbol[clz_match_length(token)];
             other = clz_distance_index(token);
         }
         tokens[i] = token;
@@ -193,11 +201,11 @@ static inline uint take_counts(local struct walk *walk, uint symbol,
     return sum;
 }
 
-/* The whole group calls this. Returns the item's share of the price that a trial is judged by. */
-static inline uint walk_tiles(local struct walk *walk, global const uint *in,
+/* The whole group calls this. A trial adds its price to `trial_price`. */
+static inline void walk_tiles(local struct walk *walk, global const uint *in,
                               struct clz_chunk chunk, global const uint *choices,
                               global uint *tokens, global struct clz_piece *pieces, bool lazily,
-                              struct clz_taste taste, uint end)
+                              struct clz_taste taste, uint end, bool trial)
 {
     const uint id = get_local_id(0), row_start = id * ROW, upper_symbol = CLZ_GROUP + id;
     global const uchar *text = (global const uchar *)in + chunk.offset;
@@ -244,9 +252,9 @@ static inline uint walk_tiles(local struct walk *walk, global const uint *in,
             atomic_add(&walk->total[upper_symbol >= CLZ_FIRST_DISTANCE], upper_seen);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (clz_learns(taste))
+        if (lazily && clz_learns(taste))
             walk->price[id] = clz_lazy_price(id, seen, walk->total[0]) + taste.toll;
-        if (clz_learns(taste) && upper_symbol < CLZ_SYMBOLS)
+        if (lazily && clz_learns(taste) && upper_symbol < CLZ_SYMBOLS)
             walk->price[upper_symbol] = clz_lazy_price(
                 upper_symbol, upper_seen, walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]);
     }
@@ -254,14 +262,17 @@ static inline uint walk_tiles(local struct walk *walk, global const uint *in,
         pieces[piece_count(chunk)].start = chunk.length;
         pieces[piece_count(chunk)].first_token = written;
     }
-    return clz_seen_price(id, seen, walk->total[0]) +
-           clz_seen_price(upper_symbol, upper_seen,
-                          walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]);
+    if (trial)
+        atomic_add(&walk->trial_price,
+                   clz_seen_price(id, seen, walk->total[0]) +
+                       clz_seen_price(upper_symbol, upper_seen,
+                                      walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]));
 }
 
-kernel __attribute__((reqd_work_group_size(CLZ_GROUP, 1, 1))) void
-walk(global const uint *in, global const struct clz_chunk *chunks, constant struct clz_level *level,
-     global const uint *choices, global uint *tokens, global struct clz_piece *pieces, uint pass)
+LEAN(CLZ_GROUP)
+kernel void walk(global const uint *in, global const struct clz_chunk *chunks,
+                 constant struct clz_level *level, global const uint *choices, global uint *tokens,
+                 global struct clz_piece *pieces, uint pass)
 {
     local struct walk shared;
     local struct walk *walk = &shared;
@@ -273,15 +284,17 @@ walk(global const uint *in, global const struct clz_chunk *chunks, constant stru
     choices += chunk.work;
     tokens += CLZ_TOKEN_ROOM(chunk.work);
     pieces += first_piece_row(chunk, get_group_id(1));
+    const uint length = CLZ_MIN_MATCH + get_local_id(0);
+    walk->length_symbol[length] = clz_length_symbol(length);
 
     struct clz_audition due = clz_first_walk(lazily ? taste.moods : 0, chunk.length);
-    while (due.end) {
+    do {
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (get_local_id(0) == 0)
             walk->trial_price = 0;
-        atomic_add(&walk->trial_price, walk_tiles(walk, in, chunk, choices, tokens, pieces, lazily,
-                                                  clz_in_mood(taste, due.mood), due.end));
+        walk_tiles(walk, in, chunk, choices, tokens, pieces, lazily, clz_in_mood(taste, due.mood),
+                   due.end, due.untried);
         barrier(CLK_LOCAL_MEM_FENCE);
         due = clz_next_walk(due, walk->trial_price, chunk.length);
-    }
+    } while (due.end);
 }

@@ -3,12 +3,10 @@
 #include "cl/rules.h"
 #include "deflate/huffman.h"
 
-enum { REPEAT_LAST = 16, FEW_ZEROS = 17, MANY_ZEROS = 18 };
-
 static const uint8_t precode_order[CLZ_PRECODE_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
                                                            11, 4,  12, 3, 13, 2, 14, 1, 15};
 static const uint8_t repeat_bits[CLZ_PRECODE_SYMBOLS] = {
-    [REPEAT_LAST] = 2, [FEW_ZEROS] = 3, [MANY_ZEROS] = 7};
+    [CLZ_REPEAT_LAST] = 2, [CLZ_FEW_ZEROS] = 3, [CLZ_MANY_ZEROS] = 7};
 
 static uint32_t body_bits(const uint32_t *count, const uint8_t *length)
 {
@@ -45,9 +43,10 @@ static void add_run(struct clz_code *code, uint32_t length, uint32_t run)
         if (run > taken && run - taken < 3)
             taken = run - 3;
         if (length)
-            add_item(code, REPEAT_LAST, taken - 3);
+            add_item(code, CLZ_REPEAT_LAST, taken - 3);
         else
-            add_item(code, taken < 11 ? FEW_ZEROS : MANY_ZEROS, taken - (taken < 11 ? 3 : 11));
+            add_item(code, taken < 11 ? CLZ_FEW_ZEROS : CLZ_MANY_ZEROS,
+                     taken - (taken < 11 ? 3 : 11));
         run -= taken;
     }
     while (run--)

@@ -42,10 +42,10 @@ static const struct {
                             END}},
 };
 
-/* Larger groups share one staged window among more items: up to 19% faster on an H200. */
+/* Larger groups share one staged window among more items. */
 static size_t match_group(struct clz_kernel_config config)
 {
-    return config.nvidia && config.group_size >= 384 ? 384 : CLZ_GROUP;
+    return config.nvidia && config.group_size >= 512 ? 512 : CLZ_GROUP;
 }
 
 static size_t group_size(struct clz_kernel_config config, enum clz_kernel kernel)
@@ -57,9 +57,11 @@ static size_t group_size(struct clz_kernel_config config, enum clz_kernel kernel
 
 void clz_kernel_options(struct clz_kernel_config config, char *options, size_t size)
 {
+    /* For the lean kernels: 1,536 items then share a compute unit. */
+    const char *registers = config.nvidia ? " -cl-nv-maxrregcount=40" : "";
     (void)snprintf(options, size,
-                   "-cl-std=CL1.2 -w -DCLZ_LOCAL_BYTES=%zu -DCLZ_MATCH_GROUP=%zu -DCLZ_NVIDIA=%d",
-                   config.local_bytes, match_group(config), config.nvidia);
+                   "-cl-std=CL1.2 -w -DCLZ_LOCAL_BYTES=%zu -DCLZ_MATCH_GROUP=%zu -DCLZ_NVIDIA=%d%s",
+                   config.local_bytes, match_group(config), config.nvidia, registers);
 }
 
 /* NVIDIA reports 256 items for every kernel, but compiles each to fit the size that it requires. */
