@@ -1,20 +1,45 @@
 /*
- * choose_kind: sets each chunk's kind from a sample of its bytes. One work-group per chunk.
- * C twin: clz_choose_kind().
+ * choose_kind: sets each chunk's kind and chains from a sample of its bytes.
+ * Work split:  one work-group per chunk.
+ * C twin:      clz_choose_chains().
  */
-SIZED(CLZ_GROUP)
-kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks)
+
+/* Which sample finds a bit set depends on their order, but how many do so does not. */
+static inline void mark_phrases(local uint (*marks)[CLZ_MARK_WORDS],
+                                local struct clz_crowding *crowding, global const uchar *sample)
 {
-    local uint counts[2 * CLZ_KIND_COUNTS];
+    ulong hash = 0;
+    atomic_inc(&crowding->samples);
+    for (uint phrase = 0; phrase < CLZ_PHRASES; phrase++) {
+        hash = clz_phrase(hash, sample, phrase);
+        const uint mark = clz_mark(hash), bit = 1U << mark % 32;
+        if (atomic_or(&marks[phrase][mark / 32], bit) & bit)
+            atomic_inc(&crowding->repeats[phrase]);
+    }
+}
+
+SIZED(CLZ_GROUP)
+kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
+                        constant struct clz_level *level)
+{
+    local uint counts[2 * CLZ_KIND_COUNTS], marks[CLZ_PHRASES][CLZ_MARK_WORDS];
+    local struct clz_crowding crowding;
     global struct clz_chunk *chunk = &chunks[get_group_id(1)];
     const uint id = get_local_id(0), length = chunk->length;
     global const uchar *text = in + chunk->offset;
     for (uint i = id; i < 2 * CLZ_KIND_COUNTS; i += CLZ_GROUP)
         counts[i] = 0;
+    for (uint i = id; i < CLZ_PHRASES * CLZ_MARK_WORDS; i += CLZ_GROUP)
+        marks[i / CLZ_MARK_WORDS][i % CLZ_MARK_WORDS] = 0;
+    if (id == 0)
+        crowding = (struct clz_crowding){0, {0}};
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint sample = id; sample < CLZ_KIND_SAMPLES && length; sample += CLZ_GROUP) {
         const uint offset = clz_kind_offset(sample, length);
-        local uint *count = counts + CLZ_KIND_COUNTS * clz_is_idle(text, length, offset);
+        const bool idle = clz_is_idle(text, length, offset);
+        local uint *count = counts + CLZ_KIND_COUNTS * idle;
+        if (!idle && clz_has_phrases(length, offset))
+            mark_phrases(marks, &crowding, text + offset);
         atomic_inc(&count[text[offset]]);
         for (uint echo = 0; echo < CLZ_ECHOES; echo++)
             if (clz_echoes(text, length, offset, echo))
@@ -22,7 +47,7 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks)
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id == 0) {
-        clz_weigh_samples(counts);
         chunk->kind = clz_kind(counts, chunk->history + length);
+        chunk->chains = clz_chains(level, chunk->kind, clz_long_key(crowding));
     }
 }

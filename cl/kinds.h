@@ -40,17 +40,19 @@ CLZ_RULE bool clz_echoes(CLZ_GLOBAL const uint8_t *text, uint32_t length, uint32
 
 /*
  * Takes the counts of the busy samples, followed by those of the idle ones. Scales the first as if
- * all samples had been busy, or adds the others if too few were.
+ * all samples had been busy, or adds the others if too few were. Returns how many then count.
  */
-CLZ_RULE void clz_weigh_samples(CLZ_LOCAL uint32_t *count)
+CLZ_RULE uint32_t clz_weigh_samples(CLZ_LOCAL uint32_t *count)
 {
     uint32_t busy = 0;
     for (uint32_t byte = 0; byte < 256; byte++)
         busy += count[byte];
     const uint32_t scale = (CLZ_KIND_SAMPLES << 16) / clz_max(busy, 1);
+    const bool too_few = busy < CLZ_KIND_SAMPLES / 32;
     for (uint32_t i = 0; i < CLZ_KIND_COUNTS; i++)
-        count[i] = busy < CLZ_KIND_SAMPLES / 32 ? count[i] + count[CLZ_KIND_COUNTS + i]
-                                                : (count[i] * scale + 32768) >> 16;
+        count[i] =
+            too_few ? count[i] + count[CLZ_KIND_COUNTS + i] : (count[i] * scale + 32768) >> 16;
+    return too_few ? CLZ_KIND_SAMPLES : busy;
 }
 
 /* 2, 4 or 8 if the samples look like numbers of so many bytes, or else 0. */
@@ -76,8 +78,9 @@ CLZ_RULE uint32_t clz_tiny_kind(uint32_t width)
  * Images and sensor readings may have as few values as text, but use them evenly, so their literals
  * are dear and their short matches pay.
  */
-CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_history)
+CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_history)
 {
+    const uint32_t samples = clz_weigh_samples(count);
     uint32_t values = 0, squares = 0, control = 0, high = 0, digits = 0, numerals = 0, letters = 0;
     for (uint32_t byte = 0; byte < 256; byte++) {
         values += count[byte] != 0;
@@ -91,7 +94,8 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
     const uint32_t some = CLZ_KIND_SAMPLES / 16;
     /* Zeros beside ASCII are padding or UTF-16. Beside other bytes they are parts of numbers. */
     const bool no_text = 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0];
-    const uint32_t width = no_text ? clz_number_width(count + CLZ_ECHO) : 0;
+    const bool controls = 4 * control >= some;
+    const uint32_t width = no_text || controls ? clz_number_width(count + CLZ_ECHO) : 0;
     const bool longs = width == 8 && count[CLZ_ECHO + 3] >= 11 * some;
     const uint32_t tiny = longs ? CLZ_TINY_LONGS : clz_tiny_kind(width);
     if (bytes_with_history < 2048)
@@ -104,19 +108,30 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
     }
     /* Multiplying floats by a mask leaves zeros of either sign. */
     const bool signed_zeros = count[0] >= 13 * some && 2 * count[0x80] >= some;
-    if (signed_zeros || (count[0] >= 14 * some && values <= 24))
+    const uint32_t small = bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL : 0;
+    if (signed_zeros)
         return CLZ_THIN;
+    if (count[0] >= 14 * some && values <= 24) {
+        /* If most of the other samples differ, their values are only few because they are. */
+        const uint32_t others = samples * (CLZ_KIND_SAMPLES - count[0]) / CLZ_KIND_SAMPLES;
+        return values > 5 && 2 * (values - 1) > others ? small + CLZ_SPARSE : CLZ_THIN;
+    }
     /* Half this many values, all equally common, would give the same squares. */
     const uint32_t halves = 2 * CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES / clz_max(squares, 1);
     if (values <= 12)
         return digits == 10 ? CLZ_DIGITS : halves < 9 ? CLZ_SCARCE : CLZ_FEW;
-    const uint32_t small = bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL : 0;
     if (width == 2)
         return small + (values <= 30 ? CLZ_NARROW_SHORTS : CLZ_SHORTS);
     if (longs)
         return small + CLZ_LONGS;
-    /* Round floats and small negative numbers have runs of one byte, which hide their width. */
-    const bool runs = no_text && !width && count[CLZ_ECHO] >= 8 * some && halves >= 5;
+    /*
+     * Round floats and small negative numbers have runs of one byte, which hide their width. The
+     * runs of a sparse image are its background, and their echo fades.
+     */
+    const bool background =
+        count[0] >= 8 * some && count[CLZ_ECHO + 3] + 2 * some < count[CLZ_ECHO];
+    const bool runs =
+        no_text && !width && count[CLZ_ECHO] >= 8 * some && halves >= 5 && !background;
     if (values > 40 && ((width == 8 && values < 110) || (runs && values < 70)))
         return small + CLZ_RECURRING;
     if (width && values > 40 && halves >= 4)
@@ -134,8 +149,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, uint32_t bytes_with_
         return halves < 12 && !small ? CLZ_PADDED : small + CLZ_NARROW;
     }
     /* Even a few control bytes are parts of numbers, beside zeros or beside high bytes. */
-    const bool numbers =
-        count[0] >= some ? no_text || 4 * control >= some : 4 * control >= some && high >= 2 * some;
+    const bool numbers = count[0] >= some ? no_text || controls : controls && high >= 2 * some;
     if (values < 150 && control < some && !numbers)
         return small + CLZ_TEXT;
     return small + CLZ_BINARY;

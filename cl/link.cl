@@ -22,6 +22,7 @@ struct linker {
     ulong low_factor, high_factor;
     uint first; /* in `in` */
     uint size, key_bytes;
+    uint part; /* of the hashes */
 };
 
 static inline ulong load64(global const uint *words, uint at)
@@ -141,13 +142,13 @@ static inline void link_step(struct linker linker, uint base, local uint *marks)
 static inline void link_step(struct linker linker, uint base, local uint *marks)
 {
     local uchar *has_successor = (local uchar *)(marks + TEAMS * CLZ_GROUP);
-    const uint id = get_local_id(0), lane = id % 32, team = id / 32,
-               part = get_group_id(0) % LINK_PARTS;
+    const uint id = get_local_id(0), lane = id % 32, team = id / 32;
     const uint at = base + id;
     uint hash;
     hash_keys(linker, at, 1, &hash);
     const uint low = hash % 128, high = 128 + hash / 128;
-    const bool whole = at + linker.key_bytes <= linker.size, mine = whole && hash / HEADS == part;
+    const bool whole = at + linker.key_bytes <= linker.size,
+               mine = whole && hash / HEADS == linker.part;
     uint distance = CLZ_WINDOW;
     if (mine) {
         distance = stamp_of(at) - linker.head[hash % HEADS];
@@ -172,7 +173,7 @@ static inline void link_step(struct linker linker, uint base, local uint *marks)
         distance = id - predecessor;
         has_successor[predecessor] = 1;
     }
-    if (mine || (!whole && at < linker.size && part == 0))
+    if (mine || (!whole && at < linker.size && linker.part == 0))
         linker.prev[at] = distance;
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -188,12 +189,15 @@ static inline void link_step(struct linker linker, uint base, local uint *marks)
 
 SIZED(CLZ_GROUP)
 kernel void link_chains(global const uint *in, global const struct clz_chunk *chunks,
-                        constant struct clz_level *level, global ushort *prev, uint key_stride)
+                        global ushort *prev, uint key_stride)
 {
     local uint head_pairs[HEADS / 2], marks[MARK_WORDS];
-    const struct clz_chunk chunk = chunks[get_group_id(1)];
-    const uint id = get_local_id(0), key = get_group_id(0) / LINK_PARTS;
-    const uint key_bytes = level->chains[chunk.kind].key_bytes[key]; /* 0: this kind has fewer */
+    /* Groups go key by key, or those of a key that few chunks have would idle whole units. */
+    const uint id = get_local_id(0), group = get_group_id(1) * get_num_groups(0) + get_group_id(0);
+    const uint index = group % (uint)get_num_groups(1), share = group / (uint)get_num_groups(1);
+    const struct clz_chunk chunk = chunks[index];
+    const uint key = share / LINK_PARTS;
+    const uint key_bytes = chunks[index].chains.key_bytes[key]; /* 0: it has fewer */
     const struct linker linker = {in,
                                   prev + (size_t)key * key_stride + chunk.work,
                                   (local ushort *)head_pairs,
@@ -201,7 +205,8 @@ kernel void link_chains(global const uint *in, global const struct clz_chunk *ch
                                   clz_hash_factor(key_bytes, 1),
                                   chunk.offset - chunk.history,
                                   key_bytes ? chunk.history + chunk.length : 0,
-                                  key_bytes};
+                                  key_bytes,
+                                  share % LINK_PARTS};
     for (uint i = id; i < MARK_WORDS; i += CLZ_GROUP)
         marks[i] = 0;
     for (uint base = 0; base < linker.size; base += LINK_STEP) {

@@ -37,7 +37,7 @@ struct tile {
     uint behind; /* bytes before it, with the history */
     uint work;
     uint keys;
-    uint moves_at; /* in the last key */
+    uint moves_at;
     uint deep_length, deep_steps;
     bool searched;
 };
@@ -53,9 +53,9 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     tile.size = min(tile.left, (uint)CLZ_TILE);
     tile.behind = chunk.history + start;
     tile.work = chunk.work + start;
-    tile.keys = clz_keys(&level->chains[chunk.kind]);
+    tile.keys = clz_keys(chunk.chains);
     const struct clz_taste taste = clz_taste(level, chunk.kind);
-    tile.moves_at = clz_moves_at(&level->chains[chunk.kind]);
+    tile.moves_at = chunk.chains.moves_at;
     tile.deep_length = max(tile.moves_at, taste.deep_length);
     tile.deep_steps = taste.deep_steps;
     tile.prev = prev;
@@ -138,17 +138,19 @@ struct search {
     uint2 opening;
     uint reach; /* distances are below this */
     uint moves_at;
+    uint long_steps; /* for the first match of that length */
     uint best;
     uint4 kept; /* length << 16 | distance, longest first */
 };
 
-static inline struct search start_search(struct tile tile, uint offset)
+static inline struct search start_search(struct tile tile, uint offset, uint long_steps)
 {
     const uint here = tile.at + offset;
     const uint2 opening = (uint2)(LOAD32(tile.text, here), LOAD32(tile.text + 1, here));
     const struct search search = {
-        here,          opening,           min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
-        tile.moves_at, CLZ_MIN_MATCH - 1, (uint4)0};
+        here,          opening,    min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
+        tile.moves_at, long_steps, CLZ_MIN_MATCH - 1,
+        (uint4)0};
     return search;
 }
 
@@ -229,8 +231,9 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
         if (agrees(end, distance) & agrees(flaw, distance)) {
             const uint length = common_length(text, here, search->opening, here - distance, limit);
             if (length > search->best) {
-                if (!several && search->best < search->moves_at && length >= search->moves_at)
-                    steps += CLZ_LONG_STEPS;
+                if (!several && search->kept.x >> 16 < search->moves_at &&
+                    length >= search->moves_at)
+                    steps += search->long_steps;
                 search->best = length;
                 search->kept = (uint4)(length << 16 | distance, search->kept.xyz);
                 end = spot_at(text, here + length);
@@ -253,7 +256,7 @@ static inline uint as_token(uint kept)
 
 /* Whether a search that has used up its steps gets deep ones. */
 static inline bool goes_deeper(struct tile tile, uint offset, constant struct clz_level *level,
-                               constant struct clz_chains *chains, uint key_stride, uint best)
+                               global const struct clz_chains *chains, uint key_stride, uint best)
 {
     const uint key = CLZ_SURPRISE_KEY(tile.keys), key_bytes = chains->key_bytes[key];
     if (!tile.deep_steps || best < tile.deep_length ||
@@ -270,19 +273,19 @@ static inline bool goes_deeper(struct tile tile, uint offset, constant struct cl
     return false;
 }
 
-/* Sets `unfinished` unless the last key's chain ended. */
+/* Sets `unfinished` unless the chain that it followed last ended. */
 static inline uint longest_match(struct tile tile, uint offset, constant struct clz_level *level,
-                                 constant struct clz_chains *chains, uint key_stride,
+                                 global const struct clz_chains *chains, uint key_stride,
                                  uint deep_steps, bool *unfinished)
 {
-    struct search search = start_search(tile, offset);
+    struct search search = start_search(tile, offset, CLZ_LONG_STEPS + deep_steps);
     uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
     for (uint key = tile.keys; key-- > 0 && !search.kept.x;) {
         const uint key_bytes = chains->key_bytes[key];
         search.best = key_bytes - 1;
         *unfinished = follow_chain(
             &search, tile.text, tile.prev + (key * key_stride + tile.link + offset), key_bytes,
-            chains->depth[key] + deep_steps, min(level->nice_length, limit), limit, false);
+            chains->depth[key], min(level->nice_length, limit), limit, false);
         limit = min(limit, key_bytes - 1);
     }
     return search.kept.x;
@@ -290,10 +293,10 @@ static inline uint longest_match(struct tile tile, uint offset, constant struct 
 
 /* Sets `unfinished` unless a chain ended. */
 static inline uint4 several_matches(struct tile tile, uint offset, constant struct clz_level *level,
-                                    constant struct clz_chains *chains, uint key_stride,
+                                    global const struct clz_chains *chains, uint key_stride,
                                     uint deep_steps, bool *unfinished)
 {
-    struct search search = start_search(tile, offset);
+    struct search search = start_search(tile, offset, 0);
     const uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
     *unfinished = true;
     for (uint key = 0; key < tile.keys && *unfinished; key++) {
@@ -321,13 +324,13 @@ static inline bool put_off(local struct shared *shared, uint offset)
  * The whole group calls this. Both rounds share one loop, since a second copy of the
  * search would take more registers, and so leave room for fewer groups.
  */
-static inline void match_tile(global const uint *in, struct clz_chunk chunk,
+static inline void match_tile(global const uint *in, global const struct clz_chunk *chunk,
                               constant struct clz_level *level, global const ushort *prev,
                               uint key_stride, global uint *choices, global uint4 *matches,
                               local struct shared *shared, bool several)
 {
-    const struct tile tile = open_tile(in, chunk, level, prev, shared);
-    constant struct clz_chains *chains = &level->chains[chunk.kind];
+    const struct tile tile = open_tile(in, *chunk, level, prev, shared);
+    global const struct clz_chains *chains = &chunk->chains;
 #pragma unroll 1
     for (uint round_steps = 0, count = tile.size;;) {
         for (uint i = get_local_id(0), steps = round_steps; i < count;) {
@@ -362,7 +365,7 @@ kernel void match_longest(global const uint *in, global const struct clz_chunk *
                           uint key_stride, global uint *choices)
 {
     local struct shared shared;
-    match_tile(in, chunks[get_group_id(1)], level, prev, key_stride, choices, 0, &shared, false);
+    match_tile(in, &chunks[get_group_id(1)], level, prev, key_stride, choices, 0, &shared, false);
 }
 
 /* Keeps the CLZ_KEPT longest, and offers the first of them to the lazy walk. */
@@ -372,6 +375,6 @@ kernel void match_several(global const uint *in, global const struct clz_chunk *
                           uint key_stride, global uint *choices, global uint4 *matches)
 {
     local struct shared shared;
-    match_tile(in, chunks[get_group_id(1)], level, prev, key_stride, choices, matches, &shared,
+    match_tile(in, &chunks[get_group_id(1)], level, prev, key_stride, choices, matches, &shared,
                true);
 }

@@ -17,7 +17,7 @@
 #define CLZ_PLAIN 'p'
 #define CLZ_AFFORDABLE 'a' /* no symbol is out of reach */
 #define CLZ_HURRIED 'h'    /* nor any match; common lengths get cheaper and rare ones dearer */
-/* With the literals' own prices, and other ones for matches: */
+/* With other prices for matches: */
 #define CLZ_CHEAPER 'c'
 #define CLZ_HALVED 'v'
 #define CLZ_DEARER 'd'
@@ -25,11 +25,13 @@
 #define CLZ_ODD 'o'      /* cheap odd lengths, which start at the top byte of the number before */
 #define CLZ_TOPS 't'     /* cheap lengths just below those that take one more extra bit */
 #define CLZ_FAR_TOPS 'u' /* and cheap distances, for a parse that has few matches so far */
+#define CLZ_BANNED 'b'   /* the commonest lengths are the dearest */
+#define CLZ_RUNS 'w'     /* cheap runs of one byte, and cheaper literals to start them */
 /* Whatever the blocks hold: */
 #define CLZ_FLAT 'f'
 #define CLZ_FLAT_ODD 'i' /* with dear literals and cheap odd lengths */
 #define CLZ_LITERALS 'l' /* with cheap literals */
-/* By the code that will be written. These try every length of a match, if the level does. */
+/* By the code that will be written. At a level that judges, these try every length. */
 #define CLZ_CODED 'k'
 #define CLZ_RARE 'r' /* each symbol also pays for its place in the header */
 #define CLZ_FIXED 'x'
@@ -51,21 +53,21 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_SPARSE]                   = "VhFrLhOhUhAhk",
     [CLZ_RECURRING]                = "ChFhIhR",
     [CLZ_SHORTS]                   = "FhIhHpz",
-    [CLZ_NARROW_SHORTS]            = "VhFhIhOhAk",
+    [CLZ_NARROW_SHORTS]            = "VhFhIhOhTkAk",
     [CLZ_LONGS]                    = "VhFhIhHpk",
     [CLZ_WORDS]                    = "VhFhIhDhVhNhR",
     [CLZ_DOUBLES]                  = "VhFhIhOhR",
-    [CLZ_RECORDS]                  = "ChFhVhTpk",
+    [CLZ_RECORDS]                  = "ChFhVhRTpk",
     [CLZ_FEW - CLZ_SMALL]          = "ChFhTkCkAkrR",
-    [CLZ_SCARCE - CLZ_SMALL]       = "UkLrFhIhHkr",
+    [CLZ_SCARCE - CLZ_SMALL]       = "UkLrFhWkBhHk",
     [CLZ_DIGITS - CLZ_SMALL]       = "ChFhOhThAkHk",
-    [CLZ_THIN - CLZ_SMALL]         = "LhFhTkHr",
+    [CLZ_THIN - CLZ_SMALL]         = "LhFhTkBkHr",
     [CLZ_PADDED - CLZ_SMALL]       = "ChHpz",
-    [CLZ_TINY_FEW - CLZ_SMALL]     = "UkLhFhDhHhTkXRHkrCr",
+    [CLZ_TINY_FEW - CLZ_SMALL]     = "LhFhDhHhTkXRHkrOhCr",
     [CLZ_TINY_TEXT - CLZ_SMALL]    = "CpFhVpDpNhPpzR",
-    [CLZ_TINY - CLZ_SMALL]         = "VhDhFhLhTkXRAkCrHpk",
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = "VhDhIhLhHpkCkXR",
-    [CLZ_TINY_LONGS - CLZ_SMALL]   = "VhDhIhLkCkHpkR",
+    [CLZ_TINY - CLZ_SMALL]         = "DhFhLhTkXRAkCrWkHpk",
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = "VhDhIhLhHpkCkXWkR",
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = "VhDhIhLkCkHpkXTkR",
     [CLZ_TINY_WORDS - CLZ_SMALL]   = "VhDhFhCrCkNhAkXRr",
     [CLZ_TINY_DOUBLES - CLZ_SMALL] = "VhDhIhLhAhAkXPr",
     [CLZ_SCRAP - CLZ_SMALL]        = "VhDhFhLhHpkXR",
@@ -129,7 +131,7 @@ CLZ_RULE bool clz_prices_by_code(uint32_t pricing, uint32_t kind)
 CLZ_RULE bool clz_tries_every_length(CLZ_CONSTANT struct clz_level *level, uint32_t pass,
                                      uint32_t kind)
 {
-    return level->every_length && clz_fits_code(clz_pricing(level, pass, kind));
+    return level->judges && clz_fits_code(clz_pricing(level, pass, kind));
 }
 
 /*
@@ -168,6 +170,12 @@ CLZ_RULE uint32_t clz_bent_match_price(uint32_t pricing, uint32_t symbol, uint32
         return distance ? affordable : (top ? 2 : 6) * CLZ_BIT;
     case CLZ_FAR_TOPS:
         return (distance ? 4 : top ? 2 : 6) * CLZ_BIT;
+    case CLZ_BANNED:
+        if (distance)
+            return affordable;
+        return price < 5 * CLZ_BIT / 2 ? 7 * CLZ_BIT : affordable / 2;
+    case CLZ_RUNS:
+        return symbol == CLZ_FIRST_DISTANCE ? 0 : affordable + distance * CLZ_BIT;
     case CLZ_FLAT_ODD:
         return (odd ? 2 : 5) * CLZ_BIT;
     case CLZ_FLAT:
@@ -189,6 +197,8 @@ CLZ_RULE uint32_t clz_pass_price(uint32_t pricing, uint32_t symbol, uint32_t cou
     if (symbol >= CLZ_MATCH)
         return clz_bent_match_price(pricing, symbol, price - extra) + extra;
     switch (pricing) {
+    case CLZ_RUNS:
+        return price * 3 / 4;
     case CLZ_FLAT:
         return 4 * CLZ_BIT;
     case CLZ_FLAT_ODD:

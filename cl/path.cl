@@ -7,151 +7,8 @@
  * Writes:     choices[p] for the item's own segment: a match, perhaps shortened, or 0.
  * C twin:     clz_path(), which explains offers.
  */
-#define TRIED CLZ_TRIED_LENGTHS
 #define GROUP_PIECES (CLZ_PATH_GROUP * CLZ_SEGMENT / CLZ_PIECE)
 #define PRICE_STRIDE (CLZ_SYMBOLS + 2) /* an odd number of words */
-#define RING 256                       /* costs kept for matches longer than TRIED */
-#define TURN MATCH_RUN                 /* positions whose loads are made together */
-
-/* An item's prices. Looking a length's symbol up is cheaper than working it out. */
-struct tariff {
-    local const ushort *price;
-    local const ushort *length_symbol;
-};
-
-static inline uint length_offer(struct tariff tariff, uint length)
-{
-    return ((uint)tariff.price[tariff.length_symbol[length]] << CLZ_OFFER_BITS) + CLZ_OFFER_MASK -
-           length;
-}
-
-/*
- * Lengths past TRIED find their costs in a ring. Each entry also tells of the cheapest among the
- * SPAN positions from its own, since from FIRST_SPAN on, SPAN lengths in a row share a price:
- *
- *   bits 14-31  the position's cost; its low bits are enough to compare it with a near one
- *   bits 3-13   how much less the cheapest costs
- *   bits 0-2    how far the cheapest is from the span's end
- */
-#define SPAN 8
-#define FIRST_SPAN 35
-#define SPANS_AT_ONCE 4
-#define LONGEST_LOOKED_UP (CLZ_MAX_MATCH + SPANS_AT_ONCE * SPAN)
-
-/* The ring as seen from position `at`, near which a path costs `near_cost`. */
-struct view {
-    const uint *ring;
-    struct tariff tariff;
-    uint at, size, near_cost;
-};
-
-static inline uint ring_entry(const uint *cost)
-{
-    uint least = UINT_MAX;
-#pragma unroll
-    for (uint i = 0; i < SPAN; i++)
-        least = min(least, cost[i] + SPAN - 1 - i);
-    const uint saving = (cost[0] >> CLZ_OFFER_BITS) - (least >> CLZ_OFFER_BITS);
-    return cost[0] << (14 - CLZ_OFFER_BITS) | saving << 3 | least % SPAN;
-}
-
-/* Costs are 0 from the end on. An entry that is not `wanted` is 0 too, and is not loaded. */
-static inline uint entry_ahead(struct view view, uint length, bool wanted)
-{
-    const bool loaded = wanted & (view.at + length < view.size);
-    return loaded ? view.ring[(view.at + length) % RING] : 0;
-}
-
-static inline uint entry_offer(struct view view, uint entry, uint length)
-{
-    const int difference = (int)(entry - (view.near_cost << (14 - CLZ_OFFER_BITS))) >> 14;
-    return view.near_cost + ((uint)difference << CLZ_OFFER_BITS) +
-           length_offer(view.tariff, length);
-}
-
-static inline uint span_offer(struct view view, uint entry, uint first)
-{
-    const uint saving = (entry >> 3 & 2047) << CLZ_OFFER_BITS;
-    return entry_offer(view, entry, first + SPAN - 1) - saving + entry % SPAN;
-}
-
-/* Makes an offer to the matches that have at least this length. */
-static inline void offer_from(uint length, uint best, const uint *match, uint *offer)
-{
-#pragma unroll
-    for (uint k = 0; k < CLZ_KEPT; k++)
-        offer[k] = length <= clz_match_length(match[k]) ? min(offer[k], best) : offer[k];
-}
-
-/* Lowers each match's offer to the best among all of its lengths past TRIED. */
-static inline void offer_every_length(struct view view, const uint *match, uint *offer)
-{
-    const uint longest = clz_match_length(match[0]);
-    if (longest <= TRIED)
-        return;
-#pragma unroll
-    for (uint length = TRIED + 1; length < FIRST_SPAN; length++)
-        offer_from(length, entry_offer(view, entry_ahead(view, length, true), length), match,
-                   offer);
-
-    for (uint base = FIRST_SPAN; base + SPAN - 1 <= longest; base += SPANS_AT_ONCE * SPAN) {
-        uint entry[SPANS_AT_ONCE];
-#pragma unroll
-        for (uint i = 0; i < SPANS_AT_ONCE; i++)
-            entry[i] = entry_ahead(view, base + i * SPAN, base + i * SPAN + SPAN - 1 <= longest);
-#pragma unroll
-        for (uint i = 0; i < SPANS_AT_ONCE; i++)
-            offer_from(base + i * SPAN + SPAN - 1, span_offer(view, entry[i], base + i * SPAN),
-                       match, offer);
-    }
-
-    /* That leaves the lengths between a match's last span and its whole length. */
-#pragma unroll
-    for (uint k = 0; k < CLZ_KEPT; k++) {
-        const uint whole = clz_match_length(match[k]);
-        if (whole <= FIRST_SPAN)
-            break;
-        uint entry[SPAN - 2];
-#pragma unroll
-        for (uint i = 0; i < SPAN - 2; i++)
-            entry[i] = entry_ahead(view, max(whole - 1 - i, TRIED + 1U), true);
-#pragma unroll
-        for (uint i = 0; i < SPAN - 2; i++)
-            offer[k] = min(offer[k], entry_offer(view, entry[i], max(whole - 1 - i, TRIED + 1U)));
-    }
-}
-
-/* UINT_MAX unless the length is past TRIED. Without a branch, many look-ups overlap. */
-static inline uint whole_offer(struct view view, uint entry, uint length)
-{
-    const uint offer = entry_offer(view, entry, max(length, (uint)CLZ_MIN_MATCH));
-    return offer | -(length <= TRIED);
-}
-
-/* Every pass tries these lengths past TRIED: the matches' own, and then the longest one's cut. */
-#define LONG_ENDS (CLZ_KEPT + 1)
-
-static inline uint long_end(const uint *match, uint end)
-{
-    return end < CLZ_KEPT ? clz_match_length(match[end])
-                          : clz_cut_length(clz_match_length(match[0]));
-}
-
-static inline void load_entries(struct view view, const uint *match, uint *entry)
-{
-#pragma unroll
-    for (uint end = 0; end < LONG_ENDS; end++)
-        entry[end] = entry_ahead(view, long_end(match, end), long_end(match, end) > TRIED);
-}
-
-static inline void offer_long_ends(struct view view, const uint *match, const uint *entry,
-                                   uint *offer)
-{
-#pragma unroll
-    for (uint k = 0; k < CLZ_KEPT; k++)
-        offer[k] = whole_offer(view, entry[k], long_end(match, k));
-    offer[0] = min(offer[0], whole_offer(view, entry[CLZ_KEPT], long_end(match, CLZ_KEPT)));
-}
 
 /* What a turn reads. */
 struct turn {
@@ -230,12 +87,9 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
             const struct view view = {ring, tariff, base + i, size, cost[TURN]};
             offer_long_ends(view, turn.match[i], entry[i], long_offer[i]);
         }
-#pragma unroll
-        for (uint i = 0; i < TURN; i++) {
-            const struct view view = {ring, tariff, base + i, size, cost[TURN]};
-            if (full && clz_match_length(turn.match[i][0]) < CLZ_MAX_MATCH)
-                offer_every_length(view, turn.match[i], long_offer[i]);
-        }
+        if (full)
+            offer_every_length((struct view){ring, tariff, base, size, cost[TURN]}, turn.match,
+                               long_offer);
 #pragma unroll
         for (uint i = 0; i < TURN; i++) {
             const struct view view = {ring, tariff, base - TURN + i, size, 0};

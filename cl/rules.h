@@ -32,26 +32,6 @@ CLZ_RULE uint32_t clz_hash(uint64_t low, uint64_t low_factor, uint64_t high, uin
     return (uint32_t)((low * low_factor + high * high_factor) >> (64 - CLZ_HASH_BITS));
 }
 
-/* How many keys a kind of chunk has. */
-CLZ_RULE uint32_t clz_keys(CLZ_CONSTANT struct clz_chains *chains)
-{
-    uint32_t keys = 0;
-    for (uint32_t key = 0; key < CLZ_MAX_KEYS; key++)
-        keys += chains->key_bytes[key] != 0;
-    return keys;
-}
-
-/*
- * A longer match must also agree in the key that ends just past the best match so far. That key is
- * often rarer than the first, so from this length on, the search for the longest match moves to its
- * chain. Only the last and longest key serves such matches. The search for several matches moves
- * in every key, as soon as it has a match of that size.
- */
-CLZ_RULE uint32_t clz_moves_at(CLZ_CONSTANT struct clz_chains *chains)
-{
-    return clz_max(chains->moves_at, chains->key_bytes[clz_keys(chains) - 1]);
-}
-
 /*
  * A parse mostly enters a long match at a surprise: a byte that did not follow both of the last two
  * times that this key came before it. Records that differ in a few fields need deep searches, but

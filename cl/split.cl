@@ -1,9 +1,8 @@
 /*
- * split: cuts a chunk into the blocks whose estimated sizes add up to the least.
+ * split_chunk: cuts a chunk into the blocks whose estimated sizes add up to the least.
  * Work split: one work-group per chunk. Items share out the runs of grains to estimate, and one
  *             item finds the shortest path through them.
- * Writes:     the blocks, their extents, and the chunk's result but for its offset; after the lazy
- *             walk, also the kind that the passes take the chunk for.
+ * Writes:     the blocks and their extents.
  * Scratch:    `sums` has, symbol by symbol, the counts before each grain.
  * C twin:     clz_split().
  */
@@ -18,7 +17,7 @@ struct split {
     uchar cut[CLZ_MAX_PIECES + 1]; /* each block's first grain, then the number of grains */
     ushort used[CLZ_SYMBOLS]; /* for each alphabet, its symbols' rows in `sums`, in any order */
     uint used_count[2];
-    uint blocks;
+    uint blocks, tokens;
 };
 
 static inline uint estimate_bits(local const struct split *split, global const uint *sums,
@@ -59,23 +58,14 @@ static inline void find_cuts(local struct split *split, uint grains)
         split->cut[--blocks] = split->from[end];
 }
 
-SIZED(CLZ_GROUP)
-kernel void split(global struct clz_chunk *chunks, constant struct clz_level *level,
-                  global const struct clz_piece *pieces, global uint *sums,
-                  global struct clz_block *blocks, global struct clz_extent *extents,
-                  global struct clz_result *results, uint pass)
+/* The whole group calls this, with the chunk's own parts of the arrays. */
+static inline void split_chunk(local struct split *split, struct clz_chunk chunk, uint whole_grain,
+                               global const struct clz_piece *pieces, global uint *sums,
+                               global struct clz_block *blocks, global struct clz_extent *extents)
 {
-    local struct split shared;
-    local struct split *split = &shared;
-    const struct clz_chunk chunk = chunks[get_group_id(1)];
-    if (clz_sits_out(level, pass, chunk.kind))
-        return;
-    const uint id = get_local_id(0), row = first_piece_row(chunk, get_group_id(1));
-    const uint count = piece_count(chunk), grain = clz_grain(level->grain, count);
+    const uint id = get_local_id(0), count = piece_count(chunk);
+    const uint grain = clz_grain(whole_grain, count);
     const uint grains = (count + grain - 1) / grain, stride = grains + 1;
-    pieces += row;
-    blocks += row;
-    sums += (size_t)row * CLZ_SYMBOLS;
     if (id < 2)
         split->used_count[id] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -136,12 +126,9 @@ kernel void split(global struct clz_chunk *chunks, constant struct clz_level *le
                 split->matches[block] ? pieces[end].first_token - extent.first_token : 0;
             blocks[block].bytes = pieces[end].start - pieces[first].start;
             blocks[block].tokens = tokens;
-            extents[row + block] = extent;
+            extents[block] = extent;
             kept += tokens;
         }
-        results[get_group_id(1)].blocks = split->blocks;
-        results[get_group_id(1)].tokens = kept;
-        if (pass == CLZ_NO_PASS)
-            chunks[get_group_id(1)].kind = clz_kind_for_passes(chunk.kind, split->blocks);
+        split->tokens = kept;
     }
 }

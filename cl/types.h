@@ -128,23 +128,23 @@ struct clz_block {
 struct clz_chains {
     uint32_t key_bytes[CLZ_MAX_KEYS]; /* rising, from 3; then 0 */
     uint32_t depth[CLZ_MAX_KEYS];     /* links followed in each key's chain */
-    uint32_t moves_at;                /* see clz_moves_at */
+    uint32_t moves_at;                /* see clz_chains */
 };
 
 /* A row of the level table. */
 struct clz_level {
-    uint32_t keys; /* the most that a kind has */
+    uint32_t keys; /* the most that a chunk has */
     struct clz_chains chains[CLZ_KINDS];
-    uint32_t deep_steps;   /* more links for a long match that starts at a surprise */
-    uint32_t nice_length;  /* a match this long ends the search */
-    uint32_t lazy_length;  /* a shorter match may yield to one that starts later */
-    uint32_t patience;     /* a price off that one */
-    uint32_t favour;       /* see struct clz_taste */
-    uint32_t passes;       /* rounds of cheapest path after the lazy parse, that every kind makes */
-    uint32_t every_length; /* 1: those that price by the code try every length of a match */
-    uint32_t judges;       /* 1: each kind has a plan of trials, and the best one is kept */
-    uint32_t recuts;       /* 1: the host moves the ends of blocks to the best token */
-    uint32_t grain;        /* in a whole chunk, blocks start at multiples of this many pieces */
+    uint32_t long_depth;  /* in the key that very repetitive chunks add, or 0 if they do not */
+    uint32_t deep_steps;  /* more links for a long match that starts at a surprise */
+    uint32_t nice_length; /* a match this long ends the search */
+    uint32_t lazy_length; /* a shorter match may yield to one that starts later */
+    uint32_t patience;    /* a price off that one */
+    uint32_t favour;      /* see struct clz_taste */
+    uint32_t passes;      /* rounds of cheapest path after the lazy parse, that every kind makes */
+    uint32_t judges;      /* 1: each kind has a plan of trials, and the best one is kept */
+    uint32_t recuts;      /* 1: the host moves the ends of blocks to the best token */
+    uint32_t grain;       /* in a whole chunk, blocks start at multiples of this many pieces */
 };
 
 /* Work-items in a group of most kernels, and of the cheapest path. */
@@ -159,7 +159,8 @@ struct clz_chunk {
     uint32_t length;
     uint32_t history;
     uint32_t work; /* where its part of every work array starts, in positions; whole tiles */
-    uint32_t kind; /* set by the device */
+    uint32_t kind; /* set by the device, as is the rest */
+    struct clz_chains chains;
 };
 
 /* A block's pieces, and where its tokens start. */

@@ -1,5 +1,5 @@
 /*
- * walk: follows a chunk from its start, from match to match, writing tokens and counting symbols.
+ * walk_chunk: follows a chunk from match to match, writing tokens and counting symbols.
  * Work split: one work-group per chunk, a tile at a time. Each item has a row of 32 positions.
  * Method:     whether a position gives a literal or its match depends on that position and the
  *             tile's prices, so all are decided at once. Each item then works out where a walk
@@ -269,21 +269,12 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
                                       walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]));
 }
 
-LEAN(CLZ_GROUP)
-kernel void walk(global const uint *in, global const struct clz_chunk *chunks,
-                 constant struct clz_level *level, global const uint *choices, global uint *tokens,
-                 global struct clz_piece *pieces, uint pass)
+/* The whole group calls this, with the chunk's own parts of the arrays. */
+static inline void walk_chunk(local struct walk *walk, global const uint *in,
+                              struct clz_chunk chunk, struct clz_taste taste, bool lazily,
+                              global const uint *choices, global uint *tokens,
+                              global struct clz_piece *pieces)
 {
-    local struct walk shared;
-    local struct walk *walk = &shared;
-    const struct clz_chunk chunk = chunks[get_group_id(1)];
-    if (clz_sits_out(level, pass, chunk.kind))
-        return;
-    const bool lazily = pass == CLZ_NO_PASS;
-    const struct clz_taste taste = clz_taste(level, chunk.kind);
-    choices += chunk.work;
-    tokens += CLZ_TOKEN_ROOM(chunk.work);
-    pieces += first_piece_row(chunk, get_group_id(1));
     const uint length = CLZ_MIN_MATCH + get_local_id(0);
     walk->length_symbol[length] = clz_length_symbol(length);
 

@@ -1,7 +1,8 @@
-/* The C engine's state, and its stages. Each stage has a kernel of the same name in cl/. */
+/* The C engine's state, and its stages. Each stage has a twin of the same name in cl/. */
 #ifndef CLZ_ENGINE_H
 #define CLZ_ENGINE_H
 
+#include "cl/chains.h"
 #include "cl/passes.h"
 #include "lz77/lz77.h"
 #include "lz77/machine.h"
@@ -23,10 +24,9 @@ struct clz_lz77_draft {
 /* Positions count from the chunk's start, so those of the history are negative. */
 struct clz_lz77 {
     const struct clz_level *level;
-    const struct clz_chains *chains; /* the level's, for this kind of chunk */
+    struct clz_chains chains;
     uint32_t kind;
     uint32_t keys;
-    uint32_t moves_at; /* in the last key */
     uint32_t deep_length, deep_steps;
     uint32_t length;
     uint32_t history;
@@ -65,8 +65,12 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
     return (engine->length + CLZ_PIECE - 1) / CLZ_PIECE;
 }
 
-/* For a chunk that is not empty. */
-uint32_t clz_choose_kind(struct clz_input input);
+/* What a sample tells of a chunk that is not empty. */
+struct clz_character {
+    uint32_t kind, long_key;
+};
+
+struct clz_character clz_choose_kind(struct clz_input input);
 
 /* Sets `kind`, `chains`, and what follows from them. */
 void clz_choose_chains(struct clz_lz77 *engine);

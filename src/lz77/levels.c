@@ -14,6 +14,7 @@
  * Each macro gives the keys and the chains for every kind of chunk, from depths or from the columns
  * that `at` picks. A small chunk is searched deeper, and a scarce one only so deep that it is no
  * cliff. Where moving to other chains finds as much as a second key would, a kind has one.
+ * From level 4, the count of keys leaves room for the one that very repetitive chunks add.
  */
 #define SAME(depth) (depth)
 #define MORE(depth) ((depth) * 3 / 2)
@@ -38,14 +39,14 @@
     [(size) + CLZ_LONGS]         = {{3},  {f(at( 8, 12, 16))}, at( 3,  3,  3)},                    \
     [(size) + CLZ_WORDS]         = {{3},  {f(at( 4,  6, 16))}, at(12, 12,  4)},                    \
     [(size) + CLZ_DOUBLES]       = {{3},  {f(at( 4,  6, 16))}, at(12, 12,  6)},                    \
-    [(size) + CLZ_RECORDS]       = {{6},  {f(at( 2,  6,  3))}, at(12, 12,  3)}
+    [(size) + CLZ_RECORDS]       = {{6},  {f(at( 2,  4,  4))}, at(12, 12,  3)}
 #define ONE_KEY(at)                                                                                \
     1, {ONE(0, SAME, at), ONE(CLZ_SMALL, MORE, at),                                                \
     [CLZ_FEW]                    = {{6},  {at( 2,  3,  2)}, at(12, 12,  3)},                       \
     [CLZ_SCARCE]                 = {{9},  {at( 2,  2,  3)}, at(12, 12,  3)},                       \
     [CLZ_DIGITS]                 = {{4},  {at( 2,  4,  2)}, at(12, 12,  3)},                       \
     [CLZ_THIN]                   = {{10}, {at( 2,  2,  2)}, at(12, 12,  3)},                       \
-    [CLZ_PADDED]                 = {{6},  {at( 2,  3,  2)}, at(32, 12,  3)},                       \
+    [CLZ_PADDED]                 = {{7},  {at( 2,  3,  2)}, at(64, 12,  3)},                       \
     [CLZ_TINY_FEW]               = {{6},  {at( 6,  8, 12)}, at(12, 12,  3)},                       \
     [CLZ_TINY_TEXT]              = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
     [CLZ_TINY]                   = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
@@ -64,7 +65,7 @@
     [(size) + CLZ_TEXT]          = {{4, 6},  {f(at( 2,  2,  2,  3)), f(at(  3,   4,   5,   4))}},  \
     [(size) + CLZ_NARROW]        = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
     [(size) + CLZ_ROUND]         = {{3, 6},  {f(at( 4,  5,  6,  6)), f(at(  4,   6,  10,   6))}},  \
-    [(size) + CLZ_EVEN]          = {{3},     {f(at( 4,  5,  6,  6))}},                             \
+    [(size) + CLZ_EVEN]          = {{3},     {f(at( 4,  6, 10,  6))}},                             \
     [(size) + CLZ_SPARSE]        = {{3, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
     [(size) + CLZ_RECURRING]     = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   5,   6,   6))}},  \
     [(size) + CLZ_SHORTS]        = {{3, 5},  {f(at( 2,  2,  2,  2)), f(at(  4,   5,   6,   6))}},  \
@@ -72,13 +73,13 @@
     [(size) + CLZ_LONGS]         = {{3, 8},  {f(at(16, 16, 16,  8)), f(at(  8,  12,  20,  12))}},  \
     [(size) + CLZ_WORDS]         = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at(  6,   6,  10,   6))}},  \
     [(size) + CLZ_DOUBLES]       = {{3, 6},  {f(at( 1,  2,  5,  2)), f(at(  4,   6,  10,   6))}},  \
-    [(size) + CLZ_RECORDS]       = {{5, 12}, {f(at( 4,  4,  4,  6)), f(at(  4,   5,   6,   6))}}
+    [(size) + CLZ_RECORDS]       = {{5, 12}, {f(at( 4,  4,  6,  6)), f(at(  4,   5,   8,   6))}}
 #define TWO_KEYS(at)                                                                               \
-    2, {TWO(0, SAME, at), TWO(CLZ_SMALL, DOUBLE, at),                                              \
+    3, {TWO(0, SAME, at), TWO(CLZ_SMALL, DOUBLE, at),                                              \
     [CLZ_FEW]                    = {{6, 12}, {at( 2,  3,  3,  3), at(  2,   3,   3,   3)}},        \
     [CLZ_SCARCE]                 = {{9, 24}, {at( 3,  3,  3,  3), at(  2,   3,   3,   3)}},        \
     [CLZ_DIGITS]                 = {{5},     {at( 4,  5,  6,  6)}},                                \
-    [CLZ_THIN]                   = {{9, 32}, {at( 3,  3,  3,  3), at(  2,   3,   3,   3)}},        \
+    [CLZ_THIN]                   = {{5, 16}, {at( 3,  4,  4,  4), at(  4,   5,   6,   4)}},        \
     [CLZ_PADDED]                 = {{7},     {at( 2,  3,  3,  3)}},                                \
     [CLZ_TINY_FEW]               = {{5, 10}, {at( 6,  6,  8,  8), at(  8,  12,  24,  24)}},        \
     [CLZ_TINY_TEXT]              = {{3, 5},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
@@ -104,11 +105,11 @@
     [(size) + CLZ_DOUBLES]       = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_RECORDS]       = {{4, 7, 16}, {1, f(d1), f(n16)}}
 #define THREE_KEYS(tiny3, tiny4, tiny8, d0, d1, d2, n16)                                           \
-    3, {THREE(0, SAME, d0, d1, d2, n16), THREE(CLZ_SMALL, MORE, d0, d1, d2, n16),                  \
+    4, {THREE(0, SAME, d0, d1, d2, n16), THREE(CLZ_SMALL, MORE, d0, d1, d2, n16),                  \
     [CLZ_FEW]          = {{4, 7, 16},   {1, d1, n16}},                                             \
-    [CLZ_SCARCE]       = {{7, 15, 32},  {3, 6, 8}},                                                \
+    [CLZ_SCARCE]       = {{7, 15, 32},  {2, 4, 5}},                                                \
     [CLZ_DIGITS]       = {{4, 7, 16},   {d0, d1, d2}},                                             \
-    [CLZ_THIN]         = {{10, 24, 48}, {2, 4, 3}},                                                \
+    [CLZ_THIN]         = {{8, 24, 56},  {2, 3, 4}},                                                \
     [CLZ_PADDED]       = {{4, 7, 16},   {1, d1, n16}},                                             \
     [CLZ_TINY_FEW]     = {{4, 7, 16},   {tiny3, tiny4, tiny4}},                                    \
     [CLZ_TINY_TEXT]    = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                    \
@@ -133,12 +134,12 @@
     [(size) + CLZ_WORDS]         = {{3, 4, 6, 12},  {f(d3), f(d4), f(b6), f(d16)}},                \
     [(size) + CLZ_DOUBLES]       = {{3, 4, 6, 12},  {f(d3), f(d4), f(b6), f(d16)}},                \
     [(size) + CLZ_RECORDS]       = {{3, 4, 7, 16},  {1, f(d4), f(d7), f(n16)}}
-#define FOUR_KEYS(d3, d4, d7, d16, b6, n16, few4, few6, few10, few16)                              \
+#define FOUR_KEYS(d3, d4, d7, d16, b6, n16, few4, few6, few10, few16, thin64)                      \
     4, {FOUR(0, SAME, d3, d4, d7, d16, b6, n16), FOUR(CLZ_SMALL, MORE, d3, d4, d7, d16, b6, n16),  \
     [CLZ_FEW]          = {{4, 6, 10, 16},  {few4, few6, few10, few16}},                            \
-    [CLZ_SCARCE]       = {{4, 8, 16, 32},  {TRIPLE(few4), MORE(few10), LESS(few16), few16}},       \
+    [CLZ_SCARCE]       = {{4, 8, 16, 32},  {DOUBLE(few4), few10, (few16) / 2 - 1, LESS(few16)}},   \
     [CLZ_DIGITS]       = {{4, 6, 10, 16},  {few4, d4, few10, few16}},                              \
-    [CLZ_THIN]         = {{8, 16, 32, 64}, {DOUBLE(few4), few10, LESS(few16), LESS(few16)}},       \
+    [CLZ_THIN]         = {{4, 12, 32, 64}, {DOUBLE(few4), few10, (few16) / 2, thin64}},            \
     [CLZ_PADDED]       = {{3, 4, 7, 16},   {1, d4, d7, (d16) + 4}},                                \
     [CLZ_TINY_FEW]     = {{3, 6, 12, 32},  TINY_FOUR(d3, d4, d7, d16)},                            \
     [CLZ_TINY_TEXT]    = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
@@ -152,20 +153,20 @@
 
 static const struct clz_level levels[] = {
     /*             then the rest of struct clz_level */
-    {ONE_KEY(L1),  0,  64,   4,  0, 48, 0, 0, 0, 0, 8},
-    {ONE_KEY(L2), 12,  64,  16,  0, 48, 0, 0, 0, 0, 8},
-    {ONE_KEY(L3),  8,  64,  24,  0, 48, 0, 0, 0, 0, 8},
-    {TWO_KEYS(L4), 16, 128, 128,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(L5), 20, 128, 128,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(L6), 32, 128, 128,  0, 32, 0, 0, 0, 0, 4},
-    {TWO_KEYS(L7), 24, 258,  64, 16, 32, 1, 0, 0, 0, 4},
+    {ONE_KEY(L1),   0,  0,  64,   4,  0, 48, 0, 0, 0, 8},
+    {ONE_KEY(L2),   0, 12,  64,  16,  0, 48, 0, 0, 0, 8},
+    {ONE_KEY(L3),   0,  8,  64,  24,  0, 48, 0, 0, 0, 8},
+    {TWO_KEYS(L4),  8, 16, 258, 258,  0, 32, 0, 0, 0, 4},
+    {TWO_KEYS(L5),  8, 20, 258, 258,  0, 32, 0, 0, 0, 4},
+    {TWO_KEYS(L6), 12, 32, 258, 258,  0, 32, 0, 0, 0, 4},
+    {TWO_KEYS(L7), 12, 24, 258,  64, 16, 32, 1, 0, 0, 4},
     /*            tiny       others   narrow */
-    {THREE_KEYS(4, 16, 64,   2, 3, 4,   5), 48, 258,  64, 16, 32, 1, 0, 0, 0, 2},
-    /*           most kinds  binary narrow  few values */
-    {FOUR_KEYS( 1,  2,  4,   8,  8,  12,  1,  2,  3,  12), 48, 258,  64, 16, 32, 1, 0, 0, 1, 2},
-    {FOUR_KEYS( 2,  8,  8,  24, 12,  32,  2,  6,  6,  16), 48, 258, 64, 16,  0, 2, 0, 0, 1, 1},
-    {FOUR_KEYS( 4, 16, 16,  48, 16,  64,  4, 12, 12,  28), 48, 258, 64, 16,  0, 3, 1, 0, 1, 1},
-    {FOUR_KEYS(24, 64, 64, 192, 64, 512,  8, 16, 32,  84),  0, 258, 64, 48,  0, 5, 1, 1, 1, 1},
+    {THREE_KEYS(4, 16, 64,   2, 3, 4,   5),                   24, 48, 258, 64, 16, 32, 1, 0, 0, 2},
+    /*           most kinds  binary narrow  few values  thin */
+    {FOUR_KEYS( 1,  2,  4,   8,  8,  12, 1,  2,  3, 12,   8), 48, 48, 258, 64, 16, 32, 1, 0, 1, 2},
+    {FOUR_KEYS( 2,  8,  8,  24, 12,  32, 2,  6,  6, 16,  16), 56, 48, 258, 64, 16,  0, 2, 0, 1, 1},
+    {FOUR_KEYS( 4, 16, 16,  48, 16,  64, 4, 12, 12, 28,  28), 64, 48, 258, 64, 16,  0, 3, 0, 1, 1},
+    {FOUR_KEYS(24, 64, 64, 192, 64, 512, 8, 16, 32, 84, 112), 84,  0, 258, 64, 48,  0, 5, 1, 1, 1},
 };
 // clang-format on
 

@@ -8,33 +8,6 @@
 
 enum { GROUP = 8 };
 
-uint32_t clz_choose_kind(struct clz_input input)
-{
-    uint32_t counts[2 * CLZ_KIND_COUNTS] = {0};
-    for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++) {
-        const uint32_t offset = clz_kind_offset(sample, input.length);
-        uint32_t *count = counts + CLZ_KIND_COUNTS * clz_is_idle(input.data, input.length, offset);
-        count[input.data[offset]]++;
-#pragma GCC unroll 4
-        for (uint32_t echo = 0; echo < CLZ_ECHOES; echo++)
-            count[CLZ_ECHO + echo] += clz_echoes(input.data, input.length, offset, echo);
-    }
-    clz_weigh_samples(counts);
-    return clz_kind(counts, input.history + input.length);
-}
-
-void clz_choose_chains(struct clz_lz77 *engine)
-{
-    engine->kind =
-        clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
-    engine->chains = &engine->level->chains[engine->kind];
-    engine->keys = clz_keys(engine->chains);
-    const struct clz_taste taste = clz_taste(engine->level, engine->kind);
-    engine->moves_at = clz_moves_at(engine->chains);
-    engine->deep_length = clz_max(engine->moves_at, taste.deep_length);
-    engine->deep_steps = taste.deep_steps;
-}
-
 CLZ_INLINE uint32_t hash_key(const uint8_t *key, uint64_t low_factor, uint64_t high_factor,
                              size_t folded_bytes)
 {
@@ -79,7 +52,7 @@ CLZ_INLINE void link_positions(const uint8_t *text, uint16_t *head, uint16_t *pr
 
 static void link_stretch(struct clz_lz77 *engine, uint32_t key, uint32_t count)
 {
-    const uint32_t key_bytes = engine->chains->key_bytes[key];
+    const uint32_t key_bytes = engine->chains.key_bytes[key];
     const uint32_t left = engine->history + engine->length - engine->linked;
     const uint32_t whole_keys = left < key_bytes ? 0 : clz_min(count, left - key_bytes + 1);
     const size_t start = CLZ_WINDOW - engine->history + engine->linked;

@@ -48,7 +48,7 @@ static struct cursor move(const uint16_t *own, uint32_t tail, size_t best_distan
 static void match_several(const struct clz_lz77 *engine, uint32_t position, uint32_t *kept)
 {
     const struct clz_level *level = engine->level;
-    const struct clz_chains *chains = engine->chains;
+    const struct clz_chains *chains = &engine->chains;
     const uint8_t *here = clz_text(engine) + position;
     const uint32_t limit = clz_min(CLZ_MAX_MATCH, engine->length - position);
     const uint32_t reach = clz_min(CLZ_WINDOW, engine->history + position + 1);

@@ -33,7 +33,6 @@ struct clz_search {
     bool two_links; /* there is one key, and its depth is 2 */
     uint32_t keys;
     struct clz_chains chains;
-    uint32_t moves_at;
     uint32_t deep_length;
     uint32_t deep_steps;
     uint32_t nice_length;
@@ -94,7 +93,7 @@ CLZ_INLINE struct clz_match clz_search_chain(const struct clz_search *search, ui
             if (length > best) {
                 best = length;
                 found = (struct clz_match){length, (uint32_t)distance};
-                if (length >= search->moves_at)
+                if (length >= search->chains.moves_at)
                     return clz_search_on(search, key, position, found, steps - 1, enough, limit);
                 if (length >= enough)
                     break;
@@ -122,7 +121,7 @@ CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search
     uint32_t length = clz_common_length(search->tuned, here, here - near, limit);
     struct clz_match found = {length > best ? length : 0, (uint32_t)near};
     uint32_t steps = 1;
-    if (length < search->moves_at) {
+    if (length < search->chains.moves_at) {
         best = clz_max(best, length);
         /* A link out of reach gives way to the first, which fails the check or gains nothing. */
         far -= (far - near) & -(size_t)(far >= reach);
@@ -134,7 +133,7 @@ CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search
         found = (struct clz_match){length, (uint32_t)far};
         steps = 0;
     }
-    if (length < search->moves_at || length >= enough)
+    if (length < search->chains.moves_at || length >= enough)
         return found;
     return clz_search_on(search, key, position, found, steps, enough, limit);
 }
@@ -155,7 +154,7 @@ CLZ_INLINE struct clz_match clz_longest_match(const struct clz_search *search, u
 #pragma GCC unroll 4
     for (uint32_t key = search->keys; key-- > 0;) {
         const uint32_t key_bytes = search->chains.key_bytes[key];
-        const uint32_t best = clz_max(key_bytes, clz_min(shortest, search->moves_at)) - 1;
+        const uint32_t best = clz_max(key_bytes, clz_min(shortest, search->chains.moves_at)) - 1;
         if (best >= limit)
             continue;
         const struct clz_match found =

@@ -1,6 +1,7 @@
 lib_sources += files(
   'audition.c',
   'judge.c',
+  'kind.c',
   'levels.c',
   'link.c',
   'lz77.c',

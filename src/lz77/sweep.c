@@ -391,7 +391,7 @@ CLZ_LANEWISE size_t keep_surprises(struct batch *batch, size_t count, const stru
 CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end)
 {
     const struct clz_level *level = engine->level;
-    const struct clz_chains *chains = engine->chains;
+    const struct clz_chains *chains = &engine->chains;
     struct batch batch;
     pthread_once(&tabulate_once, tabulate);
     for (; start < end; start += BATCH) {

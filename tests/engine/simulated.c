@@ -44,7 +44,7 @@ static void an_audition(void **state)
     uint8_t *data = data_new(4, DATA_NOISE, SIZE);
     data_fill(&(struct rng){4}, DATA_TEXT, data, 300);
     const struct clz_input input = {data, SIZE, 0};
-    assert_true(clz_taste(clz_level(1), clz_choose_kind(input)).moods);
+    assert_true(clz_taste(clz_level(1), clz_choose_kind(input).kind).moods);
     rig_add("several moods", input, 0);
     compare_afresh(1);
     free(data);
@@ -70,7 +70,7 @@ static void the_cheapest_path(void **state)
     (void)state;
     for (int number = 1; number <= CLZIP_MAX_LEVEL; number++) {
         const struct clz_level *level = clz_level(number);
-        if (level->judges && level->every_length) {
+        if (level->judges) {
             add_varied(500);
             compare_afresh(number);
             return;

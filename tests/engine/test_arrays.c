@@ -34,6 +34,23 @@ static void images_and_sound_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Between long runs of zeros, most of the bits are in the numbers and their short matches. */
+static void sparse_numbers_are_no_exception(void **state)
+{
+    (void)state;
+    enum { COUNT = 30000 };
+    struct rng rng = {22};
+    unsigned misses = 0;
+    double *numbers = support_alloc(COUNT * sizeof *numbers);
+    for (size_t i = 0; i < COUNT; i++)
+        numbers[i] = rng_below(&rng, 20) ? 0 : noise_within(&rng, 3000) / 100.0;
+    compare_with_zlib("sparse doubles", (const uint8_t *)numbers, COUNT * sizeof *numbers, &misses);
+    compare_with_libdeflate("sparse doubles", (const uint8_t *)numbers, COUNT * sizeof *numbers,
+                            &misses);
+    free(numbers);
+    assert_int_equal(misses, 0);
+}
+
 /* Numbers of four bytes that share three with others, as in the table of a character set. */
 static void tables_of_numbers_are_no_exception(void **state)
 {
@@ -272,6 +289,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(images_and_sound_are_no_exception),
+        cmocka_unit_test(sparse_numbers_are_no_exception),
         cmocka_unit_test(tables_of_numbers_are_no_exception),
         cmocka_unit_test(padding_does_not_hide_what_else_a_chunk_holds),
         cmocka_unit_test(rounded_floats_are_no_exception),

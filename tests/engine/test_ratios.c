@@ -132,7 +132,7 @@ static void records_of_few_words_are_no_exception(void **state)
 }
 
 /* Scores of whole records are alike, so the best match is far down any chain. */
-static void records_of_flags_are_no_exception_up_to_level_6(void **state)
+static void records_of_flags_are_no_exception(void **state)
 {
     (void)state;
     enum { SIZE = 170000 };
@@ -145,9 +145,31 @@ static void records_of_flags_are_no_exception_up_to_level_6(void **state)
                                flags % 2);
     }
     unsigned misses = 0;
-    for (int level = 1; level <= 6; level++)
-        compare_size("flags", level, (const uint8_t *)text, SIZE,
-                     zlib_size(level, (const uint8_t *)text, SIZE), 10, &misses);
+    compare_with_zlib("flags", (const uint8_t *)text, SIZE, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
+/* Short rows of a few words, and long ones that are mostly the same. */
+static void rows_of_few_choices_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 250000 };
+    static const char *const words[] = {"pending", "shipped", "lost", "returned",
+                                        "WARSAW",  "QUITO",   "KYIV", "JOHANNESBURG"};
+    static const char *const around[][3] = {
+        {"", "\t", "\n"}, {"INSERT INTO orders (state, city) VALUES ('", "', '", "');\n"}};
+    struct rng rng = {20};
+    unsigned misses = 0;
+    char *text = support_alloc(SIZE + 80);
+    for (size_t form = 0; form < sizeof around / sizeof *around; form++) {
+        for (size_t at = 0; at < SIZE;) {
+            const size_t choice = rng_below(&rng, 16);
+            at += (size_t)snprintf(text + at, 80, "%s%s%s%s%s", around[form][0], words[choice % 4],
+                                   around[form][1], words[4 + choice / 4], around[form][2]);
+        }
+        compare_with_zlib("rows", (const uint8_t *)text, SIZE, &misses);
+    }
     free(text);
     assert_int_equal(misses, 0);
 }
@@ -247,7 +269,8 @@ int main(void)
         cmocka_unit_test(counters_are_no_exception),
         cmocka_unit_test(tables_of_digits_are_no_exception),
         cmocka_unit_test(records_of_few_words_are_no_exception),
-        cmocka_unit_test(records_of_flags_are_no_exception_up_to_level_6),
+        cmocka_unit_test(records_of_flags_are_no_exception),
+        cmocka_unit_test(rows_of_few_choices_are_no_exception),
         cmocka_unit_test(a_short_table_of_counts_is_no_exception),
         cmocka_unit_test(scraps_are_within_one_percent_and_a_byte_of_zlibs),
         cmocka_unit_test(each_level_is_smaller_than_the_one_before),

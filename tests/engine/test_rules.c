@@ -75,22 +75,29 @@ static void no_chunk_has_more_grains_than_a_whole_one(void **state)
     }
 }
 
+static void assert_chains_can_run(struct clz_chains chains, uint32_t most_keys)
+{
+    assert_in_range(clz_keys(chains), 1, most_keys);
+    for (uint32_t key = 0; key < clz_keys(chains); key++) {
+        const uint32_t shortest = key ? chains.key_bytes[key - 1] + 1 : CLZ_MIN_MATCH;
+        assert_in_range(chains.key_bytes[key], shortest, CLZ_MAX_MATCH);
+        assert_true(chains.key_bytes[key] <= CLZ_PLAIN_KEY || chains.key_bytes[key] % 8 == 0);
+        assert_true(chains.depth[key] >= 1);
+    }
+}
+
 static void levels_are_ones_that_the_engines_can_run(void **state)
 {
     (void)state;
     for (int number = 1; number <= CLZIP_MAX_LEVEL; number++) {
         const struct clz_level *level = clz_level(number);
         assert_in_range(level->keys, 1, CLZ_MAX_KEYS);
-        for (const struct clz_chains *chains = level->chains; chains < level->chains + CLZ_KINDS;
-             chains++) {
-            assert_in_range(clz_keys(chains), 1, level->keys);
-            for (uint32_t key = 0; key < clz_keys(chains); key++) {
-                const uint32_t shortest = key ? chains->key_bytes[key - 1] + 1 : CLZ_MIN_MATCH;
-                assert_in_range(chains->key_bytes[key], shortest, CLZ_MAX_MATCH);
-                assert_true(chains->key_bytes[key] <= CLZ_PLAIN_KEY ||
-                            chains->key_bytes[key] % 8 == 0);
-                assert_true(chains->depth[key] >= 1);
-            }
+        for (uint32_t phrase = 0; phrase <= CLZ_PHRASES; phrase++) {
+            struct clz_crowding crowding = {CLZ_KIND_SAMPLES, {0}};
+            if (phrase < CLZ_PHRASES)
+                crowding.repeats[phrase] = CLZ_KIND_SAMPLES;
+            for (uint32_t kind = 0; kind < CLZ_KINDS; kind++)
+                assert_chains_can_run(clz_chains(level, kind, clz_long_key(crowding)), level->keys);
         }
         assert_in_range(level->nice_length, CLZ_MIN_MATCH, CLZ_MAX_MATCH);
         assert_true(level->lazy_length <= level->nice_length);
@@ -112,9 +119,9 @@ static void plans_are_ones_that_the_engines_can_run(void **state)
 {
     (void)state;
     static const char letters[] = {
-        CLZ_PLAIN,    CLZ_AFFORDABLE, CLZ_HURRIED, CLZ_CHEAPER,  CLZ_HALVED, CLZ_DEARER,
-        CLZ_NEAR,     CLZ_ODD,        CLZ_TOPS,    CLZ_FAR_TOPS, CLZ_FLAT,   CLZ_FLAT_ODD,
-        CLZ_LITERALS, CLZ_CODED,      CLZ_RARE,    CLZ_FIXED,    CLZ_LAST};
+        CLZ_PLAIN, CLZ_AFFORDABLE, CLZ_HURRIED,  CLZ_CHEAPER, CLZ_HALVED,   CLZ_DEARER,   CLZ_NEAR,
+        CLZ_ODD,   CLZ_TOPS,       CLZ_FAR_TOPS, CLZ_FLAT,    CLZ_FLAT_ODD, CLZ_LITERALS, CLZ_CODED,
+        CLZ_RARE,  CLZ_FIXED,      CLZ_LAST,     CLZ_BANNED,  CLZ_RUNS};
     const struct clz_level *level = clz_level(CLZIP_MAX_LEVEL);
     size_t longest = 0;
     for (uint32_t kind = 0; kind < CLZ_KINDS; kind++) {

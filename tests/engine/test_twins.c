@@ -92,7 +92,7 @@ static uint32_t add_shape(struct rng *rng, struct shape shape, uint32_t length, 
                       : (uint8_t)(first + (data[i] + i / 300 * 23) % shape.values);
     const struct clz_input input = {data + history, length, history};
     rig_add("few or many values", input, shape.values % 4);
-    const uint32_t kind = clz_choose_kind(input);
+    const uint32_t kind = clz_choose_kind(input).kind;
     free(data);
     return kind;
 }
@@ -120,6 +120,32 @@ static void every_kind_of_chunk(void **state)
     compare_at_every_level();
 }
 
+/* Rows of a few patterns: the longer the row, the longer the key that tells them apart. */
+static void every_long_key(void **state)
+{
+    (void)state;
+    enum { SIZE = 3 * CLZ_TILE, PATTERNS = 4 };
+    static const struct {
+        uint32_t row_bytes, long_key;
+    } cases[] = {{3, 0}, {7, 16}, {14, 40}, {40, 64}};
+    static const enum data_kind fills[] = {DATA_TEXT, DATA_NOISE};
+    struct rng rng = {5};
+    rig_clear();
+    for (size_t i = 0; i < sizeof cases / sizeof *cases * 2; i++) {
+        const size_t row = cases[i / 2].row_bytes;
+        uint8_t *patterns = data_new(i, fills[i % 2], PATTERNS * row);
+        uint8_t *data = support_alloc(CLZ_WINDOW + SIZE + row);
+        for (size_t at = 0; at < CLZ_WINDOW + SIZE; at += row)
+            memcpy(data + at, patterns + row * rng_below(&rng, PATTERNS), row);
+        const struct clz_input input = {data + CLZ_WINDOW, SIZE, CLZ_WINDOW};
+        assert_int_equal(clz_choose_kind(input).long_key, cases[i / 2].long_key);
+        rig_add("rows", input, i);
+        free(data);
+        free(patterns);
+    }
+    compare_at_every_level();
+}
+
 /* Numbers whose range changes with every tile make a block of each, and so follow a shorter plan.
  */
 static void mixed_numbers(void **state)
@@ -130,7 +156,8 @@ static void mixed_numbers(void **state)
     for (size_t at = 0; at < SIZE; at++)
         data[at] = (uint8_t)(at / CLZ_TILE * 20 + (at % 4 < 2 ? data[at] % 8 : 8 + at % 4));
     const struct clz_input input = {data, SIZE, 0};
-    assert_int_not_equal(clz_kind_for_passes(clz_choose_kind(input), 12), clz_choose_kind(input));
+    const uint32_t kind = clz_choose_kind(input).kind;
+    assert_int_not_equal(clz_kind_for_passes(kind, 12), kind);
     rig_clear();
     rig_add("mixed numbers", input, 0);
     rig_compare(CLZIP_MAX_LEVEL);
@@ -245,6 +272,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_chunk),
+        cmocka_unit_test(every_long_key),
         cmocka_unit_test(mixed_numbers),
         cmocka_unit_test(empty_and_tiny_chunks),
         cmocka_unit_test(long_chunks_beside_short_ones),

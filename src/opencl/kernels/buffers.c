@@ -64,10 +64,15 @@ struct clz_slot_needs clz_slot_needs(int level, size_t capacity)
     return needs;
 }
 
-/* The cheapest path takes three times the memory, and needs six slots in flight to fill a GPU. */
+/*
+ * The cheapest path takes three times the memory, and needs six slots in flight to fill a GPU.
+ * Trials are many short launches, which gain 7% on an H200 from a seventh.
+ */
 size_t clz_slot_best_capacity(int level)
 {
-    return (clz_level(level)->passes ? 60 : 128) * clz_span_weight(CLZ_CHUNK_BYTES, CLZ_WINDOW);
+    const struct clz_level *row = clz_level(level);
+    const size_t chunks = row->judges ? 48 : row->passes ? 60 : 128;
+    return chunks * clz_span_weight(CLZ_CHUNK_BYTES, CLZ_WINDOW);
 }
 
 size_t clz_slot_device_bytes(const struct clz_slot *slot)

@@ -10,22 +10,19 @@ enum { CAPACITY = CLZ_BUFFERS, VALUE, END };
 #define B(name) CLZ_BUFFER_##name
 static const struct {
     const char *name;
-    int arguments[11];
+    int arguments[12];
 } signatures[CLZ_KERNELS] = {
-    [CLZ_KERNEL_KIND] = {"choose_kind", {B(INPUT), B(CHUNKS), END}},
-    [CLZ_KERNEL_LINK] = {"link_chains", {B(INPUT), B(CHUNKS), B(LEVEL), B(PREV), CAPACITY, END}},
+    [CLZ_KERNEL_KIND] = {"choose_kind", {B(INPUT), B(CHUNKS), B(LEVEL), END}},
+    [CLZ_KERNEL_LINK] = {"link_chains", {B(INPUT), B(CHUNKS), B(PREV), CAPACITY, END}},
     [CLZ_KERNEL_MATCH_LONGEST] = {"match_longest",
                                   {B(INPUT), B(CHUNKS), B(LEVEL), B(PREV), CAPACITY, B(CHOICES),
                                    END}},
     [CLZ_KERNEL_MATCH_SEVERAL] = {"match_several",
                                   {B(INPUT), B(CHUNKS), B(LEVEL), B(PREV), CAPACITY, B(CHOICES),
                                    B(MATCHES), END}},
-    [CLZ_KERNEL_WALK] = {"walk",
-                         {B(INPUT), B(CHUNKS), B(LEVEL), B(CHOICES), B(PREV), B(PIECES), VALUE,
-                          END}},
-    [CLZ_KERNEL_SPLIT] = {"split",
-                          {B(CHUNKS), B(LEVEL), B(PIECES), B(SUMS), B(BLOCKS), B(EXTENTS),
-                           B(RESULTS), VALUE, END}},
+    [CLZ_KERNEL_PARSE] = {"parse",
+                          {B(INPUT), B(CHUNKS), B(LEVEL), B(CHOICES), B(PREV), B(PIECES), B(SUMS),
+                           B(BLOCKS), B(EXTENTS), B(RESULTS), VALUE, END}},
     [CLZ_KERNEL_PRICE] = {"price_blocks",
                           {B(CHUNKS), B(LEVEL), B(BLOCKS), B(EXTENTS), B(RESULTS), B(PRICES), VALUE,
                            END}},
@@ -196,8 +193,7 @@ static bool queue_pass(struct clz_slot *slot, const struct clz_level *level, uin
     uint64_t *tokens_ns = judged ? &slot->times.parse_ns : path_ns;
     return launch(slot, CLZ_KERNEL_PRICE, pass, path_ns, error) &&
            launch(slot, CLZ_KERNEL_PATH, pass, path_ns, error) &&
-           launch(slot, CLZ_KERNEL_WALK, pass, tokens_ns, error) &&
-           launch(slot, CLZ_KERNEL_SPLIT, pass, tokens_ns, error) &&
+           launch(slot, CLZ_KERNEL_PARSE, pass, tokens_ns, error) &&
            (!judged || (launch(slot, CLZ_KERNEL_WEIGH, pass, NULL, error) &&
                         launch(slot, CLZ_KERNEL_JUDGE, pass, tokens_ns, error)));
 }
@@ -218,8 +214,7 @@ bool clz_queue_batch(struct clz_slot *slot, struct clz_cl_error *error)
               launch(slot, CLZ_KERNEL_LINK, 0, &times->link_ns, error) &&
               launch(slot, match, 0, &times->match_ns, error);
     slot->level_on_device = slot->level;
-    ok = ok && launch(slot, CLZ_KERNEL_WALK, CLZ_NO_PASS, &times->parse_ns, error) &&
-         launch(slot, CLZ_KERNEL_SPLIT, CLZ_NO_PASS, &times->parse_ns, error);
+    ok = ok && launch(slot, CLZ_KERNEL_PARSE, CLZ_NO_PASS, &times->parse_ns, error);
     for (uint32_t pass = 0; ok && pass < clz_passes(level); pass++)
         ok = queue_pass(slot, level, pass, error);
     return ok && launch(slot, CLZ_KERNEL_GATHER, 0, &times->parse_ns, error) &&

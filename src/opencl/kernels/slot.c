@@ -60,8 +60,10 @@ bool clz_slot_submit(struct clz_slot *slot, const struct clz_span *chunks, size_
         const size_t weight = clz_span_weight(span.length, span.history);
         if (work + weight > slot->capacity || (size_t)span.offset + span.length > slot->capacity)
             return clz_call_ok(CL_INVALID_BUFFER_SIZE, "clz_slot_submit", error);
-        slot->chunks[i] =
-            (struct clz_chunk){span.offset, span.length, span.history, (uint32_t)work, 0};
+        slot->chunks[i] = (struct clz_chunk){.offset = span.offset,
+                                             .length = span.length,
+                                             .history = span.history,
+                                             .work = (uint32_t)work};
         work += weight;
         if (span.length > slot->longest_chunk)
             slot->longest_chunk = span.length;

@@ -27,8 +27,7 @@ enum clz_kernel {
     CLZ_KERNEL_LINK,
     CLZ_KERNEL_MATCH_LONGEST,
     CLZ_KERNEL_MATCH_SEVERAL,
-    CLZ_KERNEL_WALK,
-    CLZ_KERNEL_SPLIT,
+    CLZ_KERNEL_PARSE,
     CLZ_KERNEL_PRICE,
     CLZ_KERNEL_PATH,
     CLZ_KERNEL_WEIGH,
@@ -50,7 +49,7 @@ struct clz_command {
     bool after_unwatched; /* commands without events went just before it */
 };
 
-enum { CLZ_MOST_COMMANDS = 32 + 3 * CLZ_MOST_PASSES };
+enum { CLZ_MOST_COMMANDS = 32 + 2 * CLZ_MOST_PASSES };
 
 struct clz_slot {
     cl_context context;

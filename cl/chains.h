@@ -1,0 +1,98 @@
+/*
+ * The hash chains of one chunk: those of its kind, and in very repetitive data one more. Where
+ * records differ in a few flags, or an image has a few flat colours, every short key has hundreds
+ * of matches that are nearly as long as the best. Samples that repeat each other give that away.
+ */
+#ifndef CLZ_CHAINS_H
+#define CLZ_CHAINS_H
+
+#ifndef __OPENCL_VERSION__
+#include "cl/rules.h"
+#endif
+
+/* Each busy sample marks its first 16, 32 and 64 bytes in a table of bits. */
+#define CLZ_PHRASES 3
+#define CLZ_PHRASE_BYTES(phrase) (16U << (phrase))
+#define CLZ_MARK_WORDS ((1 << CLZ_HASH_BITS) / 32)
+
+/* In a shorter chunk the samples would meet each other. */
+CLZ_RULE bool clz_has_phrases(uint32_t length, uint32_t offset)
+{
+    return length >= CLZ_TILE && offset + CLZ_PHRASE_BYTES(CLZ_PHRASES - 1) <= length;
+}
+
+CLZ_RULE uint32_t clz_half_word(CLZ_GLOBAL const uint8_t *at)
+{
+    return at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+/* Goes on from the phrase before, or from 0. */
+CLZ_RULE uint64_t clz_phrase(uint64_t so_far, CLZ_GLOBAL const uint8_t *sample, uint32_t phrase)
+{
+    const uint32_t end = CLZ_PHRASE_BYTES(phrase);
+    for (uint32_t at = phrase ? end / 2 : 0; at < end; at += 8)
+        so_far = clz_fold(so_far, clz_half_word(sample + at) |
+                                      (uint64_t)clz_half_word(sample + at + 4) << 32);
+    return so_far;
+}
+
+CLZ_RULE uint32_t clz_mark(uint64_t phrase)
+{
+    return clz_hash(phrase, clz_hash_factor(8, 0), 0, 0);
+}
+
+/* The samples that marked phrases, and for each phrase those that found their bit set. */
+struct clz_crowding {
+    uint32_t samples;
+    uint32_t repeats[CLZ_PHRASES];
+};
+
+/* The bytes of key that keep a chunk's chains short, or 0. Shares are in percent. */
+CLZ_RULE uint32_t clz_long_key(struct clz_crowding crowding)
+{
+    if (100 * crowding.repeats[2] > 12 * crowding.samples)
+        return 64;
+    if (100 * crowding.repeats[1] > 30 * crowding.samples)
+        return 40;
+    return 100 * crowding.repeats[0] > 36 * crowding.samples ? 16 : 0;
+}
+
+CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
+{
+    uint32_t keys = 0;
+    for (uint32_t key = 0; key < CLZ_MAX_KEYS; key++)
+        keys += chains.key_bytes[key] != 0;
+    return keys;
+}
+
+/* A long key must have this many more bytes than the kind's longest, to repay its linking. */
+#define CLZ_KEY_GAIN 10
+
+/*
+ * A longer match must also agree in the key that ends just past the best match so far. That key is
+ * often rarer than the first, so from `moves_at` bytes on, the search for the longest match moves
+ * to its chain. That is at least the kind's longest key, whose shorter ones so never move. The
+ * search for several matches moves in every key, as soon as it has a match of that size.
+ */
+CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
+                                      uint32_t long_key)
+{
+    struct clz_chains chains = level->chains[kind];
+    uint32_t last = clz_keys(chains) - 1;
+    chains.moves_at = clz_max(chains.moves_at, chains.key_bytes[last]);
+    if (!level->long_depth || long_key < chains.key_bytes[last] + CLZ_KEY_GAIN)
+        return chains;
+    if (last + 1 == CLZ_MAX_KEYS) { /* the first key takes over the second's lengths */
+        chains.depth[0] += chains.depth[1];
+        for (uint32_t key = 1; key < last; key++) {
+            chains.key_bytes[key] = chains.key_bytes[key + 1];
+            chains.depth[key] = chains.depth[key + 1];
+        }
+        last--;
+    }
+    chains.key_bytes[last + 1] = long_key;
+    chains.depth[last + 1] = level->long_depth;
+    return chains;
+}
+
+#endif

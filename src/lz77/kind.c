@@ -1,0 +1,47 @@
+/* Chooses a chunk's kind and chains from a sample of its bytes: the twin of cl/kind.cl. */
+#include "lz77/engine.h"
+
+static void mark_phrases(uint32_t (*marks)[CLZ_MARK_WORDS], struct clz_crowding *crowding,
+                         const uint8_t *sample)
+{
+    uint64_t hash = 0;
+    crowding->samples++;
+#pragma GCC unroll 3
+    for (uint32_t phrase = 0; phrase < CLZ_PHRASES; phrase++) {
+        hash = clz_phrase(hash, sample, phrase);
+        const uint32_t mark = clz_mark(hash);
+        crowding->repeats[phrase] += marks[phrase][mark / 32] >> mark % 32 & 1;
+        marks[phrase][mark / 32] |= 1U << mark % 32;
+    }
+}
+
+struct clz_character clz_choose_kind(struct clz_input input)
+{
+    uint32_t counts[2 * CLZ_KIND_COUNTS] = {0}, marks[CLZ_PHRASES][CLZ_MARK_WORDS] = {{0}};
+    struct clz_crowding crowding = {0};
+    for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++) {
+        const uint32_t offset = clz_kind_offset(sample, input.length);
+        const bool idle = clz_is_idle(input.data, input.length, offset);
+        uint32_t *count = counts + CLZ_KIND_COUNTS * idle;
+        if (!idle && clz_has_phrases(input.length, offset))
+            mark_phrases(marks, &crowding, input.data + offset);
+        count[input.data[offset]]++;
+#pragma GCC unroll 4
+        for (uint32_t echo = 0; echo < CLZ_ECHOES; echo++)
+            count[CLZ_ECHO + echo] += clz_echoes(input.data, input.length, offset, echo);
+    }
+    return (struct clz_character){clz_kind(counts, input.history + input.length),
+                                  clz_long_key(crowding)};
+}
+
+void clz_choose_chains(struct clz_lz77 *engine)
+{
+    const struct clz_character character =
+        clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
+    const struct clz_taste taste = clz_taste(engine->level, character.kind);
+    engine->kind = character.kind;
+    engine->chains = clz_chains(engine->level, character.kind, character.long_key);
+    engine->keys = clz_keys(engine->chains);
+    engine->deep_length = clz_max(engine->chains.moves_at, taste.deep_length);
+    engine->deep_steps = taste.deep_steps;
+}
