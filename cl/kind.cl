@@ -47,7 +47,8 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id == 0) {
-        chunk->kind = clz_kind(counts, chunk->history + length);
-        chunk->chains = clz_chains(level, chunk->kind, clz_long_key(crowding));
+        const uint long_key = clz_long_key(crowding);
+        chunk->kind = clz_kind(counts, chunk->history + length, long_key);
+        chunk->chains = clz_chains(level, chunk->kind, long_key);
     }
 }

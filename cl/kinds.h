@@ -76,9 +76,10 @@ CLZ_RULE uint32_t clz_tiny_kind(uint32_t width)
 
 /*
  * Images and sensor readings may have as few values as text, but use them evenly, so their literals
- * are dear and their short matches pay.
+ * are dear and their short matches pay. `long_key` is from clz_long_key.
  */
-CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_history)
+CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_history,
+                           uint32_t long_key)
 {
     const uint32_t samples = clz_weigh_samples(count);
     uint32_t values = 0, squares = 0, control = 0, high = 0, digits = 0, numerals = 0, letters = 0;
@@ -114,7 +115,8 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
     if (count[0] >= 14 * some && values <= 24) {
         /* If most of the other samples differ, their values are only few because they are. */
         const uint32_t others = samples * (CLZ_KIND_SAMPLES - count[0]) / CLZ_KIND_SAMPLES;
-        return values > 5 && 2 * (values - 1) > others ? small + CLZ_SPARSE : CLZ_THIN;
+        const bool varied = values > 5 && 2 * (values - 1) > others && long_key < 32;
+        return varied ? small + CLZ_SPARSE : CLZ_THIN;
     }
     /* Half this many values, all equally common, would give the same squares. */
     const uint32_t halves = 2 * CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES / clz_max(squares, 1);

@@ -35,7 +35,10 @@ struct clz_taste {
      * that the walk settles on.
      */
     uint32_t first_literal, first_match;
-    /* At most. In doubles, two short matches may beat a literal and a long one. */
+    /*
+     * At most. In doubles, two short matches may beat a literal and a long one. A level that is
+     * lazy at every length finds enough long ones to overrule a 0.
+     */
     uint32_t lazy_length;
     /* A shorter match gets no deep steps. In padded tables those are mostly blanks. */
     uint32_t deep_length;
@@ -85,7 +88,8 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
     taste.patience += (int)level->patience;
     taste.favour = clz_min(taste.favour, level->favour);
     taste.toll = level->judges ? 0 : taste.toll;
-    taste.lazy_length = clz_min(taste.lazy_length, level->lazy_length);
+    const bool overruled = !taste.lazy_length && level->lazy_length == CLZ_MAX_MATCH;
+    taste.lazy_length = overruled ? CLZ_MAX_MATCH : clz_min(taste.lazy_length, level->lazy_length);
     taste.deep_steps = level->deep_steps * (level->passes ? 1 : taste.deep_steps);
     return taste;
 }

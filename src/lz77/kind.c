@@ -30,8 +30,9 @@ struct clz_character clz_choose_kind(struct clz_input input)
         for (uint32_t echo = 0; echo < CLZ_ECHOES; echo++)
             count[CLZ_ECHO + echo] += clz_echoes(input.data, input.length, offset, echo);
     }
-    return (struct clz_character){clz_kind(counts, input.history + input.length),
-                                  clz_long_key(crowding)};
+    const uint32_t long_key = clz_long_key(crowding);
+    return (struct clz_character){clz_kind(counts, input.history + input.length, long_key),
+                                  long_key};
 }
 
 void clz_choose_chains(struct clz_lz77 *engine)

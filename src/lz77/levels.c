@@ -70,10 +70,10 @@
     [(size) + CLZ_RECURRING]     = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   5,   6,   6))}},  \
     [(size) + CLZ_SHORTS]        = {{3, 5},  {f(at( 2,  2,  2,  2)), f(at(  4,   5,   6,   6))}},  \
     [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
-    [(size) + CLZ_LONGS]         = {{3, 8},  {f(at(16, 16, 16,  8)), f(at(  8,  12,  20,  12))}},  \
+    [(size) + CLZ_LONGS]         = {{3, 8},  {f(at(16, 32, 32,  8)), f(at(  8,  12,  20,  12))}},  \
     [(size) + CLZ_WORDS]         = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at(  6,   6,  10,   6))}},  \
     [(size) + CLZ_DOUBLES]       = {{3, 6},  {f(at( 1,  2,  5,  2)), f(at(  4,   6,  10,   6))}},  \
-    [(size) + CLZ_RECORDS]       = {{5, 12}, {f(at( 4,  4,  6,  6)), f(at(  4,   5,   8,   6))}}
+    [(size) + CLZ_RECORDS]       = {{5, 10}, {f(at( 4,  4,  4,  6)), f(at(  4,   5,   6,   6))}}
 #define TWO_KEYS(at)                                                                               \
     3, {TWO(0, SAME, at), TWO(CLZ_SMALL, DOUBLE, at),                                              \
     [CLZ_FEW]                    = {{6, 12}, {at( 2,  3,  3,  3), at(  2,   3,   3,   3)}},        \

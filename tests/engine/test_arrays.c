@@ -245,6 +245,25 @@ static uint64_t around_zero(struct rng *rng, size_t index, uint64_t last)
 }
 
 /* Each width of number has its own best keys, and the counts cost least with no match at all. */
+static void long_series_of_doubles_are_no_exception(void **state)
+{
+    (void)state;
+    enum { COUNT = 56000 };
+    struct rng rng = {23};
+    unsigned misses = 0;
+    double *series = support_alloc(COUNT * sizeof *series);
+    for (size_t i = 0; i < COUNT; i++)
+        series[i] = (double)i * 10;
+    compare_with_zlib("multiples", (const uint8_t *)series, COUNT * sizeof *series, &misses);
+    for (int i = 0, cents = 0; i < COUNT; i++) {
+        cents += noise_within(&rng, 9000);
+        series[i] = cents / 100.0;
+    }
+    compare_with_zlib("balances", (const uint8_t *)series, COUNT * sizeof *series, &misses);
+    free(series);
+    assert_int_equal(misses, 0);
+}
+
 static void numbers_of_every_width_are_no_exception(void **state)
 {
     (void)state;
@@ -295,6 +314,7 @@ int main(void)
         cmocka_unit_test(rounded_floats_are_no_exception),
         cmocka_unit_test(arrays_of_mostly_zeros_are_no_exception),
         cmocka_unit_test(small_integers_are_no_exception),
+        cmocka_unit_test(long_series_of_doubles_are_no_exception),
         cmocka_unit_test(numbers_of_every_width_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cl/chains.h"
 #include "lz77/levels.h"
 #include "opencl/kernels/state.h"
 #include "opencl/program.h"
@@ -95,11 +96,12 @@ static double ms_per_gb(uint64_t ns)
     return 1e3 * (double)ns / BYTES;
 }
 
-/* Traffic is in bytes for each byte of input; it leaves out histories, counts and tokens. */
+/* Traffic is in bytes for each byte of text; it leaves out histories, counts and tokens. */
 static void report(int number, struct clz_batch_times times, double rate)
 {
     const struct clz_level *level = clz_level(number);
-    const double links = sizeof(uint16_t) * level->keys, choice = sizeof(uint32_t);
+    const double links = sizeof(uint16_t) * clz_keys(level->chains[CLZ_TEXT]),
+                 choice = sizeof(uint32_t);
     const double matches = level->passes ? CLZ_KEPT * sizeof(uint32_t) : 0;
     const double walk = 1 + choice, path = 1 + matches + choice;
     printf("%5d %7.1f %7.1f (%4.1f) %7.1f (%4.1f) %7.1f (%4.1f) %8.1f\n", number,
