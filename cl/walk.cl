@@ -74,7 +74,7 @@ static inline void choose(local const struct walk *walk, struct clz_taste taste,
             clz_next_is_better(length[i], price[i], literal[i], length[i + 1], price[i + 1], taste);
         const uint three = literal[i] + literal[i + 1] + literal[i + 2];
         const bool pays = clz_match_pays(length[i], price[i], three, literal[i + 3], taste);
-        match[i] = pays & !yields ? match[i] : 0;
+        match[i] = (pays & !yields) ? match[i] : 0;
     }
 }
 
