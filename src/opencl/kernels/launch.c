@@ -61,7 +61,10 @@ void clz_kernel_options(struct clz_kernel_config config, char *options, size_t s
                    config.local_bytes, match_group(config), config.nvidia, registers);
 }
 
-/* NVIDIA reports 256 items for every kernel, but compiles each to fit the size that it requires. */
+/*
+ * NVIDIA reports 256 items for every kernel. A sized one is compiled to fit its group, and a lean
+ * one fits by its few registers.
+ */
 static bool check_limits(const struct clz_slot *slot, cl_device_id device, enum clz_kernel kernel,
                          struct clz_cl_error *error)
 {
