@@ -41,13 +41,13 @@ CLZ_INLINE uint32_t clz_common_length(bool tuned, const uint8_t *here, const uin
                                       uint32_t limit)
 {
     uint32_t length = clz_glance(tuned, here, there);
-    if (__builtin_expect(length == CLZ_GLANCE, 0)) {
+    if (__builtin_expect(length >= CLZ_GLANCE, 0)) {
         size_t seen = 0; /* not `length`, or each load would wait for the comparison before it */
         do {
             seen += CLZ_GLANCE;
             length = clz_glance(tuned, here + seen, there + seen);
         } while (length == CLZ_GLANCE && seen + CLZ_GLANCE < limit);
-        length += (uint32_t)seen;
+        return clz_min(length + (uint32_t)seen, limit);
     }
     return clz_min(length, limit);
 }

@@ -78,6 +78,10 @@ void clz_choose_chains(struct clz_lz77 *engine);
 /* Fills `prev` up to a longest match past position `end`, going on from the last call. */
 void clz_link(struct clz_lz77 *engine, uint32_t end);
 
+/* Its tuned part, for keys of up to 8 bytes. Returns how many of `count` positions it linked. */
+uint32_t clz_link_rows(const uint8_t *text, uint16_t *head, uint16_t *prev, uint32_t count,
+                       uint32_t key_bytes);
+
 /* Whether the linked tile at `start` is worth searching. */
 bool clz_probe(const struct clz_lz77 *engine, uint32_t start);
 

@@ -40,10 +40,10 @@ CLZ_INLINE void link_group(const uint8_t *restrict text, uint16_t *restrict head
         prev[first + i] = link[i];
 }
 
-CLZ_INLINE void link_positions(const uint8_t *text, uint16_t *head, uint16_t *prev, size_t count,
-                               uint64_t low_factor, uint64_t high_factor, size_t folded_bytes)
+CLZ_INLINE void link_positions(const uint8_t *text, uint16_t *head, uint16_t *prev, size_t first,
+                               size_t count, uint64_t low_factor, uint64_t high_factor,
+                               size_t folded_bytes)
 {
-    size_t first = 0;
     for (; first + GROUP <= count; first += GROUP)
         link_group(text, head, prev, first, GROUP, low_factor, high_factor, folded_bytes);
     for (; first < count; first++)
@@ -66,12 +66,19 @@ static void link_stretch(struct clz_lz77 *engine, uint32_t key, uint32_t count)
 
     const uint64_t low_factor = clz_hash_factor(key_bytes, 0);
     const uint64_t high_factor = clz_hash_factor(key_bytes, 1);
+    uint32_t first = 0;
+#ifdef CLZ_X86
+    if (key_bytes <= 8 && clz_tuned())
+        first = clz_link_rows(engine->text + start, head, prev, whole_keys, key_bytes);
+#endif
     if (key_bytes <= 8)
-        link_positions(engine->text + start, head, prev, whole_keys, low_factor, 0, 0);
+        link_positions(engine->text + start, head, prev, first, whole_keys, low_factor, 0, 0);
     else if (key_bytes <= CLZ_PLAIN_KEY)
-        link_positions(engine->text + start, head, prev, whole_keys, low_factor, high_factor, 0);
+        link_positions(engine->text + start, head, prev, first, whole_keys, low_factor, high_factor,
+                       0);
     else
-        link_positions(engine->text + start, head, prev, whole_keys, low_factor, 0, key_bytes);
+        link_positions(engine->text + start, head, prev, first, whole_keys, low_factor, 0,
+                       key_bytes);
     for (uint32_t i = whole_keys; i < count; i++)
         prev[i] = CLZ_WINDOW;
 }

@@ -30,6 +30,7 @@ struct clz_match {
 struct clz_search {
     const struct clz_lz77 *engine;
     bool tuned;
+    bool inner;     /* the chunk's end is too far away to cut a match short */
     bool two_links; /* there is one key, and its depth is 2 */
     uint32_t keys;
     struct clz_chains chains;
@@ -83,10 +84,9 @@ CLZ_INLINE struct clz_match clz_search_chain(const struct clz_search *search, ui
 {
     const uint8_t *here = clz_text(search->engine) + position;
     const uint16_t *prev = clz_prev(search->engine, key) + position;
-    const size_t reach = clz_min(CLZ_WINDOW, search->history + position + 1);
     struct clz_match found = {0, 0};
-    size_t distance = *prev;
-    for (uint32_t steps = search->chains.depth[key]; distance < reach;) {
+    size_t distance = *prev; /* a position's own chain never leads out of the history */
+    for (uint32_t steps = search->chains.depth[key]; distance < CLZ_WINDOW;) {
         const uint8_t *there = here - distance;
         if (clz_spot_agrees(here, there, best)) {
             const uint32_t length = clz_common_length(search->tuned, here, there, limit);
@@ -113,9 +113,8 @@ CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search
 {
     const uint8_t *here = clz_text(search->engine) + position;
     const uint16_t *prev = clz_prev(search->engine, key) + position;
-    const size_t reach = clz_min(CLZ_WINDOW, search->history + position + 1);
     const size_t near = *prev;
-    if (near >= reach)
+    if (near >= CLZ_WINDOW)
         return (struct clz_match){0, 0};
     size_t far = near + *(prev - near);
     uint32_t length = clz_common_length(search->tuned, here, here - near, limit);
@@ -124,7 +123,7 @@ CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search
     if (length < search->chains.moves_at) {
         best = clz_max(best, length);
         /* A link out of reach gives way to the first, which fails the check or gains nothing. */
-        far -= (far - near) & -(size_t)(far >= reach);
+        far -= (far - near) & -(size_t)(far >= CLZ_WINDOW);
         if (__builtin_expect(!clz_spot_agrees(here, here - far, best), 1))
             return found;
         length = clz_common_length(search->tuned, here, here - far, limit);
@@ -149,7 +148,8 @@ CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search
 CLZ_INLINE struct clz_match clz_longest_match(const struct clz_search *search, uint32_t position,
                                               uint32_t shortest)
 {
-    uint32_t limit = clz_min(CLZ_MAX_MATCH, search->length - position);
+    uint32_t limit =
+        search->inner ? CLZ_MAX_MATCH : clz_min(CLZ_MAX_MATCH, search->length - position);
     uint32_t enough = clz_min(search->nice_length, limit);
 #pragma GCC unroll 4
     for (uint32_t key = search->keys; key-- > 0;) {

@@ -4,6 +4,7 @@ lib_sources += files(
   'kind.c',
   'levels.c',
   'link.c',
+  'link_tuned.c',
   'lz77.c',
   'match.c',
   'path.c',

@@ -210,17 +210,22 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, bool tuned, struct w
         .length = engine->length,
         .history = engine->history,
     };
-    if (tuned && engine->keys == 1 && search.chains.depth[0] == 2) {
+    if (!tuned || end + CLZ_MAX_MATCH > engine->length) {
+        walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
+        return;
+    }
+    search.inner = true;
+    if (engine->keys == 1 && search.chains.depth[0] == 2) {
         search.keys = 1;
         search.two_links = true;
         if (walk->taste.lazy_length > search.chains.key_bytes[0]) /* or no match is short enough */
             walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
         else
             walk_piece(&search, FROM_SEARCH, 0, walk, end);
-    } else if (tuned && engine->keys == 1) {
+    } else if (engine->keys == 1) {
         search.keys = 1;
         walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
-    } else if (tuned && engine->keys == 2) {
+    } else if (engine->keys == 2) {
         search.keys = 2;
         walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
     } else {
