@@ -55,6 +55,13 @@ static inline uint join_words(uint low, uint high, uint at)
 /* Four bytes from any byte offset of an array of words, in any address space. */
 #define LOAD32(words, at) join_words((words)[(at) / 4], (words)[(at) / 4 + 1], at)
 
+/* The whole group calls this. Looking a length's symbol up is cheaper than working it out. */
+static inline void tabulate_length_symbols(local ushort *table, uint longest, uint items)
+{
+    for (uint length = CLZ_MIN_MATCH + get_local_id(0); length <= longest; length += items)
+        table[length] = clz_length_symbol(min(length, (uint)CLZ_MAX_MATCH));
+}
+
 /* The whole group calls this. */
 static inline void copy_words(global void *restrict to, global const void *restrict from,
                               uint words)

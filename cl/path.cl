@@ -49,8 +49,7 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
 #pragma unroll 5
     for (uint i = id; i < own_pieces * CLZ_SYMBOLS; i += CLZ_PATH_GROUP)
         piece_prices[i / CLZ_SYMBOLS * PRICE_STRIDE + i % CLZ_SYMBOLS] = prices[i];
-    for (uint length = CLZ_MIN_MATCH + id; length <= LONGEST_LOOKED_UP; length += CLZ_PATH_GROUP)
-        length_symbol[length] = clz_length_symbol(min(length, (uint)CLZ_MAX_MATCH));
+    tabulate_length_symbols(length_symbol, LONGEST_LOOKED_UP, CLZ_PATH_GROUP);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const uint start = get_global_id(0) * CLZ_SEGMENT;

@@ -3,7 +3,7 @@
 #define RING 256       /* costs kept for matches longer than TRIED */
 #define TURN MATCH_RUN /* positions whose loads are made together */
 
-/* An item's prices. Looking a length's symbol up is cheaper than working it out. */
+/* An item's prices. */
 struct tariff {
     local const ushort *price;
     local const ushort *length_symbol;

@@ -275,7 +275,7 @@ CLZ_RULE uint32_t clz_grain(uint32_t whole_grain, uint32_t pieces)
 
 CLZ_RULE uint64_t clz_n_log_n(uint32_t n)
 {
-    return n ? (uint64_t)n * clz_log2(n) : 0;
+    return (uint64_t)n * clz_log2(clz_max(n, 1));
 }
 
 /* What a block's size is estimated from. It starts as all zeros. */

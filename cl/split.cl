@@ -30,7 +30,7 @@ static inline uint estimate_bits(local const struct split *split, global const u
         for (uint i = 0; i < split->used_count[alphabet]; i++) {
             const uint row = split->used[alphabet * CLZ_FIRST_DISTANCE + i];
             const uint n = sums[row + end] - sums[row + start];
-            estimate = clz_with_symbol(estimate, alphabet, n, (ulong)n * clz_log2(max(n, 1U)));
+            estimate = clz_with_symbol(estimate, alphabet, n, clz_n_log_n(n));
         }
     }
     return clz_estimated_bits(estimate);

@@ -25,7 +25,7 @@ struct walk {
     uchar row_tokens[CLZ_GROUP];
     ushort band_tokens[CLZ_GROUP / 16];
     ushort price[CLZ_SYMBOLS];
-    ushort length_symbol[CLZ_MAX_MATCH + 1]; /* looking it up is cheaper than working it out */
+    ushort length_symbol[CLZ_MAX_MATCH + 1];
     uint count[TILE_PIECES][CLZ_SYMBOLS];
     uint total[2];
     uint trial_price;
@@ -275,9 +275,7 @@ static inline void walk_chunk(local struct walk *walk, global const uint *in,
                               global const uint *choices, global uint *tokens,
                               global struct clz_piece *pieces)
 {
-    const uint length = CLZ_MIN_MATCH + get_local_id(0);
-    walk->length_symbol[length] = clz_length_symbol(length);
-
+    tabulate_length_symbols(walk->length_symbol, CLZ_MAX_MATCH, CLZ_GROUP);
     struct clz_audition due = clz_first_walk(lazily ? taste.moods : 0, chunk.length);
     do {
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
