@@ -45,16 +45,16 @@
 #define CLZ_SHORT_PLAN 7 /* the passes of CLZ_BINARY */
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
-    [CLZ_BINARY]                   = "VhFhCpz",
-    [CLZ_TEXT]                     = "ChFhHpz",
+    [CLZ_BINARY]                   = "VhIhCpz",
+    [CLZ_TEXT]                     = "ChLkAhz",
     [CLZ_NARROW]                   = "ChFhOhAkR",
-    [CLZ_ROUND]                    = "ChFhIrDhThAhk",
-    [CLZ_EVEN]                     = "VhHpz",
+    [CLZ_ROUND]                    = "ChFhIrDhUkAhk",
+    [CLZ_EVEN]                     = "VhFhHpz",
     [CLZ_SPARSE]                   = "VhFrLhOhUhAhk",
     [CLZ_RECURRING]                = "ChFhIhR",
     [CLZ_SHORTS]                   = "FhIhHpz",
     [CLZ_NARROW_SHORTS]            = "VhFhIhOhTkAk",
-    [CLZ_LONGS]                    = "VhFhIhHpk",
+    [CLZ_LONGS]                    = "VhFhIhNkHpk",
     [CLZ_WORDS]                    = "VhFhIhDhVhNhR",
     [CLZ_DOUBLES]                  = "VhFhIhOhR",
     [CLZ_RECORDS]                  = "ChFhVhRTpk",

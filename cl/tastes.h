@@ -35,9 +35,7 @@ struct clz_taste {
      * that the walk settles on.
      */
     uint32_t first_literal, first_match;
-    /*
-     * At most. In doubles, two short matches may beat a literal and a long one. A level that is
-     * lazy at every length finds enough long ones to overrule a 0.
+    /* Within the level's bounds. In numbers, two short matches may beat a literal and a long one.
      */
     uint32_t lazy_length;
     /* A shorter match gets no deep steps. In padded tables those are mostly blanks. */
@@ -59,7 +57,7 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_EVEN]                     = { 24, 24,  0,  0, 32, 258,  0, 1, 0},
     [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, CLZ_THRIFTY},
     [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0},
-    [CLZ_SHORTS]                   = {-24, 24,  6, 48, 32, 258,  0, 1, 0},
+    [CLZ_SHORTS]                   = {-24, 24,  6, 48, 32,   0,  0, 1, 0},
     [CLZ_NARROW_SHORTS]            = {-64, 48,  0, 48, 32, 258,  0, 1, 0},
     [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  0, 4, CLZ_THRIFTY},
     [CLZ_WORDS]                    = {  0, 48,  6, 48, 96, 258,  0, 4, CLZ_GREEDY | CLZ_THRIFTY},
@@ -88,8 +86,7 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
     taste.patience += (int)level->patience;
     taste.favour = clz_min(taste.favour, level->favour);
     taste.toll = level->judges ? 0 : taste.toll;
-    const bool overruled = !taste.lazy_length && level->lazy_length == CLZ_MAX_MATCH;
-    taste.lazy_length = overruled ? CLZ_MAX_MATCH : clz_min(taste.lazy_length, level->lazy_length);
+    taste.lazy_length = clz_max(clz_min(taste.lazy_length, level->lazy_length), level->least_lazy);
     taste.deep_steps = level->deep_steps * (level->passes ? 1 : taste.deep_steps);
     return taste;
 }

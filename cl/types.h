@@ -138,12 +138,14 @@ struct clz_level {
     uint32_t long_depth;  /* in the key that very repetitive chunks add, or 0 if they do not */
     uint32_t deep_steps;  /* more links for a long match that starts at a surprise */
     uint32_t nice_length; /* a match this long ends the search */
-    uint32_t lazy_length; /* a shorter match may yield to one that starts later */
-    uint32_t patience;    /* a price off that one */
+    uint32_t least_lazy;  /* a shorter match may yield to one that starts later, in any kind */
+    uint32_t lazy_length; /* and up to this length, if that is to the kind's taste */
+    uint32_t patience;    /* a price off the later match */
     uint32_t favour;      /* see struct clz_taste */
     uint32_t passes;      /* rounds of cheapest path after the lazy parse, that every kind makes */
     uint32_t judges;      /* 1: each kind has a plan of trials, and the best one is kept */
     uint32_t recuts;      /* 1: the host moves the ends of blocks to the best token */
+    uint32_t refits;      /* tries at a code that suits its header too */
     uint32_t grain;       /* in a whole chunk, blocks start at multiples of this many pieces */
 };
 

@@ -2,11 +2,10 @@
 
 #include "cl/rules.h"
 #include "deflate/huffman.h"
+#include "deflate/refit.h"
 
-static const uint8_t precode_order[CLZ_PRECODE_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
-                                                           11, 4,  12, 3, 13, 2, 14, 1, 15};
-static const uint8_t repeat_bits[CLZ_PRECODE_SYMBOLS] = {
-    [CLZ_REPEAT_LAST] = 2, [CLZ_FEW_ZEROS] = 3, [CLZ_MANY_ZEROS] = 7};
+/* A refit saves about 35 bits and seldom twice that, which a larger block would not notice. */
+enum { REFITTED_BITS = 1 << 17, REFIT_GAIN_BITS = 80 };
 
 static uint32_t body_bits(const uint32_t *count, const uint8_t *length)
 {
@@ -26,76 +25,11 @@ static void make_fixed(const uint32_t *count, struct clz_code *code)
     code->bits = 3 + body_bits(count, code->length);
 }
 
-static void add_item(struct clz_code *code, uint32_t symbol, uint32_t repeat)
+static void make_dynamic(const uint32_t *count, const uint32_t *weight, struct clz_code *code)
 {
-    code->item[code->items++] = (uint16_t)(symbol | repeat << 8);
-}
-
-/* Describes a run of one length, with repeat codes wherever they fit. */
-static void add_run(struct clz_code *code, uint32_t length, uint32_t run)
-{
-    if (length) {
-        add_item(code, length, 0);
-        run--;
-    }
-    while (run >= 3) {
-        uint32_t taken = clz_min(run, length ? 6 : 138);
-        if (run > taken && run - taken < 3)
-            taken = run - 3;
-        if (length)
-            add_item(code, CLZ_REPEAT_LAST, taken - 3);
-        else
-            add_item(code, taken < 11 ? CLZ_FEW_ZEROS : CLZ_MANY_ZEROS,
-                     taken - (taken < 11 ? 3 : 11));
-        run -= taken;
-    }
-    while (run--)
-        add_item(code, length, 0);
-}
-
-/* Works out the header that describes code->length, and returns its size in bits. */
-static uint32_t describe(struct clz_code *code)
-{
-    code->litlens = CLZ_LITLEN_SYMBOLS;
-    while (!code->length[code->litlens - 1])
-        code->litlens--;
-    code->distances = CLZ_DISTANCE_SYMBOLS;
-    while (!code->length[CLZ_FIRST_DISTANCE + code->distances - 1])
-        code->distances--;
-
-    uint8_t lengths[CLZ_SYMBOLS];
-    const uint32_t size = code->litlens + code->distances;
-    memcpy(lengths, code->length, code->litlens);
-    memcpy(lengths + code->litlens, code->length + CLZ_FIRST_DISTANCE, code->distances);
-    code->items = 0;
-    for (uint32_t start = 0, end = 0; start < size; start = end) {
-        while (end < size && lengths[end] == lengths[start])
-            end++;
-        add_run(code, lengths[start], end - start);
-    }
-
-    uint32_t count[CLZ_PRECODE_SYMBOLS] = {0};
-    for (uint32_t i = 0; i < code->items; i++)
-        count[code->item[i] & 255]++;
-    clz_huffman_lengths(count, CLZ_PRECODE_SYMBOLS, 7, code->precode_length);
-    code->precodes = CLZ_PRECODE_SYMBOLS;
-    while (code->precodes > 4 && !code->precode_length[precode_order[code->precodes - 1]])
-        code->precodes--;
-
-    uint32_t bits = 3 + 5 + 5 + 4 + 3 * code->precodes;
-    for (uint32_t symbol = 0; symbol < CLZ_PRECODE_SYMBOLS; symbol++)
-        bits += count[symbol] * (code->precode_length[symbol] + repeat_bits[symbol]);
-    return bits;
-}
-
-/* Builds a dynamic code from `weight`, and keeps it if it does better on `count`. */
-static void try_dynamic(const uint32_t *count, const uint32_t *weight, struct clz_code *best)
-{
-    struct clz_code code = {.fixed = false};
-    clz_huffman_block_lengths(weight, code.length);
-    code.bits = describe(&code) + body_bits(count, code.length);
-    if (code.bits < best->bits)
-        *best = code;
+    *code = (struct clz_code){.fixed = false};
+    clz_huffman_block_lengths(weight, code->length);
+    code->bits = clz_describe(code->length, &code->header) + body_bits(count, code->length);
 }
 
 /*
@@ -133,40 +67,76 @@ static void lift(const uint32_t *weight, uint32_t by, uint32_t *lifted)
         lifted[symbol] = weight[symbol] ? weight[symbol] + by : 0;
 }
 
-void clz_choose_code(const uint32_t *count, uint32_t smoothings, struct clz_code *code)
+/* Prices of items, from a header so far. Each way is drawn to another sort of header. */
+static void price_items(const struct clz_header *header, uint32_t way, uint32_t *price)
+{
+    uint32_t count[CLZ_PRECODE_SYMBOLS];
+    clz_count_items(header, count);
+    for (uint32_t item = 0; item < CLZ_PRECODE_SYMBOLS; item++) {
+        const uint32_t by_code = CLZ_BIT * (count[item] ? header->precode_length[item] : 8);
+        const uint32_t by_entropy = clz_price(0, count[item], header->items, 8 * CLZ_BIT);
+        const uint32_t in_precode = 3 * CLZ_BIT / clz_max(count[item], 1);
+        const uint32_t repeating =
+            item == CLZ_REPEAT_LAST ? 2 * CLZ_BIT : by_entropy * 5 / 4 + in_precode;
+        const uint32_t ways[CLZ_MOST_REFITS] = {by_code + in_precode, repeating, by_code,
+                                                by_entropy + in_precode};
+        price[item] = (ways[way] + CLZ_BIT * clz_repeat_bits(item)) * CLZ_REFIT_BIT / CLZ_BIT;
+    }
+}
+
+static void try_refit(const uint32_t *count, const uint32_t *weight, const struct clz_code *huffman,
+                      uint32_t way, struct clz_code *best)
+{
+    uint32_t price[CLZ_PRECODE_SYMBOLS];
+    price_items(&best->header, way, price);
+    struct clz_code code = *huffman;
+    code.header.items = 0;
+    clz_refit(weight, code.header.litlens, price, code.length, &code.header);
+    clz_refit(weight + CLZ_FIRST_DISTANCE, code.header.distances, price,
+              code.length + CLZ_FIRST_DISTANCE, &code.header);
+    code.bits = clz_finish_header(&code.header) + body_bits(count, code.length);
+    if (code.bits < best->bits)
+        *best = code;
+}
+
+static void try_smoothed(const uint32_t *count, const uint32_t *weight, uint32_t way,
+                         struct clz_code *best)
 {
     static const struct {
         uint8_t slack, lift;
-    } ways[] = {{8, 0}, {0, 1}, {6, 0}, {10, 0}, {0, 2}, {4, 0}, {12, 0}, {0, 3}, {8, 1}};
+    } ways[CLZ_MOST_SMOOTHINGS] = {{8, 0}, {0, 1}, {6, 0}, {10, 0}, {0, 2}};
+    uint32_t lifted[CLZ_SYMBOLS], smoothed[CLZ_SYMBOLS];
+    lift(weight, ways[way].lift, lifted);
+    smooth(lifted, CLZ_LITLEN_SYMBOLS, ways[way].slack, smoothed);
+    smooth(lifted + CLZ_FIRST_DISTANCE, CLZ_DISTANCE_SYMBOLS, ways[way].slack,
+           smoothed + CLZ_FIRST_DISTANCE);
+    struct clz_code code;
+    make_dynamic(count, smoothed, &code);
+    if (code.bits < best->bits)
+        *best = code;
+}
+
+void clz_choose_code(const uint32_t *count, struct clz_effort effort, struct clz_code *code)
+{
     uint32_t weight[CLZ_SYMBOLS];
     memcpy(weight, count, sizeof weight);
     weight[CLZ_END_OF_BLOCK] = 1;
-    make_fixed(count, code);
-    try_dynamic(count, weight, code);
-    for (uint32_t i = 0; i < smoothings && i < sizeof ways / sizeof *ways; i++) {
-        uint32_t lifted[CLZ_SYMBOLS], smoothed[CLZ_SYMBOLS];
-        lift(weight, ways[i].lift, lifted);
-        smooth(lifted, CLZ_LITLEN_SYMBOLS, ways[i].slack, smoothed);
-        smooth(lifted + CLZ_FIRST_DISTANCE, CLZ_DISTANCE_SYMBOLS, ways[i].slack,
-               smoothed + CLZ_FIRST_DISTANCE);
-        try_dynamic(count, smoothed, code);
-    }
+    struct clz_code huffman, fixed;
+    make_dynamic(count, weight, &huffman);
+    make_fixed(count, &fixed);
+    *code = huffman;
+    for (uint32_t way = 0; way < clz_min(effort.smoothings, CLZ_MOST_SMOOTHINGS); way++)
+        try_smoothed(count, weight, way, code);
+    for (uint32_t way = 0; way < clz_min(effort.refits, CLZ_MOST_REFITS); way++)
+        if (code->bits < REFITTED_BITS && code->bits < fixed.bits + REFIT_GAIN_BITS)
+            try_refit(count, weight, &huffman, way, code);
+    if (fixed.bits <= code->bits)
+        *code = fixed;
 }
 
 void clz_put_header(struct clz_bits *bits, const struct clz_code *code, bool final)
 {
     clz_put_bits(bits, (code->fixed ? 2U : 4U) | final, 3);
-    if (code->fixed)
-        return;
-    clz_put_bits(bits, (code->litlens - 257) | (code->distances - 1) << 5, 10);
-    clz_put_bits(bits, code->precodes - 4, 4);
-    for (uint32_t i = 0; i < code->precodes; i++)
-        clz_put_bits(bits, code->precode_length[precode_order[i]], 3);
-    uint16_t precode[CLZ_PRECODE_SYMBOLS];
-    clz_huffman_codes(code->precode_length, CLZ_PRECODE_SYMBOLS, precode);
-    for (uint32_t i = 0; i < code->items; i++) {
-        const uint32_t symbol = code->item[i] & 255, length = code->precode_length[symbol];
-        clz_put_bits(bits, precode[symbol] | (uint32_t)(code->item[i] >> 8) << length,
-                     length + repeat_bits[symbol]);
-    }
+    if (!code->fixed)
+        clz_put_lengths(bits, &code->header);
 }

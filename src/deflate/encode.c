@@ -15,15 +15,16 @@
 enum { MOST_STORED = 65535 };
 
 /* A header is a large part of a tiny chunk: these save 0.5% on files of 1 to 32 KiB. */
-enum { TINY_SMOOTHINGS = 2, JUDGED_SMOOTHINGS = 2 };
+enum { TINY_SMOOTHINGS = 2 };
 
-/* One for each pass and more for trials, but a chunk of many blocks must not hold the device up. */
-static uint32_t count_smoothings(const struct clz_level *level, struct clz_input input,
-                                 const struct clz_parse *parse)
+/* A smoothing for each pass, but a chunk of many blocks must not hold the device up. */
+static struct clz_effort choose_effort(const struct clz_level *level, struct clz_input input,
+                                       const struct clz_parse *parse)
 {
     const uint32_t tiny = input.history + input.length < CLZ_WINDOW ? TINY_SMOOTHINGS : 0;
-    return clz_min(level->passes + JUDGED_SMOOTHINGS * level->judges + tiny,
-                   CLZ_MAX_PIECES / clz_max(parse->block_count, 1));
+    const uint32_t blocks = clz_max(parse->block_count, 1);
+    return (struct clz_effort){clz_min(level->passes + tiny, CLZ_MAX_PIECES / blocks),
+                               clz_min(level->refits, 3 * level->refits / blocks)};
 }
 
 /* What follows the first byte of a stored block. Returns its end, and writes nothing past that. */
@@ -71,7 +72,8 @@ static void put_ending(struct clz_bits *bits, enum clz_ending ending)
 struct writer {
     struct clz_bits bits;
     const uint8_t *limit;
-    uint32_t length, smoothings;
+    uint32_t length;
+    struct clz_effort effort;
     bool tries_plain;       /* only if the tokens have been checked, as this may drop them */
     const uint8_t *data;    /* the next block's */
     const uint32_t *tokens; /* likewise */
@@ -85,9 +87,9 @@ static enum clz_outcome put_block(struct writer *writer, const struct clz_block 
     const bool final = writer->data + block->bytes == writer->final;
     struct clz_code code, plain_code;
     struct clz_block plain;
-    clz_choose_code(block->count, writer->smoothings, &code);
+    clz_choose_code(block->count, writer->effort, &code);
     if (writer->tries_plain && clz_make_plain(block, writer->data, code.bits, &plain)) {
-        clz_choose_code(plain.count, writer->smoothings, &plain_code);
+        clz_choose_code(plain.count, writer->effort, &plain_code);
         if (plain_code.bits < code.bits) {
             block = &plain;
             code = plain_code;
@@ -127,7 +129,7 @@ static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
         .bits = *bits,
         .limit = limit,
         .length = input.length,
-        .smoothings = count_smoothings(level, input, parse),
+        .effort = choose_effort(level, input, parse),
         .tries_plain = level->recuts,
         .data = input.data,
         .tokens = parse->tokens,

@@ -91,7 +91,7 @@ static uint32_t estimated_bits(const struct clz_block *block)
 static uint32_t real_bits(const struct clz_block *block)
 {
     struct clz_code code;
-    clz_choose_code(block->count, 1, &code);
+    clz_choose_code(block->count, (struct clz_effort){.smoothings = 1}, &code);
     return clz_min(code.bits, 8 * (block->bytes + 5));
 }
 

@@ -30,12 +30,13 @@ emulated_lib = static_library(
 )
 other_builds = {
   'encode': {'emulated': emulated_lib},
+  'refit': {'portable': portable_lib},
   'refusal': {'emulated': emulated_lib, 'portable': portable_lib},
   'sizes': {'portable': portable_lib},
 }
 
 size_table = files('../../corpus/sizes.txt')
-foreach name : ['arrays', 'encode', 'huffman', 'lz77', 'ratios', 'refusal', 'rules', 'sizes']
+foreach name : ['arrays', 'encode', 'huffman', 'lz77', 'ratios', 'refit', 'refusal', 'rules', 'sizes']
   source = 'test_@0@.c'.format(name)
   args = name == 'sizes' ? size_table : []
   suites = ['engine', 'sequential'] + (name in ['arrays', 'ratios', 'sizes'] ? ['slow'] : [])

@@ -100,7 +100,7 @@ static void levels_are_ones_that_the_engines_can_run(void **state)
                 assert_chains_can_run(clz_chains(level, kind, clz_long_key(crowding)), level->keys);
         }
         assert_in_range(level->nice_length, CLZ_MIN_MATCH, CLZ_MAX_MATCH);
-        assert_true(level->lazy_length <= level->nice_length);
+        assert_in_range(level->lazy_length, level->least_lazy, level->nice_length);
         assert_true(level->passes || !level->judges);
         assert_in_range(level->grain, 1, CLZ_MAX_PIECES);
     }
@@ -169,7 +169,7 @@ static void the_judge_weighs_a_block_as_the_encoder_does(void **state)
         for (uint32_t literal = 1; literal < 256; literal += 1 + literal * 7 % stride)
             block.count[literal] = 1 + literal % 3;
         struct clz_code code;
-        clz_choose_code(block.count, 0, &code);
+        clz_choose_code(block.count, (struct clz_effort){0}, &code);
         assert_in_range(clz_weigh_block(&block), code.bits * 96 / 100, code.bits * 104 / 100);
     }
 }
