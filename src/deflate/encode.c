@@ -17,14 +17,19 @@ enum { MOST_STORED = 65535 };
 /* A header is a large part of a tiny chunk: these save 0.5% on files of 1 to 32 KiB. */
 enum { TINY_SMOOTHINGS = 2 };
 
+/* Refits in chunks of more tokens would gain 0.01%, and cost level 11 4% of its speed on an H200.
+ */
+enum { REFITTED_TOKENS = 8192 };
+
 /* A smoothing for each pass, but a chunk of many blocks must not hold the device up. */
 static struct clz_effort choose_effort(const struct clz_level *level, struct clz_input input,
                                        const struct clz_parse *parse)
 {
     const uint32_t tiny = input.history + input.length < CLZ_WINDOW ? TINY_SMOOTHINGS : 0;
     const uint32_t blocks = clz_max(parse->block_count, 1);
+    const uint32_t refits = parse->token_count <= REFITTED_TOKENS ? level->refits : 0;
     return (struct clz_effort){clz_min(level->passes + tiny, CLZ_MAX_PIECES / blocks),
-                               clz_min(level->refits, 3 * level->refits / blocks)};
+                               clz_min(refits, 3 * refits / blocks)};
 }
 
 /* What follows the first byte of a stored block. Returns its end, and writes nothing past that. */
