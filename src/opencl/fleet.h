@@ -148,6 +148,7 @@ struct clz_voyage {
     struct clz_berth *berth;
     const struct clz_span *chunks;
     size_t count;
+    const struct clz_slot *leader; /* for clz_slot_submit */
     uint64_t start_ns;
     struct clz_batch_times times; /* once it is done */
 };

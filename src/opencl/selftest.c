@@ -44,7 +44,7 @@ static bool run_batch(struct clz_slot *slot, int level, const uint8_t *sample, u
     uint8_t *input = clz_slot_reserve(slot, level, weight, &error);
     if (input)
         memcpy(input, sample, SAMPLE_BYTES);
-    if (!input || !clz_slot_submit(slot, chunks, CHUNK_COUNT, &error))
+    if (!input || !clz_slot_submit(slot, chunks, CHUNK_COUNT, NULL, &error))
         return clz_fault_from_call(fault, error.call, error.code);
 
     const uint64_t start_ns = clz_now_ns();

@@ -66,9 +66,12 @@ size_t clz_slot_device_bytes(const struct clz_slot *slot);
 uint8_t *clz_slot_reserve(struct clz_slot *slot, int level, size_t capacity,
                           struct clz_cl_error *error);
 
-/* Starts a batch, of one chunk or more in buffer order, that fits what was last reserved. */
+/*
+ * Starts a batch, of one chunk or more in buffer order, that fits what was last reserved. Its
+ * search waits for that of `leader`, if given: a running slot of the same device and thread.
+ */
 bool clz_slot_submit(struct clz_slot *slot, const struct clz_span *chunks, size_t count,
-                     struct clz_cl_error *error);
+                     const struct clz_slot *leader, struct clz_cl_error *error);
 
 /* Moves the batch on; call it until it is no longer running. Sets `times` when it is done. */
 enum clz_batch_state clz_slot_poll(struct clz_slot *slot, struct clz_batch_times *times,

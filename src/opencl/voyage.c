@@ -80,7 +80,8 @@ enum clz_batch_state clz_voyage_start(struct clz_voyage *voyage)
         return CLZ_BATCH_FAILED;
 
     struct clz_cl_error error;
-    if (!clz_slot_submit(voyage->berth->slot, voyage->chunks, voyage->count, &error))
+    if (!clz_slot_submit(voyage->berth->slot, voyage->chunks, voyage->count, voyage->leader,
+                         &error))
         return fail_in_call(voyage, error);
     return CLZ_BATCH_RUNNING;
 }

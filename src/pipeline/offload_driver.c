@@ -35,12 +35,19 @@ static void advance(struct clz_ticket **list, enum clz_batch_state (*step)(struc
     }
 }
 
-static unsigned count_on(const struct clz_ticket *list, unsigned device)
+/* The batches that run on a device, and the slot of the one that started last. */
+struct traffic {
+    unsigned count;
+    const struct clz_slot *last;
+};
+
+static struct traffic traffic_on(const struct clz_ticket *list, unsigned device)
 {
-    unsigned count = 0;
+    struct traffic traffic = {0, NULL};
     for (; list; list = list->next)
-        count += list->voyage.berth->device == device;
-    return count;
+        if (list->voyage.berth->device == device)
+            traffic = (struct traffic){traffic.count + 1, list->voyage.berth->slot};
+    return traffic;
 }
 
 /* Starts the waiting batches that their devices have room for, oldest first. */
@@ -48,13 +55,15 @@ static void admit(struct clz_ticket **waiting, struct clz_ticket **running)
 {
     while (*waiting) {
         struct clz_ticket *ticket = *waiting;
-        if (count_on(*running, ticket->voyage.berth->device) >=
-            clz_policy_most_running(ticket->offload->call.level)) {
+        const int level = ticket->offload->call.level;
+        const struct traffic traffic = traffic_on(*running, ticket->voyage.berth->device);
+        if (traffic.count >= clz_policy_most_running(level)) {
             waiting = &ticket->next;
             continue;
         }
         *waiting = ticket->next;
         ticket->next = NULL;
+        ticket->voyage.leader = clz_policy_takes_turns(level) ? traffic.last : NULL;
         advance(&ticket, clz_voyage_start);
         append(running, ticket);
     }

@@ -93,6 +93,9 @@ bool clz_policy_takes_over(unsigned slots, bool growing);
 /* How many of a call's batches run on one device at a time. The others wait, loaded. */
 unsigned clz_policy_most_running(int level);
 
+/* Whether a batch's search waits for that of the batch before it. */
+bool clz_policy_takes_turns(int level);
+
 /* ---- What batches teach ---- */
 
 /* What is known of one device at one level. */

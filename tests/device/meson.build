@@ -20,7 +20,7 @@ endforeach
 
 wrapped = '''
   access aligned_alloc calloc clBuildProgram clCreateBuffer clCreateCommandQueue clCreateContext
-  clCreateKernel clCreateProgramWithBinary clCreateProgramWithSource
+  clCreateKernel clCreateProgramWithBinary clCreateProgramWithSource clEnqueueBarrierWithWaitList
   clEnqueueMapBuffer clEnqueueNDRangeKernel clEnqueueReadBuffer clEnqueueWriteBuffer clFlush
   clGetDeviceIDs clGetDeviceInfo clGetEventInfo clGetEventProfilingInfo clGetKernelWorkGroupInfo
   clGetPlatformIDs clGetPlatformInfo clGetProgramInfo clReleaseMemObject clSetKernelArg

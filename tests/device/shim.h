@@ -32,6 +32,7 @@ struct shim_opencl {
     atomic_long polls;             /* of a batch */
     atomic_long compiles;          /* programs made from source */
     atomic_long batches;           /* submitted, self-tests included */
+    atomic_long waits;             /* of a batch for the search of another */
     atomic_long most_bytes;        /* the most that buffers on the device have come to */
     atomic_long most_pinned_bytes; /* the same for pinned buffers on the host */
     atomic_bool building;

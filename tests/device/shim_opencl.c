@@ -293,6 +293,7 @@ cl_int __wrap_clReleaseMemObject(cl_mem buffer)
 
 /* ---- Batches ---- */
 
+WRAP(clEnqueueBarrierWithWaitList);
 WRAP(clGetEventInfo);
 WRAP(clz_slot_submit);
 WRAP(clz_slot_poll);
@@ -313,6 +314,14 @@ cl_int __wrap_clGetEventInfo(cl_event event, cl_event_info what, ANSWER)
     return fails("clGetEventInfo") ? CL_OUT_OF_RESOURCES : code;
 }
 
+cl_int __wrap_clEnqueueBarrierWithWaitList(cl_command_queue queue, EVENTS)
+{
+    if (fails("clEnqueueBarrierWithWaitList"))
+        return CL_OUT_OF_RESOURCES;
+    shim.waits += waits;
+    return __real_clEnqueueBarrierWithWaitList(queue, waits, wait_list, event);
+}
+
 /* When each delayed batch is due. For one driver thread. */
 static struct {
     const struct clz_slot *slot;
@@ -330,7 +339,7 @@ static uint64_t *due_ns(const struct clz_slot *slot)
 }
 
 bool __wrap_clz_slot_submit(struct clz_slot *slot, const struct clz_span *chunks, size_t count,
-                            struct clz_cl_error *error)
+                            const struct clz_slot *leader, struct clz_cl_error *error)
 {
     shim.batches++;
     if (shim.delay_ms) {
@@ -338,7 +347,7 @@ bool __wrap_clz_slot_submit(struct clz_slot *slot, const struct clz_span *chunks
         last_due_ns = (last_due_ns > now_ns ? last_due_ns : now_ns) + shim.delay_ms * 1000000;
         *due_ns(slot) = last_due_ns;
     }
-    return __real_clz_slot_submit(slot, chunks, count, error);
+    return __real_clz_slot_submit(slot, chunks, count, leader, error);
 }
 
 enum clz_batch_state __wrap_clz_slot_poll(struct clz_slot *slot, struct clz_batch_times *times,

@@ -148,11 +148,13 @@ static void batches_wait_their_turn_and_are_not_lost(void)
     }
 
     const long earlier = shim.batches;
+    shim.waits = 0;
     clz_fleet.stations[0].pace[1].depth = SLOTS;
     shim.hang_from = earlier + 1;
     trial_set(&trial, CLZIP_OPTION_DEVICE_TIMEOUT, 1000);
     assert_int_equal(trial_run(&trial, "0"), CLZIP_OK);
     assert_int_equal(shim.batches - earlier, clz_policy_most_running(1));
+    assert_int_equal(shim.waits, clz_policy_most_running(1) - 1);
     assert_int_equal(trial_stat(&trial, CLZIP_STAT_REDONE_BYTES), trial.in_size);
     trial_end(&trial);
 }

@@ -150,7 +150,7 @@ static void run_batch(int level)
     uint8_t *input = clz_slot_reserve(slot, level, rig_weight(), &error);
     require(input, &error);
     memcpy(input, batch.bytes, batch.size);
-    require(clz_slot_submit(slot, batch.spans, batch.count, &error), &error);
+    require(clz_slot_submit(slot, batch.spans, batch.count, NULL, &error), &error);
     struct clz_batch_times times;
     enum clz_batch_state state;
     while ((state = clz_slot_poll(slot, &times, &error)) == CLZ_BATCH_RUNNING)

@@ -82,7 +82,7 @@ static struct clz_batch_times run_batch(struct clz_slot *slot)
                                      i % RESTART_CHUNKS ? CLZ_WINDOW : 0};
     struct clz_batch_times times;
     for (int run = 0; run < RUNS; run++) {
-        require(clz_slot_submit(slot, spans, CHUNKS, &error));
+        require(clz_slot_submit(slot, spans, CHUNKS, NULL, &error));
         enum clz_batch_state state;
         while ((state = clz_slot_poll(slot, &times, &error)) == CLZ_BATCH_RUNNING)
             clFinish(slot->queue);

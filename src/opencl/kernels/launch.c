@@ -201,7 +201,18 @@ static bool queue_pass(struct clz_slot *slot, const struct clz_level *level, uin
                         launch(slot, CLZ_KERNEL_JUDGE, pass, tokens_ns, error)));
 }
 
-bool clz_queue_batch(struct clz_slot *slot, struct clz_cl_error *error)
+/* OpenCL wants the leader's queue flushed, which its read of the results has done. */
+static bool follow(struct clz_slot *slot, const struct clz_slot *leader, struct clz_cl_error *error)
+{
+    if (!leader || leader->retired > leader->search)
+        return true;
+    const cl_event *searched = &leader->commands[leader->search].event;
+    return clz_call_ok(clEnqueueBarrierWithWaitList(slot->queue, 1, searched, NULL),
+                       "clEnqueueBarrierWithWaitList", error);
+}
+
+bool clz_queue_batch(struct clz_slot *slot, const struct clz_slot *leader,
+                     struct clz_cl_error *error)
 {
     const struct clz_level *level = clz_level(slot->level);
     const enum clz_kernel match =
@@ -215,7 +226,8 @@ bool clz_queue_batch(struct clz_slot *slot, struct clz_cl_error *error)
               upload(slot, CLZ_BUFFER_INPUT, slot->input.host, slot->input_bytes, error) &&
               launch(slot, CLZ_KERNEL_KIND, 0, &times->link_ns, error) &&
               launch(slot, CLZ_KERNEL_LINK, 0, &times->link_ns, error) &&
-              launch(slot, match, 0, &times->match_ns, error);
+              follow(slot, leader, error) && launch(slot, match, 0, &times->match_ns, error);
+    slot->search = slot->command_count - 1;
     slot->level_on_device = slot->level;
     ok = ok && launch(slot, CLZ_KERNEL_PARSE, CLZ_NO_PASS, &times->parse_ns, error);
     for (uint32_t pass = 0; ok && pass < clz_passes(level); pass++)

@@ -51,7 +51,7 @@ void clz_slot_free(struct clz_slot *slot)
 }
 
 bool clz_slot_submit(struct clz_slot *slot, const struct clz_span *chunks, size_t count,
-                     struct clz_cl_error *error)
+                     const struct clz_slot *leader, struct clz_cl_error *error)
 {
     size_t work = 0;
     slot->longest_chunk = 0;
@@ -73,7 +73,7 @@ bool clz_slot_submit(struct clz_slot *slot, const struct clz_span *chunks, size_
     slot->fetching = false;
     slot->command_count = slot->retired = 0;
     slot->times = (struct clz_batch_times){0};
-    return clz_queue_batch(slot, error);
+    return clz_queue_batch(slot, leader, error);
 }
 
 /* Times only steer batch sizes, so one that the driver does not have counts as 0. */

@@ -77,6 +77,7 @@ struct clz_slot {
     bool fetching;       /* whether the last command reads the output, not the results */
     struct clz_command commands[CLZ_MOST_COMMANDS];
     size_t command_count;
+    size_t search;  /* the command that finds the matches */
     bool unwatched; /* the last command queued has no event */
     size_t retired;
     uint64_t retired_end_ns; /* on the device's clock */
@@ -106,7 +107,8 @@ void clz_release_buffers(struct clz_slot *slot);
 bool clz_create_kernels(struct clz_slot *slot, cl_device_id device, cl_program program,
                         struct clz_cl_error *error);
 /* Queues the uploads, the kernels, and the read of the results. */
-bool clz_queue_batch(struct clz_slot *slot, struct clz_cl_error *error);
+bool clz_queue_batch(struct clz_slot *slot, const struct clz_slot *leader,
+                     struct clz_cl_error *error);
 bool clz_queue_output_read(struct clz_slot *slot, struct clz_cl_error *error);
 
 #endif
