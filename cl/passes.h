@@ -27,6 +27,8 @@
 #define CLZ_FAR_TOPS 'u' /* and cheap distances, for a parse that has few matches so far */
 #define CLZ_BANNED 'b'   /* the commonest lengths are the dearest */
 #define CLZ_RUNS 'w'     /* cheap runs of one byte, and cheaper literals to start them */
+#define CLZ_EAGER 'e'    /* no length is dear, and literals are */
+#define CLZ_SPARING 'q'  /* cheap literals, and only a few lengths that are not dear */
 /* Whatever the blocks hold: */
 #define CLZ_FLAT 'f'
 #define CLZ_FLAT_ODD 'i' /* with dear literals and cheap odd lengths */
@@ -46,7 +48,7 @@
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_BINARY]                   = "VhIhCpz",
-    [CLZ_TEXT]                     = "ChLkAhz",
+    [CLZ_TEXT]                     = "ChFhHpz",
     [CLZ_NARROW]                   = "ChFhOhAkR",
     [CLZ_ROUND]                    = "ChFhIrDhUkAhk",
     [CLZ_EVEN]                     = "VhHpz",
@@ -59,7 +61,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_DOUBLES]                  = "VhFhIhOhR",
     [CLZ_RECORDS]                  = "ChFhVhRTpk",
     [CLZ_FEW - CLZ_SMALL]          = "ChFhTkCkAkrR",
-    [CLZ_SCARCE - CLZ_SMALL]       = "UkLrFhWkBhHk",
+    [CLZ_SCARCE - CLZ_SMALL]       = "QkUkEhWkBhHkR",
     [CLZ_DIGITS - CLZ_SMALL]       = "ChFhOhThAkHk",
     [CLZ_THIN - CLZ_SMALL]         = "LhFhTkBkHr",
     [CLZ_PADDED - CLZ_SMALL]       = "ChHpz",
@@ -176,6 +178,12 @@ CLZ_RULE uint32_t clz_bent_match_price(uint32_t pricing, uint32_t symbol, uint32
         return price < 5 * CLZ_BIT / 2 ? 7 * CLZ_BIT : affordable / 2;
     case CLZ_RUNS:
         return symbol == CLZ_FIRST_DISTANCE ? 0 : affordable + distance * CLZ_BIT;
+    case CLZ_EAGER:
+        return distance ? affordable : clz_min(price, 3 * CLZ_BIT);
+    case CLZ_SPARING: /* lengths 10 and 15 to 18, about where a match of two or three values pays */
+        if (distance)
+            return affordable;
+        return (symbol == 264 || symbol == 267 || symbol == 268 ? 3 : 8) * CLZ_BIT;
     case CLZ_FLAT_ODD:
         return (odd ? 2 : 5) * CLZ_BIT;
     case CLZ_FLAT:
@@ -199,6 +207,10 @@ CLZ_RULE uint32_t clz_pass_price(uint32_t pricing, uint32_t symbol, uint32_t cou
     switch (pricing) {
     case CLZ_RUNS:
         return price * 3 / 4;
+    case CLZ_EAGER:
+        return price + 2 * CLZ_BIT;
+    case CLZ_SPARING:
+        return clz_max(price / 2, CLZ_BIT);
     case CLZ_FLAT:
         return 4 * CLZ_BIT;
     case CLZ_FLAT_ODD:

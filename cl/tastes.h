@@ -35,8 +35,7 @@ struct clz_taste {
      * that the walk settles on.
      */
     uint32_t first_literal, first_match;
-    /* Within the level's bounds. In numbers, two short matches may beat a literal and a long one.
-     */
+    /* Bounded by the level. In numbers, two short matches may beat a literal and a long one. */
     uint32_t lazy_length;
     /* A shorter match gets no deep steps. In padded tables those are mostly blanks. */
     uint32_t deep_length;
@@ -54,13 +53,13 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_TEXT]                     = {  0,  0,  0,  0, 64, 258,  0, 1, 0},
     [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 1, 0},
     [CLZ_ROUND]                    = {-48,  0,  0, 48, 64, 258,  0, 4, 0},
-    [CLZ_EVEN]                     = { 24, 24,  0,  0, 32, 258,  0, 1, 0},
+    [CLZ_EVEN]                     = {  0, 48,  0,  0, 32, 258,  0, 1, 0},
     [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, CLZ_THRIFTY},
     [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0},
-    [CLZ_SHORTS]                   = {-24, 24,  6, 48, 32,   0,  0, 1, 0},
+    [CLZ_SHORTS]                   = {-24, 48,  6, 48, 32,   0,  0, 1, 0},
     [CLZ_NARROW_SHORTS]            = {-64, 48,  0, 48, 32, 258,  0, 1, 0},
     [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  0, 4, CLZ_THRIFTY},
-    [CLZ_WORDS]                    = {  0, 48,  6, 48, 96, 258,  0, 4, CLZ_GREEDY | CLZ_THRIFTY},
+    [CLZ_WORDS]                    = { 24, 48,  6, 48, 96, 258,  0, 4, CLZ_GREEDY | CLZ_THRIFTY},
     [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, CLZ_PATIENT},
     [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 14, 4, 0},
     [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 64, 258,  0, 1, 0},
@@ -70,10 +69,11 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_PADDED - CLZ_SMALL]       = {  0,  0,  0,  0, 64,  32, 12, 1, 0},
     [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, CLZ_THRIFTY | CLZ_CHOOSY},
     [CLZ_TINY_TEXT - CLZ_SMALL]    = {-24,  0,  0,  0, 64, 258,  0, 1, 0},
-    [CLZ_TINY - CLZ_SMALL]         = {  0, 48,  0, 48, 64, 258,  0, 2, CLZ_GREEDY | CLZ_PATIENT},
+    [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  0, 48, 64, 258,  0, 2, CLZ_GREEDY | CLZ_PATIENT},
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1, CLZ_CHOOSY},
     [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, CLZ_THRIFTY},
-    [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0,  0, 48, 16,   0,  0, 1, CLZ_THRIFTY | CLZ_CHOOSY},
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0,  0, 80, 16, 258,  0, 1,
+                                      CLZ_GREEDY | CLZ_THRIFTY | CLZ_CHOOSY},
     [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48,  0, 48, 32, 258,  0, 1, 0},
     [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, 0},
 };

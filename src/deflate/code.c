@@ -4,7 +4,7 @@
 #include "deflate/huffman.h"
 #include "deflate/refit.h"
 
-/* A refit saves about 35 bits and seldom twice that, which a larger block would not notice. */
+/* A refit saves about 30 bits: too few to matter to a large block, or to beat a clear lead. */
 enum { REFITTED_BITS = 1 << 17, REFIT_GAIN_BITS = 80 };
 
 static uint32_t body_bits(const uint32_t *count, const uint8_t *length)

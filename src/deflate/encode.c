@@ -17,8 +17,7 @@ enum { MOST_STORED = 65535 };
 /* A header is a large part of a tiny chunk: these save 0.5% on files of 1 to 32 KiB. */
 enum { TINY_SMOOTHINGS = 2 };
 
-/* Refits in chunks of more tokens would gain 0.01%, and cost level 11 4% of its speed on an H200.
- */
+/* Refitting all chunks gains 0.01% on silesia7, and slows level 11 by 4% on an H200. */
 enum { REFITTED_TOKENS = 8192 };
 
 /* A smoothing for each pass, but a chunk of many blocks must not hold the device up. */

@@ -159,13 +159,14 @@ void clz_refit(const uint32_t *count, uint32_t symbols, const uint32_t *item_pri
     else
         cost_stops(&fit);
 
+    struct step steps[MOST_STEPS] = {{0}};
     int drift = 0;
     for (uint32_t start = 0; start < symbols;) {
-        struct step steps[MOST_STEPS];
-        const struct step *step = list_steps(&fit, start, steps) - 1;
+        list_steps(&fit, start, steps);
+        const struct step *step = steps;
         while (fit.rest[place(start + step->run) + drift + step->drift] + step->cost !=
                fit.rest[place(start) + drift])
-            step--;
+            step++;
         clz_add_run(header, step->length, step->run);
         memset(length + start, (int)step->length, step->run);
         start += step->run;

@@ -21,6 +21,7 @@
 #define DOUBLE(depth) ((depth) * 2)
 #define TRIPLE(depth) ((depth) * 3)
 #define THIRD(depth) (((depth) + 2) / 3)
+#define MOST(depth) ((depth) * 3 / 4)
 #define LESS(depth) ((depth) * 2 / 3)
 
 #define L1(a, b, c) (a)
@@ -87,7 +88,7 @@
     [CLZ_TINY_SHORTS]            = {{3, 5},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
     [CLZ_TINY_LONGS]             = {{3, 8},  {at(16, 32, 64, 64), at( 32,  64, 128, 128)}},        \
     [CLZ_TINY_WORDS]             = {{3, 5},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
-    [CLZ_TINY_DOUBLES]           = {{3, 7},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
+    [CLZ_TINY_DOUBLES]           = {{3, 6},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
     [CLZ_SCRAP]                  = {{3, 6},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}}}
 
 #define THREE(size, f, d0, d1, d2, n16)                                                            \
@@ -129,17 +130,17 @@
     [(size) + CLZ_SPARSE]        = {{3, 7, 11, 24}, {f(d3), f(d4), f(d16), f(d16)}},               \
     [(size) + CLZ_RECURRING]     = {{3, 5, 8, 11},  {f(d3), f(d4), f(d7), f(d16)}},                \
     [(size) + CLZ_SHORTS]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(d7), f(MIN(d16, 64))}},       \
-    [(size) + CLZ_NARROW_SHORTS] = {{3, 4, 6, 9},   {f(d3), f(d4), f(d16), f(d16)}},               \
+    [(size) + CLZ_NARROW_SHORTS] = {{3, 5, 8, 16},  {f(d3), f(d4), f(d16), f(d16)}},               \
     [(size) + CLZ_LONGS]         = {{3, 7, 15, 32}, {f(d3), f(d4), f(d16), f(d7)}},                \
     [(size) + CLZ_WORDS]         = {{3, 4, 6, 12},  {f(d3), f(d4), f(b6), f(d16)}},                \
     [(size) + CLZ_DOUBLES]       = {{3, 4, 6, 12},  {f(d3), f(d4), f(b6), f(d16)}},                \
     [(size) + CLZ_RECORDS]       = {{3, 4, 7, 16},  {1, f(d4), f(d7), f(n16)}}
-#define FOUR_KEYS(d3, d4, d7, d16, b6, n16, few4, few6, few10, few16, thin64)                      \
+#define FOUR_KEYS(d3, d4, d7, d16, b6, n16, few4, few6, few10, few16, thin72)                      \
     4, {FOUR(0, SAME, d3, d4, d7, d16, b6, n16), FOUR(CLZ_SMALL, MORE, d3, d4, d7, d16, b6, n16),  \
-    [CLZ_FEW]          = {{4, 6, 10, 16},  {few4, few6, few10, few16}},                            \
-    [CLZ_SCARCE]       = {{4, 8, 16, 32},  {DOUBLE(few4), few10, (few16) / 2 - 1, LESS(few16)}},   \
+    [CLZ_FEW]          = {{4, 7, 12, 24},  {few4, few6, few10, few16}},                            \
+    [CLZ_SCARCE]       = {{6, 12, 24, 48}, {4 * (few4), MORE(few10), MORE(few10), MOST(few16)}},   \
     [CLZ_DIGITS]       = {{4, 6, 10, 16},  {few4, d4, few10, few16}},                              \
-    [CLZ_THIN]         = {{4, 12, 32, 64}, {DOUBLE(few4), few10, (few16) / 2, thin64}},            \
+    [CLZ_THIN]         = {{4, 12, 32, 72}, {DOUBLE(few4), MORE(few10), LESS(few16), thin72}},      \
     [CLZ_PADDED]       = {{3, 4, 7, 16},   {1, d4, d7, (d16) + 4}},                                \
     [CLZ_TINY_FEW]     = {{3, 6, 12, 32},  TINY_FOUR(d3, d4, d7, d16)},                            \
     [CLZ_TINY_TEXT]    = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
@@ -166,7 +167,7 @@ static const struct clz_level levels[] = {
     {FOUR_KEYS( 1,  2,  4,   8,  8,  12, 1,  2,  3, 12,   8), 48, 48, 258, 0, 64, 16, 32, 1, 0, 1, 1, 2},
     {FOUR_KEYS( 2,  8,  8,  24, 12,  32, 2,  6,  6, 16,  16), 56, 48, 258, 0, 64, 16,  0, 2, 0, 1, 2, 1},
     {FOUR_KEYS( 4, 16, 16,  48, 16,  64, 4, 12, 12, 28,  28), 64, 48, 258, 0, 64, 16,  0, 3, 0, 1, 3, 1},
-    {FOUR_KEYS(24, 64, 64, 192, 64, 512, 8, 16, 32, 84, 112), 84,  0, 258, 0, 64, 48,  0, 5, 1, 1, 4, 1},
+    {FOUR_KEYS(24, 64, 64, 192, 64, 512, 8, 16, 32, 84, 160), 84,  0, 258, 0, 64, 48,  0, 5, 1, 1, 4, 1},
 };
 // clang-format on
 

@@ -304,6 +304,25 @@ static void numbers_of_every_width_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Every key of such data has hundreds of matches, so the keys must be well spread over the lengths.
+ */
+static void random_flags_and_rare_events_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 480000 };
+    struct rng rng = {31};
+    unsigned misses = 0;
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = at % 2 == 0 && rng_below(&rng, 2);
+    compare_with_libdeflate("flags of 16 bits", data, SIZE, &misses);
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = !rng_below(&rng, 45);
+    compare_with_libdeflate("rare events", data, SIZE, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -316,6 +335,7 @@ int main(void)
         cmocka_unit_test(small_integers_are_no_exception),
         cmocka_unit_test(long_series_of_doubles_are_no_exception),
         cmocka_unit_test(numbers_of_every_width_are_no_exception),
+        cmocka_unit_test(random_flags_and_rare_events_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

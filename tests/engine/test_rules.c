@@ -119,9 +119,10 @@ static void plans_are_ones_that_the_engines_can_run(void **state)
 {
     (void)state;
     static const char letters[] = {
-        CLZ_PLAIN, CLZ_AFFORDABLE, CLZ_HURRIED,  CLZ_CHEAPER, CLZ_HALVED,   CLZ_DEARER,   CLZ_NEAR,
-        CLZ_ODD,   CLZ_TOPS,       CLZ_FAR_TOPS, CLZ_FLAT,    CLZ_FLAT_ODD, CLZ_LITERALS, CLZ_CODED,
-        CLZ_RARE,  CLZ_FIXED,      CLZ_LAST,     CLZ_BANNED,  CLZ_RUNS};
+        CLZ_PLAIN,    CLZ_AFFORDABLE, CLZ_HURRIED, CLZ_CHEAPER,  CLZ_HALVED, CLZ_DEARER,
+        CLZ_NEAR,     CLZ_ODD,        CLZ_TOPS,    CLZ_FAR_TOPS, CLZ_FLAT,   CLZ_FLAT_ODD,
+        CLZ_LITERALS, CLZ_CODED,      CLZ_RARE,    CLZ_FIXED,    CLZ_LAST,   CLZ_BANNED,
+        CLZ_RUNS,     CLZ_EAGER,      CLZ_SPARING};
     const struct clz_level *level = clz_level(CLZIP_MAX_LEVEL);
     size_t longest = 0;
     for (uint32_t kind = 0; kind < CLZ_KINDS; kind++) {
