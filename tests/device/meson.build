@@ -24,7 +24,7 @@ wrapped = '''
   clEnqueueMapBuffer clEnqueueNDRangeKernel clEnqueueReadBuffer clEnqueueWriteBuffer clFlush
   clGetDeviceIDs clGetDeviceInfo clGetEventInfo clGetEventProfilingInfo clGetKernelWorkGroupInfo
   clGetPlatformIDs clGetPlatformInfo clGetProgramInfo clReleaseMemObject clSetKernelArg
-  clSetMemObjectDestructorCallback
+  clEnqueueUnmapMemObject clSetMemObjectDestructorCallback
   clz_slot_parse clz_slot_poll clz_slot_submit free libdeflate_alloc_decompressor
   libdeflate_free_decompressor malloc pthread_create realloc strdup strndup
 '''.split()

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "opencl/slot.h"
@@ -285,10 +286,25 @@ cl_mem __wrap_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size
     return buffer;
 }
 
+/* With no command left to hold a buffer, its release calls back at once, as NVIDIA's does. */
+WRAP(clEnqueueUnmapMemObject);
+cl_int __wrap_clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void *host, EVENTS)
+{
+    const cl_int code =
+        __real_clEnqueueUnmapMemObject(queue, buffer, host, waits, wait_list, event);
+    clFinish(queue);
+    return code;
+}
+
 cl_int __wrap_clReleaseMemObject(cl_mem buffer)
 {
+    void *host = NULL;
+    clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, (void *)&host, NULL);
     count_buffer(buffer, -1);
-    return __real_clReleaseMemObject(buffer);
+    const cl_int code = __real_clReleaseMemObject(buffer);
+    if (host && msync(host, 1, MS_ASYNC))
+        support_fail("pinned pages were unmapped before their release returned");
+    return code;
 }
 
 /* ---- Batches ---- */

@@ -10,17 +10,29 @@
 
 #include "opencl/kernels/state.h"
 
-/* The first page holds only the size of them all, for whichever thread frees them. */
 enum { PAGE = 4096 };
 
-static void CL_CALLBACK free_pages(cl_mem buffer, void *pages)
+/*
+ * The first page holds only this. Pages go once the runtime is done with them and its release has
+ * returned. NVIDIA's calls back from within the release, and if they go then, another thread's
+ * launch now and then fails with CL_MEM_OBJECT_ALLOCATION_FAILURE, as if it still claimed their
+ * addresses.
+ */
+struct clz_pages {
+    size_t bytes;
+    atomic_uint holders;
+};
+
+static void CL_CALLBACK let_go(cl_mem buffer, void *user)
 {
     (void)buffer;
-    munmap(pages, atomic_load((atomic_size_t *)pages));
+    struct clz_pages *pages = user;
+    if (atomic_fetch_sub(&pages->holders, 1) == 1)
+        munmap(pages, pages->bytes);
 }
 
 /* After a fork, copying on write would leave the device reading a page that is no longer ours. */
-static uint8_t *new_pages(size_t bytes)
+static struct clz_pages *new_pages(size_t bytes)
 {
     uint8_t *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
@@ -32,8 +44,8 @@ static uint8_t *new_pages(size_t bytes)
     (void)madvise(pages, bytes, MADV_HUGEPAGE);
     for (size_t at = 0; at < bytes; at += PAGE)
         pages[at] = 0;
-    atomic_store((atomic_size_t *)pages, bytes);
-    return pages;
+    *(struct clz_pages *)pages = (struct clz_pages){bytes, 1};
+    return (struct clz_pages *)pages;
 }
 
 void clz_unpin(const struct clz_slot *slot, struct clz_pinned *pinned)
@@ -42,28 +54,31 @@ void clz_unpin(const struct clz_slot *slot, struct clz_pinned *pinned)
         clEnqueueUnmapMemObject(slot->queue, pinned->buffer, pinned->host, 0, NULL, NULL);
     if (pinned->buffer)
         clReleaseMemObject(pinned->buffer);
-    *pinned = (struct clz_pinned){NULL, NULL, 0};
+    if (pinned->pages)
+        let_go(NULL, pinned->pages);
+    *pinned = (struct clz_pinned){0};
 }
 
 bool clz_pin(const struct clz_slot *slot, struct clz_pinned *pinned, size_t bytes,
              struct clz_cl_error *error)
 {
     clz_unpin(slot, pinned);
-    uint8_t *pages = new_pages(PAGE + bytes);
-    if (!pages)
+    pinned->pages = new_pages(PAGE + bytes);
+    if (!pinned->pages)
         return clz_call_ok(CL_OUT_OF_HOST_MEMORY, "mmap", error);
+    uint8_t *data = (uint8_t *)pinned->pages + PAGE;
     cl_int code;
-    pinned->buffer = clCreateBuffer(slot->context, CL_MEM_USE_HOST_PTR, bytes, pages + PAGE, &code);
+    pinned->buffer = clCreateBuffer(slot->context, CL_MEM_USE_HOST_PTR, bytes, data, &code);
     if (!clz_call_ok(code, "clCreateBuffer", error) ||
-        !clz_call_ok(clSetMemObjectDestructorCallback(pinned->buffer, free_pages, pages),
+        !clz_call_ok(clSetMemObjectDestructorCallback(pinned->buffer, let_go, pinned->pages),
                      "clSetMemObjectDestructorCallback", error)) {
         clz_unpin(slot, pinned);
-        free_pages(NULL, pages);
         return false;
     }
+    atomic_fetch_add(&pinned->pages->holders, 1);
     /* A runtime may put off pinning until the first use. NVIDIA's does not, and would answer the
      * map with a copy in device memory. */
-    pinned->host = slot->config.nvidia ? pages + PAGE
+    pinned->host = slot->config.nvidia ? data
                                        : clEnqueueMapBuffer(slot->queue, pinned->buffer, CL_TRUE,
                                                             CL_MAP_WRITE_INVALIDATE_REGION, 0,
                                                             bytes, 0, NULL, NULL, &code);

@@ -37,6 +37,7 @@ enum clz_kernel {
 };
 
 struct clz_pinned {
+    struct clz_pages *pages;
     cl_mem buffer;
     uint8_t *host;
     size_t bytes;
