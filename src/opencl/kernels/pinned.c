@@ -27,6 +27,7 @@ static void CL_CALLBACK let_go(cl_mem buffer, void *user)
 {
     (void)buffer;
     struct clz_pages *pages = user;
+    (void)atomic_load(&pages->holders); /* shows TSan the order that the runtime has ensured */
     if (atomic_fetch_sub(&pages->holders, 1) == 1)
         munmap(pages, pages->bytes);
 }
