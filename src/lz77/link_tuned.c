@@ -1,10 +1,10 @@
 /* Links keys of up to 8 bytes with AVX2: 4% of level 1's time on a Xeon, with the same links. */
 #include "lz77/engine.h"
+#include "lz77/lanes.h"
 
 #ifdef CLZ_X86
-#include <immintrin.h>
 
-enum { LANES = 8, ROW = 256 };
+enum { ROW = 256 };
 
 /*
  * clz_hash at eight positions, from the upper half of each product. The factor's lower half is 0
@@ -33,7 +33,7 @@ CLZ_TUNED CLZ_INLINE void hash_row(const uint8_t *text, uint64_t factor, bool wi
 {
     const __m256i low = _mm256_set1_epi32((int)factor),
                   high = _mm256_set1_epi32((int)(factor >> 32));
-    for (size_t i = 0; i < ROW; i += LANES)
+    for (size_t i = 0; i < ROW; i += CLZ_LANES)
         _mm256_storeu_si256((__m256i *)(hash + i), hash_lanes(text + i, low, high, wide));
 }
 
@@ -41,13 +41,13 @@ CLZ_TUNED CLZ_INLINE void hash_row(const uint8_t *text, uint64_t factor, bool wi
 CLZ_TUNED CLZ_INLINE void link_lanes(const uint32_t *hashes, uint16_t *restrict head,
                                      uint16_t *restrict prev, uint32_t stamp)
 {
-    uint32_t hash[LANES];
+    uint32_t hash[CLZ_LANES];
 #pragma GCC unroll 8
-    for (uint32_t i = 0; i < LANES; i++)
+    for (uint32_t i = 0; i < CLZ_LANES; i++)
         hash[i] = hashes[i];
     uint16_t __attribute__((vector_size(16))) found = {0};
 #pragma GCC unroll 8
-    for (uint32_t i = 0; i < LANES; i++) {
+    for (uint32_t i = 0; i < CLZ_LANES; i++) {
         found[i] = head[hash[i]];
         head[hash[i]] = (uint16_t)(stamp + i);
     }
@@ -67,7 +67,7 @@ CLZ_TUNED uint32_t clz_link_rows(const uint8_t *text, uint16_t *head, uint16_t *
             hash_row(text + first, factor, true, hash);
         else
             hash_row(text + first, factor, false, hash);
-        for (size_t i = 0; i < ROW; i += LANES)
+        for (size_t i = 0; i < ROW; i += CLZ_LANES)
             link_lanes(hash + i, head, prev + first + i, CLZ_WINDOW + first + (uint32_t)i);
     }
     return first;
