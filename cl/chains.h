@@ -73,14 +73,15 @@ CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
  * often rarer than the first, so from `moves_at` bytes on, the search for the longest match moves
  * to its chain. That is at least the kind's longest key, whose shorter ones so never move. The
  * search for several matches moves in every key, as soon as it has a match of that size. So does
- * any search in the most repetitive data, where a run's own chain would hide a far longer match.
+ * any search in monotonous data, where a run's own chain would hide a far longer match.
  */
 CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                       uint32_t long_key)
 {
     struct clz_chains chains = level->chains[kind];
     uint32_t last = clz_keys(chains) - 1;
-    chains.moves_at = clz_max(long_key > 32 ? 0 : chains.moves_at, chains.key_bytes[last]);
+    chains.moves_at =
+        clz_max(clz_is_monotonous(long_key) ? 0 : chains.moves_at, chains.key_bytes[last]);
     if (!level->long_depth || long_key < chains.key_bytes[last] + CLZ_KEY_GAIN)
         return chains;
     if (last + 1 == CLZ_MAX_KEYS) { /* the first key takes over the second's lengths */

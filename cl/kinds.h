@@ -74,9 +74,15 @@ CLZ_RULE uint32_t clz_tiny_kind(uint32_t width)
     return width ? CLZ_TINY_SHORTS : CLZ_TINY;
 }
 
+/* Whether a chunk's samples repeat each other for 32 bytes or more, given its clz_long_key. */
+CLZ_RULE bool clz_is_monotonous(uint32_t long_key)
+{
+    return long_key >= 32;
+}
+
 /*
  * Images and sensor readings may have as few values as text, but use them evenly, so their literals
- * are dear and their short matches pay. `long_key` is from clz_long_key.
+ * are dear and their short matches pay.
  */
 CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_history,
                            uint32_t long_key)
@@ -115,7 +121,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
     if (count[0] >= 14 * some && values <= 24) {
         /* If most of the other samples differ, their values are only few because they are. */
         const uint32_t others = samples * (CLZ_KIND_SAMPLES - count[0]) / CLZ_KIND_SAMPLES;
-        const bool varied = values > 5 && 2 * (values - 1) > others && long_key < 32;
+        const bool varied = values > 5 && 2 * (values - 1) > others && !clz_is_monotonous(long_key);
         return varied ? small + CLZ_SPARSE : CLZ_THIN;
     }
     /* Half this many values, all equally common, would give the same squares. */

@@ -11,6 +11,8 @@ kernel_files = files(
   'batch.h',
   'kind.cl',
   'link.cl',
+  'tile.cl',
+  'stretch.cl',
   'match.cl',
   'walk.cl',
   'split.cl',

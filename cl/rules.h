@@ -123,6 +123,25 @@ CLZ_RULE uint32_t clz_shortened(uint32_t match, uint32_t length)
     return (match & ~255U) | (length - CLZ_MIN_MATCH);
 }
 
+/* The same match from a byte earlier. One of the greatest length then ends earlier too. */
+CLZ_RULE uint32_t clz_stretched(uint32_t match)
+{
+    return match + (clz_match_length(match) < CLZ_MAX_MATCH);
+}
+
+/* Either match may be 0, for none. */
+CLZ_RULE bool clz_gains_by_stretching(uint32_t own, uint32_t next)
+{
+    return next && clz_match_length(clz_stretched(next)) > clz_match_length(own);
+}
+
+CLZ_RULE uint32_t clz_match_distance(uint32_t match)
+{
+    const uint32_t symbol = match >> CLZ_FIELD_BITS & 31;
+    const uint32_t extra_bits = clz_distance_extra_bits(symbol);
+    return ((symbol - 2 * extra_bits) << extra_bits) + clz_extra_field(match) + 1;
+}
+
 /* The index of a match's distance symbol in counts or prices. */
 CLZ_RULE uint32_t clz_distance_index(uint32_t match)
 {
@@ -193,8 +212,7 @@ CLZ_RULE uint32_t clz_seen_price(uint32_t symbol, uint32_t count, uint32_t total
     return count ? count * clz_price(symbol, count, total, 15 * CLZ_BIT) + 3 * CLZ_BIT : 0;
 }
 
-/* A greedy walk keeps its first prices, at which all matches pay but 3-byte ones from past 4 KiB.
- */
+/* A greedy walk keeps its first prices, at which all matches pay but 3-byte ones past 4 KiB. */
 #define CLZ_GREEDY_LITERAL 62
 
 CLZ_RULE bool clz_learns(struct clz_taste taste)

@@ -28,6 +28,8 @@ typedef ulong uint64_t;
 #define CLZ_TRIED_LENGTHS 32
 /* Matches kept for each position at the levels that look for the cheapest path. */
 #define CLZ_KEPT 4
+/* The longest of them is stretched backwards within rows of this many positions. */
+#define CLZ_STRETCH_ROW 64
 
 /* An offer is a path's cost above these bits, and its first step's length, inverted, in them. */
 #define CLZ_OFFER_BITS 9

@@ -1,5 +1,4 @@
-/* A parse comes from a device, so it is checked. A packer checks the form of the tokens it packs.
- */
+/* A parse comes from a device, so it is checked. A packer checks the form of what it packs. */
 #include "deflate/check.h"
 
 #include "cl/rules.h"
@@ -14,10 +13,7 @@ CLZ_INLINE uint32_t token_bytes(uint32_t token)
 
 CLZ_INLINE uint32_t token_distance(uint32_t token)
 {
-    const uint32_t symbol = clz_second_field(token) & 31;
-    const uint32_t extra_bits = clz_distance_extra_bits(symbol);
-    const uint32_t above = ((symbol - 2 * extra_bits) << extra_bits) + clz_extra_field(token);
-    return (above + 1) & -(clz_first_field(token) / CLZ_MATCH);
+    return clz_match_distance(token) & -(clz_first_field(token) / CLZ_MATCH);
 }
 
 /*

@@ -60,6 +60,14 @@ static inline const uint16_t *clz_prev(const struct clz_lz77 *engine, uint32_t k
     return engine->prev[key] + CLZ_WINDOW;
 }
 
+/* Puts a longer match in front of a position's `kept` ones. */
+static inline void clz_keep_match(uint32_t *kept, uint32_t match)
+{
+    for (int i = CLZ_KEPT - 1; i > 0; i--)
+        kept[i] = kept[i - 1];
+    kept[0] = match;
+}
+
 static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
 {
     return (engine->length + CLZ_PIECE - 1) / CLZ_PIECE;
@@ -88,6 +96,9 @@ bool clz_probe(const struct clz_lz77 *engine, uint32_t start);
 /* Fills the `matches` of a linked tile. clz_sweep_tile is its tuned form. */
 void clz_match_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end);
+
+/* Adds to the `matches` of a tile those that the search found only further in. */
+void clz_stretch(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 
 /*
  * Both fill `tokens` and `pieces`: by the lazy rule, and by following `choices`. The lazy walk

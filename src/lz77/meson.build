@@ -11,6 +11,7 @@ lib_sources += files(
   'path_tuned.c',
   'price.c',
   'split.c',
+  'stretch.c',
   'sweep.c',
   'walk.c',
 )

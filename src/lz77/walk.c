@@ -243,10 +243,12 @@ static void prepare_tile(struct clz_lz77 *engine, uint32_t start)
     engine->searched[start / CLZ_TILE] = clz_probe(engine, start);
     if (!engine->level->passes)
         return;
-    if (engine->searched[start / CLZ_TILE])
+    if (engine->searched[start / CLZ_TILE]) {
         clz_match_tile(engine, start, end);
-    else /* The cheapest path of the tile before looks this far. */
+        clz_stretch(engine, start, end);
+    } else { /* The cheapest path of the tile before looks this far. */
         memset(engine->matches + start, 0, CLZ_HORIZON * sizeof *engine->matches);
+    }
 }
 
 CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tuned,

@@ -51,6 +51,7 @@ static void symbols_are_those_of_the_format(void **state)
         assert_in_range(symbol, CLZ_FIRST_DISTANCE, CLZ_FIRST_DISTANCE + CLZ_DISTANCE_SYMBOLS - 1);
         assert_int_equal(symbol_base(symbol) + clz_extra_field(token), distance);
         assert_int_equal(clz_extra_field(token) >> symbol_extra_bits(symbol), 0);
+        assert_int_equal(clz_match_distance(token), distance);
     }
 }
 
