@@ -65,6 +65,14 @@ CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
     return keys;
 }
 
+CLZ_RULE uint32_t clz_longest_key(struct clz_chains chains)
+{
+    uint32_t longest = 0;
+    for (uint32_t key = 0; key < CLZ_MAX_KEYS; key++)
+        longest = clz_max(longest, chains.key_bytes[key]);
+    return longest;
+}
+
 /* A long key must have this many more bytes than the kind's longest, to repay its linking. */
 #define CLZ_KEY_GAIN 10
 

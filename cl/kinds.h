@@ -133,13 +133,15 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
     if (longs)
         return small + CLZ_LONGS;
     /*
-     * Round floats and small negative numbers have runs of one byte, which hide their width. The
-     * runs of a sparse image are its background, and their echo fades.
+     * Round floats and small numbers of either sign have runs of one byte, which hide their width.
+     * The runs of a sparse image are its background, and their echo fades.
      */
     const bool background =
         count[0] >= 8 * some && count[CLZ_ECHO + 3] + 2 * some < count[CLZ_ECHO];
     const bool runs =
         no_text && !width && count[CLZ_ECHO] >= 8 * some && halves >= 5 && !background;
+    if (runs && clz_min(count[0], count[0xFF]) >= 3 * some)
+        return small + CLZ_LONGS;
     if (values > 40 && ((width == 8 && values < 110) || (runs && values < 70)))
         return small + CLZ_RECURRING;
     if (width && values > 40 && halves >= 4)

@@ -268,7 +268,7 @@ static inline void match_tile(global const uint *in, global const struct clz_chu
     }
     if (several) {
         barrier(CLK_GLOBAL_MEM_FENCE);
-        stretch_tile(tile, choices + tile.work, matches + tile.work);
+        stretch_tile(tile, choices + tile.work, (global uint *)(matches + tile.work));
     }
 }
 

@@ -5,6 +5,7 @@ kernel_files = files(
   'kinds.h',
   'tastes.h',
   'rules.h',
+  'audition.h',
   'chains.h',
   'passes.h',
   'tree.h',

@@ -29,6 +29,8 @@
 #define CLZ_RUNS 'w'     /* cheap runs of one byte, and cheaper literals to start them */
 #define CLZ_EAGER 'e'    /* no length is dear, and literals are */
 #define CLZ_SPARING 'q'  /* cheap literals, and only a few lengths that are not dear */
+#define CLZ_SWAPPED 'm'  /* each length at the price of the cheaper one beside it: out of step */
+#define CLZ_SPREAD 'g'   /* the same, unless its own is cheaper still */
 /* Whatever the blocks hold: */
 #define CLZ_FLAT 'f'
 #define CLZ_FLAT_ODD 'i' /* with dear literals and cheap odd lengths */
@@ -52,38 +54,41 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_NARROW]                   = "ChFhOhAkR",
     [CLZ_ROUND]                    = "ChFhIrDhUkAhk",
     [CLZ_EVEN]                     = "VhHpz",
-    [CLZ_SPARSE]                   = "VhFrLhOhUhAhk",
-    [CLZ_RECURRING]                = "ChFhIhR",
-    [CLZ_SHORTS]                   = "FhIhHpz",
+    [CLZ_SPARSE]                   = "VhFrLhOhUhAhkKr",
+    [CLZ_RECURRING]                = "ChFhIhGhkR",
+    [CLZ_SHORTS]                   = "FhIhHpzGk",
     [CLZ_NARROW_SHORTS]            = "VhFhIhOhTkAk",
     [CLZ_LONGS]                    = "VhFhIhNkHpk",
-    [CLZ_WORDS]                    = "VhFhIhDhVhNhR",
+    [CLZ_WORDS]                    = "VhFhIhDhVhNhRKr",
     [CLZ_DOUBLES]                  = "VhFhIhOhR",
-    [CLZ_RECORDS]                  = "ChFhVhRTpk",
+    [CLZ_RECORDS]                  = "ChFhRTpkMkKr",
     [CLZ_FEW - CLZ_SMALL]          = "ChFhTkCkAkrR",
-    [CLZ_SCARCE - CLZ_SMALL]       = "QkUkEhWkBhHkR",
+    [CLZ_SCARCE - CLZ_SMALL]       = "QkUkEhWkBhHkMkR",
     [CLZ_DIGITS - CLZ_SMALL]       = "ChFhOhThAkHk",
-    [CLZ_THIN - CLZ_SMALL]         = "LhFhTkBkHr",
+    [CLZ_THIN - CLZ_SMALL]         = "LhFhTkBkHrKrK",
     [CLZ_PADDED - CLZ_SMALL]       = "ChHpz",
     [CLZ_TINY_FEW - CLZ_SMALL]     = "LhFhDhHhTkXRHkrOhCr",
     [CLZ_TINY_TEXT - CLZ_SMALL]    = "CpFhVpDpNhPpzR",
-    [CLZ_TINY - CLZ_SMALL]         = "DhFhLhTkXRAkCrWkHpk",
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = "VhDhIhLhHpkCkXWkR",
+    [CLZ_TINY - CLZ_SMALL]         = "DhLhTkXRCrWkMkHpkK",
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = "DhIhLhHpkCkXWkGhkR",
     [CLZ_TINY_LONGS - CLZ_SMALL]   = "VhDhIhLkCkHpkXTkR",
-    [CLZ_TINY_WORDS - CLZ_SMALL]   = "VhDhFhCrCkNhAkXRr",
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = "VhDhFhCrCkNhAkXRrR",
     [CLZ_TINY_DOUBLES - CLZ_SMALL] = "VhDhIhLhAhAkXPr",
     [CLZ_SCRAP - CLZ_SMALL]        = "VhDhFhLhHpkXR",
 };
 // clang-format on
 
 /*
- * The kind whose plan a chunk follows, given the blocks of its lazy parse. Many blocks mean mixed
- * data, where a long plan gains little and would hold up the rest of a device's batch.
+ * The kind whose plan a chunk follows, given its longest key and the blocks of its lazy parse. Many
+ * blocks mean mixed data, where a long plan gains little and would hold up the rest of a device's
+ * batch. Monotonous text is a table of records.
  */
-CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t blocks)
+CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t longest_key, uint32_t blocks)
 {
-    const bool long_plan = clz_plans[clz_kind_row(kind)][CLZ_SHORT_PLAN];
-    return long_plan && blocks > 8 && !clz_has_few_values(kind) ? CLZ_BINARY : kind;
+    const bool mixed = blocks > 8 && !clz_has_few_values(kind);
+    if (clz_kind_row(kind) == CLZ_TEXT && clz_is_monotonous(longest_key) && !mixed)
+        return CLZ_RECORDS;
+    return mixed && clz_plans[clz_kind_row(kind)][CLZ_SHORT_PLAN] ? CLZ_BINARY : kind;
 }
 
 /* The most that any kind makes. */
@@ -194,14 +199,31 @@ CLZ_RULE uint32_t clz_bent_match_price(uint32_t pricing, uint32_t symbol, uint32
     }
 }
 
-/* What a symbol costs in a pass, given its count and its price in the block before. */
-CLZ_RULE uint32_t clz_pass_price(uint32_t pricing, uint32_t symbol, uint32_t count, uint32_t price)
+/* For a length or a distance, and without extra bits. */
+CLZ_RULE uint32_t clz_borrowed_price(uint32_t pricing, uint32_t symbol,
+                                     CLZ_LOCAL const uint16_t *plain)
 {
-    const uint32_t extra = CLZ_BIT * clz_extra_bits(symbol);
+    const bool distance = symbol >= CLZ_FIRST_DISTANCE;
+    uint32_t least = CLZ_AFFORDABLE_PRICE;
+    for (uint32_t other = symbol - 1; other <= symbol + 1; other++) {
+        const bool is_length = other > CLZ_END_OF_BLOCK && other < CLZ_LITLEN_SYMBOLS;
+        if (other == symbol ? distance || pricing == CLZ_SPREAD : is_length)
+            least = clz_min(least, plain[other] - CLZ_BIT * clz_extra_bits(other));
+    }
+    return least;
+}
+
+/* What a symbol costs in a pass, given its count and all prices in the block before. */
+CLZ_RULE uint32_t clz_pass_price(uint32_t pricing, uint32_t symbol, uint32_t count,
+                                 CLZ_LOCAL const uint16_t *plain)
+{
+    const uint32_t price = plain[symbol], extra = CLZ_BIT * clz_extra_bits(symbol);
     if (pricing == CLZ_AFFORDABLE)
         return clz_min(price, CLZ_AFFORDABLE_PRICE + extra);
     if (pricing == CLZ_RARE)
         return clz_min(price + 6 * CLZ_BIT / clz_max(count, 1), 15 * CLZ_BIT + extra);
+    if (symbol >= CLZ_MATCH && (pricing == CLZ_SWAPPED || pricing == CLZ_SPREAD))
+        return clz_borrowed_price(pricing, symbol, plain) + extra;
     if (symbol >= CLZ_MATCH)
         return clz_bent_match_price(pricing, symbol, price - extra) + extra;
     switch (pricing) {

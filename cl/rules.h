@@ -206,12 +206,6 @@ CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total
     return clz_price(symbol, count, total, 11 * CLZ_BIT);
 }
 
-/* What an audition is judged by: a symbol's share of the entropy, and of a header. */
-CLZ_RULE uint32_t clz_seen_price(uint32_t symbol, uint32_t count, uint32_t total)
-{
-    return count ? count * clz_price(symbol, count, total, 15 * CLZ_BIT) + 3 * CLZ_BIT : 0;
-}
-
 /* A greedy walk keeps its first prices, at which all matches pay but 3-byte ones past 4 KiB. */
 #define CLZ_GREEDY_LITERAL 62
 

@@ -2,10 +2,10 @@
  * stretch_tile: gives a position the next one's longest match, if that holds a byte earlier.
  * Work split: one work-item per row of CLZ_STRETCH_ROW positions, running backwards.
  * Reads:      the tile's `choices`, once all its searches have ended.
- * Writes:     `choices` and `matches`, in the item's own row.
+ * Writes:     `choices` and the longest of the `matches`, in the item's own row.
  * C twin:     clz_stretch(), which says why.
  */
-static inline void stretch_tile(struct tile tile, global uint *choices, global uint4 *matches)
+static inline void stretch_tile(struct tile tile, global uint *choices, global uint *matches)
 {
     const uint row = get_local_id(0) * CLZ_STRETCH_ROW;
     const uint size = tile.searched ? min(sub_sat(tile.size, row), (uint)CLZ_STRETCH_ROW) : 0;
@@ -21,9 +21,8 @@ static inline void stretch_tile(struct tile tile, global uint *choices, global u
             uint own = offset < tile.size ? found[i] : 0;
             if (clz_gains_by_stretching(own, next) && distance <= tile.behind + offset &&
                 byte_at(tile.text, here) == byte_at(tile.text, here - distance)) {
-                global uint4 *kept = &matches[match_index(offset)];
-                choices[offset] = own = clz_stretched(next);
-                *kept = (uint4)(own, (*kept).xyz);
+                own = clz_stretched(next);
+                choices[offset] = matches[CLZ_KEPT * match_index(offset)] = own;
             }
             next = own;
         }

@@ -11,11 +11,12 @@
  * of parse that it began with, and in numbers two such parses may be 20% apart. So a kind may have
  * other moods than the usual one. Each walks the chunk's first tiles, and the best walks it all.
  */
-#define CLZ_USUAL 1U
-#define CLZ_GREEDY 2U  /* takes every match at once, whatever it has seen */
-#define CLZ_THRIFTY 4U /* pays a literal for a nearer match that ends at the same place */
-#define CLZ_PATIENT 8U /* yields to nearly any longer match */
-#define CLZ_CHOOSY 16U /* starts with dear matches */
+#define CLZ_PRACTISED 1U /* starts from the prices that the best of the others ended with */
+#define CLZ_USUAL 2U
+#define CLZ_GREEDY 4U   /* takes every match at once, whatever it has seen */
+#define CLZ_THRIFTY 8U  /* pays a literal for a nearer match that ends at the same place */
+#define CLZ_PATIENT 16U /* yields to nearly any longer match */
+#define CLZ_CHOOSY 32U  /* starts with dear matches */
 
 #define CLZ_AUDITION (2 * CLZ_TILE)
 
@@ -50,32 +51,35 @@ struct clz_taste {
 // clang-format off
 static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_BINARY]                   = { 24, 48,  0,  0, 32, 258,  0, 1, 0},
-    [CLZ_TEXT]                     = {  0,  0,  0,  0, 64, 258,  0, 1, 0},
+    [CLZ_TEXT]                     = {  0,  0,  0,  0, 64, 258,  8, 1, 0},
     [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 1, 0},
     [CLZ_ROUND]                    = {-48,  0,  0, 48, 64, 258,  0, 4, 0},
-    [CLZ_EVEN]                     = {  0, 48,  0,  0, 32, 258,  0, 1, 0},
+    [CLZ_EVEN]                     = {  0, 48,  0,  0, 56, 258,  0, 1, 0},
     [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, CLZ_THRIFTY},
     [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0},
-    [CLZ_SHORTS]                   = {-24, 48,  6, 48, 32,   0,  0, 1, 0},
-    [CLZ_NARROW_SHORTS]            = {-64, 48,  0, 48, 32, 258,  0, 1, 0},
+    [CLZ_SHORTS]                   = {-48, 48,  0, 48, 32,   0,  8, 1, 0},
+    [CLZ_NARROW_SHORTS]            = {-64, 48,  0, 48, 32, 258,  0, 3, 0},
     [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  0, 4, CLZ_THRIFTY},
-    [CLZ_WORDS]                    = { 24, 48,  6, 48, 96, 258,  0, 4, CLZ_GREEDY | CLZ_THRIFTY},
+    [CLZ_WORDS]                    = { 24, 48,  0, 48, 96,  32,  0, 4, CLZ_GREEDY | CLZ_THRIFTY},
     [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, CLZ_PATIENT},
     [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 14, 4, 0},
     [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 64, 258,  0, 1, 0},
     [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0},
     [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0},
-    [CLZ_THIN - CLZ_SMALL]         = {  0,  0,  6,  0, 64, 258,  0, 4, 0},
-    [CLZ_PADDED - CLZ_SMALL]       = {  0,  0,  0,  0, 64,  32, 12, 1, 0},
-    [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, CLZ_THRIFTY | CLZ_CHOOSY},
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = {-24,  0,  0,  0, 64, 258,  0, 1, 0},
-    [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  0, 48, 64, 258,  0, 2, CLZ_GREEDY | CLZ_PATIENT},
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1, CLZ_CHOOSY},
+    [CLZ_THIN - CLZ_SMALL]         = { 24,  0,  6,  0, 64, 258,  0, 8, 0},
+    [CLZ_PADDED - CLZ_SMALL]       = {  0,  0,  0,  0, 64,  32, 10, 1, 0},
+    [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1,
+                                      CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = {  0,  0,  0,  0, 64, 258,  0, 1, 0},
+    [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  6, 48, 64, 258,  0, 2,
+                                      CLZ_PRACTISED | CLZ_GREEDY | CLZ_PATIENT | CLZ_CHOOSY},
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1,
+                                      CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY},
     [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, CLZ_THRIFTY},
     [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0,  0, 80, 16, 258,  0, 1,
-                                      CLZ_GREEDY | CLZ_THRIFTY | CLZ_CHOOSY},
-    [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48,  0, 48, 32, 258,  0, 1, 0},
-    [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, 0},
+                                      CLZ_PRACTISED | CLZ_GREEDY | CLZ_THRIFTY},
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48,  0, 48, 32, 258,  0, 1, CLZ_PRACTISED | CLZ_PATIENT},
+    [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, CLZ_THRIFTY},
 };
 // clang-format on
 
@@ -116,42 +120,6 @@ CLZ_RULE struct clz_taste clz_in_mood(struct clz_taste taste, uint32_t mood)
         break;
     }
     return taste;
-}
-
-/* The walks of one chunk: a trial for each mood, the highest first, and then the whole. */
-struct clz_audition {
-    uint32_t mood, end; /* of the walk that is due; there is none if `end` is 0 */
-    uint32_t untried;   /* moods, that one included */
-    uint32_t best, least_price;
-};
-
-CLZ_RULE struct clz_audition clz_first_walk(uint32_t moods, uint32_t length)
-{
-    const struct clz_audition audition = {1U << CLZ_TOP_BIT(moods | CLZ_USUAL),
-                                          moods ? clz_min(length, CLZ_AUDITION) : length,
-                                          moods ? moods | CLZ_USUAL : 0, CLZ_USUAL, ~0U};
-    return audition;
-}
-
-/* `price` is that of the last walk, if it was a trial. */
-CLZ_RULE struct clz_audition clz_next_walk(struct clz_audition audition, uint32_t price,
-                                           uint32_t length)
-{
-    /* The usual mood learns more from a long chunk than its trial shows. */
-    if (audition.mood == CLZ_USUAL && length > 2 * CLZ_AUDITION)
-        price -= price / 64;
-    if (audition.untried && price <= audition.least_price) {
-        audition.best = audition.mood;
-        audition.least_price = price;
-    }
-    audition.untried &= ~audition.mood;
-    if (audition.untried) {
-        audition.mood = 1U << CLZ_TOP_BIT(audition.untried);
-    } else {
-        audition.end = audition.mood == audition.best && audition.end == length ? 0 : length;
-        audition.mood = audition.best;
-    }
-    return audition;
 }
 
 #endif

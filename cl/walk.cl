@@ -5,7 +5,7 @@
  *             tile's prices, so all are decided at once. Each item then works out where a walk
  *             leaves its row from every position in it. One item hops from row to row, and each
  *             row that it entered is walked by its own item.
- *             A lazy walk first goes over its first tiles in each of its moods (cl/tastes.h).
+ *             A lazy walk first goes over its first tiles in each of its moods (cl/audition.h).
  * Reads:      `choices`: final ones, or before any pass the longest matches, for the lazy rule.
  * Writes:     the chunk's tokens, back to back, and its pieces.
  * C twins:    clz_walk_in_best_mood() and clz_walk_choices().
@@ -25,14 +25,15 @@ struct walk {
     uchar row_tokens[CLZ_GROUP];
     ushort band_tokens[CLZ_GROUP / 16];
     ushort price[CLZ_SYMBOLS];
+    ushort practice[CLZ_SYMBOLS]; /* the prices that the best trial so far ended with */
     ushort length_symbol[CLZ_MAX_MATCH + 1];
     uint count[TILE_PIECES][CLZ_SYMBOLS];
     uint total[2];
-    uint trial_price;
-    uint next_offset; /* where the walk leaves the tile */
+    uint seen_price, fixed_price; /* of a trial */
+    uint next_offset;             /* where the walk leaves the tile */
 };
 
-static inline void guess_prices(local struct walk *walk, global const uchar *text, uint length,
+static inline void first_prices(local struct walk *walk, global const uchar *text, uint length,
                                 struct clz_taste taste)
 {
     const uint id = get_local_id(0), bytes = min(length, (uint)CLZ_TILE);
@@ -40,7 +41,9 @@ static inline void guess_prices(local struct walk *walk, global const uchar *tex
         atomic_inc(&walk->count[0][text[i]]);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
-        walk->price[symbol] = clz_first_price(symbol, walk->count[0][symbol], bytes, taste);
+        walk->price[symbol] = taste.moods == CLZ_PRACTISED
+                                  ? walk->practice[symbol]
+                                  : clz_first_price(symbol, walk->count[0][symbol], bytes, taste);
         walk->count[0][symbol] = 0;
     }
 }
@@ -201,7 +204,8 @@ static inline uint take_counts(local struct walk *walk, uint symbol,
     return sum;
 }
 
-/* The whole group calls this. A trial adds its price to `trial_price`. */
+/* The whole group calls this. A trial adds to its two prices, and leaves the last that it learnt.
+ */
 static inline void walk_tiles(local struct walk *walk, global const uint *in,
                               struct clz_chunk chunk, global const uint *choices,
                               global uint *tokens, global struct clz_piece *pieces, bool lazily,
@@ -212,8 +216,9 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
     for (uint i = id; i < TILE_PIECES * CLZ_SYMBOLS; i += CLZ_GROUP)
         walk->count[i / CLZ_SYMBOLS][i % CLZ_SYMBOLS] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    guess_prices(walk, text, lazily ? end : 0, taste);
+    first_prices(walk, text, lazily ? end : 0, taste);
 
+    const bool fades = !trial || clz_outlasts_trial(chunk.length);
     uint entry = 0, written = 0, seen = 0, upper_seen = 0;
     for (uint start = 0; start < end; start += CLZ_TILE) {
         const uint size = min(end - start, (uint)CLZ_TILE);
@@ -245,16 +250,18 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
         written += counted.y;
         barrier(CLK_LOCAL_MEM_FENCE);
 
-        seen = clz_faded(seen) + take_counts(walk, id, tile_pieces, size);
+        seen = (fades ? clz_faded(seen) : seen) + take_counts(walk, id, tile_pieces, size);
         atomic_add(&walk->total[0], seen);
         if (upper_symbol < CLZ_SYMBOLS) {
-            upper_seen = clz_faded(upper_seen) + take_counts(walk, upper_symbol, tile_pieces, size);
+            upper_seen = (fades ? clz_faded(upper_seen) : upper_seen) +
+                         take_counts(walk, upper_symbol, tile_pieces, size);
             atomic_add(&walk->total[upper_symbol >= CLZ_FIRST_DISTANCE], upper_seen);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (lazily && clz_learns(taste))
+        const bool learns = lazily && (clz_learns(taste) || start + size == end);
+        if (learns)
             walk->price[id] = clz_lazy_price(id, seen, walk->total[0]) + taste.toll;
-        if (lazily && clz_learns(taste) && upper_symbol < CLZ_SYMBOLS)
+        if (learns && upper_symbol < CLZ_SYMBOLS)
             walk->price[upper_symbol] = clz_lazy_price(
                 upper_symbol, upper_seen, walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]);
     }
@@ -262,11 +269,14 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
         pieces[piece_count(chunk)].start = chunk.length;
         pieces[piece_count(chunk)].first_token = written;
     }
-    if (trial)
-        atomic_add(&walk->trial_price,
+    if (trial) {
+        atomic_add(&walk->seen_price,
                    clz_seen_price(id, seen, walk->total[0]) +
                        clz_seen_price(upper_symbol, upper_seen,
                                       walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]));
+        atomic_add(&walk->fixed_price,
+                   seen * clz_fixed_price(id) + upper_seen * clz_fixed_price(upper_symbol));
+    }
 }
 
 /* The whole group calls this, with the chunk's own parts of the arrays. */
@@ -280,10 +290,14 @@ static inline void walk_chunk(local struct walk *walk, global const uint *in,
     do {
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (get_local_id(0) == 0)
-            walk->trial_price = 0;
+            walk->seen_price = walk->fixed_price = 0;
         walk_tiles(walk, in, chunk, choices, tokens, pieces, lazily, clz_in_mood(taste, due.mood),
                    due.end, due.untried);
         barrier(CLK_LOCAL_MEM_FENCE);
-        due = clz_next_walk(due, walk->trial_price, chunk.length);
+        const uint mood = due.mood;
+        due =
+            clz_next_walk(due, clz_trial_price(walk->seen_price, walk->fixed_price), chunk.length);
+        for (uint i = get_local_id(0); due.best == mood && i < CLZ_SYMBOLS; i += CLZ_GROUP)
+            walk->practice[i] = walk->price[i];
     } while (due.end);
 }

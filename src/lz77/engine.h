@@ -13,6 +13,8 @@ enum {
     CLZ_TOKEN_PADDING = 8, /* for stores that overrun the last token */
 };
 
+#define CLZ_UNSEARCHED UINT32_MAX
+
 /* A parse, still with the tokens of blocks that have no match. */
 struct clz_lz77_draft {
     uint32_t block_count, token_count;
@@ -38,6 +40,11 @@ struct clz_lz77 {
     uint16_t prev[CLZ_MAX_KEYS][CLZ_TEXT_BYTES];
     bool searched[CLZ_CHUNK_BYTES / CLZ_TILE]; /* the probe's verdict on each tile */
 
+    /* An audition walks the first tiles several times. Tuned, it searches each position once. */
+    uint32_t remembered;            /* the positions in `memory` */
+    uint32_t memory[CLZ_AUDITION];  /* the longest match, 0, or CLZ_UNSEARCHED */
+    uint32_t practice[CLZ_SYMBOLS]; /* the counts of the best trial so far */
+
     struct clz_lz77_draft draft;
     struct clz_piece pieces[CLZ_MAX_PIECES + 1]; /* the one after the last has no counts */
     uint32_t counts_before[CLZ_MAX_PIECES + 1][CLZ_SYMBOLS];
@@ -58,14 +65,6 @@ static inline const uint8_t *clz_text(const struct clz_lz77 *engine)
 static inline const uint16_t *clz_prev(const struct clz_lz77 *engine, uint32_t key)
 {
     return engine->prev[key] + CLZ_WINDOW;
-}
-
-/* Puts a longer match in front of a position's `kept` ones. */
-static inline void clz_keep_match(uint32_t *kept, uint32_t match)
-{
-    for (int i = CLZ_KEPT - 1; i > 0; i--)
-        kept[i] = kept[i - 1];
-    kept[0] = match;
 }
 
 static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
@@ -97,7 +96,7 @@ bool clz_probe(const struct clz_lz77 *engine, uint32_t start);
 void clz_match_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 
-/* Adds to the `matches` of a tile those that the search found only further in. */
+/* Lengthens the `matches` of a tile by those that the search found only further in. */
 void clz_stretch(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 
 /*

@@ -28,18 +28,18 @@
 #define L2(a, b, c) (b)
 #define L3(a, b, c) (c)
 #define ONE(size, f, at)                                                                           \
-    [(size) + CLZ_BINARY]        = {{3},  {f(at( 2,  4,  2))}, at(32, 12,  3)},                    \
+    [(size) + CLZ_BINARY]        = {{3},  {f(at( 2,  4,  2))}, at(32,  6,  3)},                    \
     [(size) + CLZ_TEXT]          = {{5},  {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
     [(size) + CLZ_NARROW]        = {{4},  {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
-    [(size) + CLZ_ROUND]         = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
-    [(size) + CLZ_EVEN]          = {{3},  {f(at( 4,  6,  4))}, at(32, 12,  3)},                    \
-    [(size) + CLZ_SPARSE]        = {{5},  {f(at( 4,  6,  4))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_ROUND]         = {{5},  {f(at( 4,  8,  8))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_EVEN]          = {{3},  {f(at( 4,  6,  8))}, at(32, 12,  3)},                    \
+    [(size) + CLZ_SPARSE]        = {{5},  {f(at( 4,  6,  4))}, at(12,  3,  3)},                    \
     [(size) + CLZ_RECURRING]     = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
-    [(size) + CLZ_SHORTS]        = {{3},  {f(at( 4,  6,  4))}, at(32, 12,  3)},                    \
+    [(size) + CLZ_SHORTS]        = {{3},  {f(at( 6,  8, 12))}, at(32, 12,  3)},                    \
     [(size) + CLZ_NARROW_SHORTS] = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
     [(size) + CLZ_LONGS]         = {{3},  {f(at( 8, 12, 16))}, at( 3,  3,  3)},                    \
-    [(size) + CLZ_WORDS]         = {{3},  {f(at( 4,  6, 16))}, at(12, 12,  4)},                    \
-    [(size) + CLZ_DOUBLES]       = {{3},  {f(at( 4,  6, 16))}, at(12, 12,  6)},                    \
+    [(size) + CLZ_WORDS]         = {{3},  {f(at( 4,  8, 16))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_DOUBLES]       = {{3},  {f(at( 4,  6, 32))}, at(12, 12,  6)},                    \
     [(size) + CLZ_RECORDS]       = {{6},  {f(at( 2,  4,  4))}, at(12, 12,  3)}
 #define ONE_KEY(at)                                                                                \
     1, {ONE(0, SAME, at), ONE(CLZ_SMALL, MORE, at),                                                \
@@ -62,30 +62,30 @@
 #define L6(a, b, c, d) (c)
 #define L7(a, b, c, d) (d)
 #define TWO(size, f, at)                                                                           \
-    [(size) + CLZ_BINARY]        = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at(  4,   5,   6,   6))}},  \
-    [(size) + CLZ_TEXT]          = {{4, 6},  {f(at( 2,  2,  2,  3)), f(at(  3,   4,   5,   4))}},  \
+    [(size) + CLZ_BINARY]        = {{3, 5},  {f(at( 4,  6,  6,  6)), f(at(  4,   5,   6,   6))}},  \
+    [(size) + CLZ_TEXT]          = {{4, 6},  {f(at( 2,  2,  2,  3)), f(at(  3,   4,  10,   4))}},  \
     [(size) + CLZ_NARROW]        = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
-    [(size) + CLZ_ROUND]         = {{3, 6},  {f(at( 4,  5,  6,  6)), f(at(  4,   6,  10,   6))}},  \
-    [(size) + CLZ_EVEN]          = {{3},     {f(at( 4,  6, 10,  6))}},                             \
-    [(size) + CLZ_SPARSE]        = {{3, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
+    [(size) + CLZ_ROUND]         = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at(  4,   6,  10,   6))}},  \
+    [(size) + CLZ_EVEN]          = {{3},     {f(at( 8, 12, 20,  6))}},                             \
+    [(size) + CLZ_SPARSE]        = {{3, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  16,   6))}},  \
     [(size) + CLZ_RECURRING]     = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   5,   6,   6))}},  \
-    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(at( 2,  2,  2,  2)), f(at(  4,   5,   6,   6))}},  \
+    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(at( 3,  3,  3,  2)), f(at(  4,   8,  14,   6))}},  \
     [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
     [(size) + CLZ_LONGS]         = {{3, 8},  {f(at(16, 32, 32,  8)), f(at(  8,  12,  20,  12))}},  \
-    [(size) + CLZ_WORDS]         = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at(  6,   6,  10,   6))}},  \
-    [(size) + CLZ_DOUBLES]       = {{3, 6},  {f(at( 1,  2,  5,  2)), f(at(  4,   6,  10,   6))}},  \
-    [(size) + CLZ_RECORDS]       = {{5, 10}, {f(at( 4,  4,  4,  6)), f(at(  4,   5,   6,   6))}}
+    [(size) + CLZ_WORDS]         = {{3, 5},  {f(at( 6, 12, 16,  6)), f(at(  6,   6,  10,   6))}},  \
+    [(size) + CLZ_DOUBLES]       = {{3, 6},  {f(at( 2,  4, 10,  2)), f(at(  4,   6,  10,   6))}},  \
+    [(size) + CLZ_RECORDS]       = {{5, 10}, {f(at( 4,  6,  8,  6)), f(at(  4,   5,   6,   6))}}
 #define TWO_KEYS(at)                                                                               \
     3, {TWO(0, SAME, at), TWO(CLZ_SMALL, DOUBLE, at),                                              \
     [CLZ_FEW]                    = {{6, 12}, {at( 2,  3,  3,  3), at(  2,   3,   3,   3)}},        \
-    [CLZ_SCARCE]                 = {{9, 24}, {at( 3,  3,  3,  3), at(  2,   3,   3,   3)}},        \
+    [CLZ_SCARCE]                 = {{9, 24}, {at( 3,  3,  5,  3), at(  2,   3,   3,   3)}},        \
     [CLZ_DIGITS]                 = {{5},     {at( 4,  5,  6,  6)}},                                \
     [CLZ_THIN]                   = {{5, 16}, {at( 3,  4,  4,  4), at(  4,   5,   6,   4)}},        \
-    [CLZ_PADDED]                 = {{7},     {at( 2,  3,  3,  3)}},                                \
-    [CLZ_TINY_FEW]               = {{5, 10}, {at( 6,  6,  8,  8), at(  8,  12,  24,  24)}},        \
+    [CLZ_PADDED]                 = {{7},     {at( 2,  2,  2,  3)}},                                \
+    [CLZ_TINY_FEW]               = {{5, 10}, {at( 8, 12, 16,  8), at( 12,  24,  48,  24)}},        \
     [CLZ_TINY_TEXT]              = {{3, 5},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
-    [CLZ_TINY]                   = {{3, 6},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
-    [CLZ_TINY_SHORTS]            = {{3, 5},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
+    [CLZ_TINY]                   = {{3, 6},  {at(16, 32, 64, 32), at( 32,  96, 192, 128)}},        \
+    [CLZ_TINY_SHORTS]            = {{3, 5},  {at(16, 32, 64, 32), at( 32,  96, 192, 128)}},        \
     [CLZ_TINY_LONGS]             = {{3, 8},  {at(16, 32, 64, 64), at( 32,  64, 128, 128)}},        \
     [CLZ_TINY_WORDS]             = {{3, 5},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
     [CLZ_TINY_DOUBLES]           = {{3, 6},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
@@ -138,7 +138,8 @@
 #define FOUR_KEYS(d3, d4, d7, d16, b6, n16, few4, few6, few10, few16, thin72)                      \
     4, {FOUR(0, SAME, d3, d4, d7, d16, b6, n16), FOUR(CLZ_SMALL, MORE, d3, d4, d7, d16, b6, n16),  \
     [CLZ_FEW]          = {{4, 7, 12, 24},  {few4, few6, few10, few16}},                            \
-    [CLZ_SCARCE]       = {{6, 12, 24, 48}, {4 * (few4), MORE(few10), MORE(few10), MOST(few16)}},   \
+    [CLZ_SCARCE]       = {{6, 12, 24, 48}, {4 * (few4), MORE(few10), MIN(MORE(few10), 32),         \
+                                             MIN(MOST(few16), 40)}},                               \
     [CLZ_DIGITS]       = {{4, 6, 10, 16},  {few4, d4, few10, few16}},                              \
     [CLZ_THIN]         = {{4, 12, 32, 72}, {DOUBLE(few4), MORE(few10), LESS(few16), thin72}},      \
     [CLZ_PADDED]       = {{3, 4, 7, 16},   {1, d4, d7, (d16) + 4}},                                \
@@ -150,7 +151,8 @@
     [CLZ_TINY_WORDS]   = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
     [CLZ_TINY_DOUBLES] = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
     [CLZ_SCRAP]        = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)}}
-#define TINY_FOUR(d3, d4, d7, n16) {TRIPLE(d3), TRIPLE(d4), TRIPLE(d7) + 32, TRIPLE(n16)}
+#define TINY_FOUR(d3, d4, d7, n16)                                                                 \
+    {TRIPLE(d3) + 1, TRIPLE(d4) + 16, TRIPLE(d7) + 64, TRIPLE(n16) + 64}
 
 static const struct clz_level levels[] = {
     /*             then the rest of struct clz_level */
@@ -162,7 +164,7 @@ static const struct clz_level levels[] = {
     {TWO_KEYS(L6), 12, 32, 258, 32, 258,  0, 32, 0, 0, 0, 0, 4},
     {TWO_KEYS(L7), 12, 24, 258,  0,  64, 16, 32, 1, 0, 0, 0, 4},
     /*            tiny       others   narrow */
-    {THREE_KEYS(4, 16, 64,   2, 3, 4,   5),                   24, 48, 258, 0, 64, 16, 32, 1, 0, 0, 0, 2},
+    {THREE_KEYS(4, 16, 96,   2, 3, 4,   5),                   24, 48, 258, 0, 64, 16, 32, 1, 0, 0, 0, 2},
     /*           most kinds  binary narrow  few values  thin */
     {FOUR_KEYS( 1,  2,  4,   8,  8,  12, 1,  2,  3, 12,   8), 48, 48, 258, 0, 64, 16, 32, 1, 0, 1, 1, 2},
     {FOUR_KEYS( 2,  8,  8,  24, 12,  32, 2,  6,  6, 16,  16), 56, 48, 258, 0, 64, 16,  0, 2, 0, 1, 2, 1},

@@ -88,19 +88,26 @@ CLZ_LANEWISE clz_lanes offer_short(const uint32_t *tried, clz_lanes distances,
     return best;
 }
 
-/* The offers for every longer length. */
-CLZ_LANEWISE clz_lanes offer_long(const uint32_t *matches, clz_lanes distances,
+/*
+ * The offers for every longer length. Each match takes those that the next is too short for, at the
+ * `cheapest` distance so far. Its last group may overlap shorter lengths, which have better offers.
+ */
+CLZ_LANEWISE clz_lanes offer_long(const uint32_t *matches, const uint32_t *cheapest,
                                   const uint32_t *lengths, const uint32_t *cost)
 {
     clz_lanes best = clz_lanes_all(INT32_MAX);
-    for (uint32_t step = CLZ_TRIED_LENGTHS + 1; step <= clz_match_length(matches[0]);
-         step += CLZ_LANES) {
-        clz_lanes reach = {0};
-        for (int i = 0; i < CLZ_KEPT; i++)
-            reach +=
-                clz_lanes_all(clz_match_length(matches[i]) + 1) > (int32_t)step + CLZ_LANE_NUMBERS;
-        best = clz_lanes_min(best, clz_lanes_load(cost + step) + clz_lanes_load(lengths + step) +
-                                       clz_lanes_pick(distances, reach));
+    ptrdiff_t length = clz_match_length(matches[0]);
+    for (int i = 0; length > CLZ_TRIED_LENGTHS; i++) {
+        const ptrdiff_t next = i < LAST_TAG ? clz_match_length(matches[i + 1]) : 0;
+        const ptrdiff_t floor = next > CLZ_TRIED_LENGTHS ? next : CLZ_TRIED_LENGTHS;
+        clz_lanes least = clz_lanes_all(INT32_MAX);
+        do {
+            length -= CLZ_LANES;
+            least = clz_lanes_min(least, clz_lanes_load(cost + length + 1) +
+                                             clz_lanes_load(lengths + length + 1));
+        } while (length > floor);
+        best = clz_lanes_min(best, least + (int32_t)cheapest[i]);
+        length = next;
     }
     return best;
 }
@@ -148,7 +155,8 @@ CLZ_TUNED void clz_path_segment_tuned(struct clz_lz77 *engine, const struct clz_
             const uint32_t longest = clz_match_length(matches[0]);
             if (longest > CLZ_TRIED_LENGTHS) {
                 if (full && longest < CLZ_MAX_MATCH)
-                    offer = clz_lanes_min(offer, offer_long(matches, distances, lengths, cost));
+                    offer = clz_lanes_min(offer,
+                                          offer_long(matches, menu.cheapest + row, lengths, cost));
                 else
                     best = clz_min(best, offer_whole(matches, menu.distance + row, lengths, cost));
             }

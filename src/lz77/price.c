@@ -20,14 +20,15 @@ void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct 
     uint32_t total[2] = {0, 0};
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
         total[symbol >= CLZ_FIRST_DISTANCE] += block->count[symbol];
+    uint16_t plain[CLZ_SYMBOLS];
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-        price[symbol] = clz_path_price(symbol, block->count[symbol],
-                                       total[symbol >= CLZ_FIRST_DISTANCE], code_bits[symbol]);
+        plain[symbol] = (uint16_t)clz_path_price(
+            symbol, block->count[symbol], total[symbol >= CLZ_FIRST_DISTANCE], code_bits[symbol]);
     int excess = 0;
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-        excess += clz_fixed_excess(symbol, block->count[symbol], price[symbol]);
+        excess += clz_fixed_excess(symbol, block->count[symbol], plain[symbol]);
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
         price[symbol] = clz_prices_fixed(pricing, excess)
                             ? clz_fixed_price(symbol)
-                            : clz_pass_price(pricing, symbol, block->count[symbol], price[symbol]);
+                            : clz_pass_price(pricing, symbol, block->count[symbol], plain);
 }

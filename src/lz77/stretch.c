@@ -2,8 +2,9 @@
  * Stretches matches backwards: the twin of cl/stretch.cl.
  *
  * A search of fixed depth often finds a long match only some bytes into it, where its key is rarer.
- * So a position also gets the next one's longest match, if that holds a byte earlier and then beats
- * its own. A match is handed on in this way, but never out of its row of CLZ_STRETCH_ROW positions.
+ * So a position takes the next one's longest match for its own, if that holds a byte earlier and is
+ * then longer. A match is handed on in this way, but never out of its row of CLZ_STRETCH_ROW
+ * positions.
  */
 #include "lz77/engine.h"
 #include "lz77/lanes.h"
@@ -12,12 +13,12 @@
 CLZ_INLINE bool stretch_to(struct clz_lz77 *engine, uint32_t position)
 {
     const uint8_t *here = clz_text(engine) + position;
-    uint32_t *kept = engine->matches[position];
+    uint32_t *own = engine->matches[position];
     const uint32_t next = engine->matches[position + 1][0], distance = clz_match_distance(next);
-    if (!clz_gains_by_stretching(kept[0], next) || distance > engine->history + position ||
+    if (!clz_gains_by_stretching(*own, next) || distance > engine->history + position ||
         *here != *(here - distance))
         return false;
-    clz_keep_match(kept, clz_stretched(next));
+    *own = clz_stretched(next);
     return true;
 }
 

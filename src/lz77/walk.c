@@ -8,12 +8,13 @@ struct walk {
     struct clz_taste taste;
     uint32_t position;
     uint32_t *token;
+    uint32_t *memory;           /* the engine's */
     uint32_t seen[CLZ_SYMBOLS]; /* fading counts */
     uint16_t price[CLZ_SYMBOLS];
     uint16_t length_symbol[CLZ_MAX_MATCH + 1]; /* clz_length_symbol, as a table */
 };
 
-enum source { FROM_SEARCH, FROM_MATCHES, FROM_CHOICES };
+enum source { FROM_SEARCH, FROM_MEMORY, FROM_MATCHES, FROM_CHOICES };
 
 static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
 {
@@ -37,31 +38,43 @@ static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
     }
     for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_SYMBOLS; symbol++)
         walk->price[symbol] = (uint16_t)clz_first_price(symbol, 0, bytes, walk->taste);
-    memset(walk->seen, 0, sizeof walk->seen);
+}
+
+CLZ_INLINE void price_by_counts(const uint32_t *seen, struct walk *walk)
+{
+    uint32_t litlens = 0, distances = 0;
+    for (uint32_t symbol = 0; symbol < CLZ_FIRST_DISTANCE; symbol++)
+        litlens += seen[symbol];
+    for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < CLZ_SYMBOLS; symbol++)
+        distances += seen[symbol];
+    const uint32_t unseen = clz_lazy_price(0, 0, litlens);
+    for (uint32_t symbol = 0; symbol < CLZ_MATCH; symbol++)
+        walk->price[symbol] =
+            (uint16_t)(walk->taste.toll +
+                       (seen[symbol] ? clz_lazy_price(symbol, seen[symbol], litlens) : unseen));
+    for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_FIRST_DISTANCE; symbol++)
+        walk->price[symbol] = (uint16_t)clz_lazy_price(symbol, seen[symbol], litlens);
+    for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < CLZ_SYMBOLS; symbol++)
+        walk->price[symbol] = (uint16_t)clz_lazy_price(symbol, seen[symbol], distances);
 }
 
 CLZ_INLINE void learn_prices(const struct clz_piece *tile, struct walk *walk)
 {
-    uint32_t litlens = 0, distances = 0;
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
         walk->seen[symbol] = clz_faded(walk->seen[symbol]);
         for (int piece = 0; piece < CLZ_TILE / CLZ_PIECE; piece++)
             walk->seen[symbol] += tile[piece].count[symbol];
     }
-    for (uint32_t symbol = 0; symbol < CLZ_FIRST_DISTANCE; symbol++)
-        litlens += walk->seen[symbol];
-    for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < CLZ_SYMBOLS; symbol++)
-        distances += walk->seen[symbol];
-    const uint32_t unseen = clz_lazy_price(0, 0, litlens);
-    for (uint32_t symbol = 0; symbol < CLZ_MATCH; symbol++)
-        walk->price[symbol] =
-            (uint16_t)(walk->taste.toll + (walk->seen[symbol]
-                                               ? clz_lazy_price(symbol, walk->seen[symbol], litlens)
-                                               : unseen));
-    for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_FIRST_DISTANCE; symbol++)
-        walk->price[symbol] = (uint16_t)clz_lazy_price(symbol, walk->seen[symbol], litlens);
-    for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < CLZ_SYMBOLS; symbol++)
-        walk->price[symbol] = (uint16_t)clz_lazy_price(symbol, walk->seen[symbol], distances);
+    price_by_counts(walk->seen, walk);
+}
+
+CLZ_INLINE void first_prices(const struct clz_lz77 *engine, struct walk *walk)
+{
+    memset(walk->seen, 0, sizeof walk->seen);
+    if (walk->taste.moods == CLZ_PRACTISED)
+        price_by_counts(engine->practice, walk);
+    else
+        guess_prices(engine, walk);
 }
 
 /* A match and its token; a length of 0 is no match. */
@@ -77,8 +90,8 @@ CLZ_INLINE uint32_t step_price(const struct walk *walk, struct step step)
 }
 
 /* Whether `position` has a match of `shortest` bytes or more. */
-CLZ_INLINE bool find_step(const struct clz_search *search, enum source source, uint32_t position,
-                          uint32_t shortest, struct step *step)
+CLZ_INLINE bool find_step(const struct clz_search *search, enum source source, uint32_t *memory,
+                          uint32_t position, uint32_t shortest, struct step *step)
 {
     if (source == FROM_SEARCH) {
         const struct clz_match match = clz_longest_match(search, position, shortest);
@@ -86,8 +99,13 @@ CLZ_INLINE bool find_step(const struct clz_search *search, enum source source, u
             *step = (struct step){match.length, clz_match_token(match.length, match.distance)};
         return match.length;
     }
-    const uint32_t token = source == FROM_CHOICES ? search->engine->choices[position]
-                                                  : search->engine->matches[position][0];
+    if (source == FROM_MEMORY && memory[position] == CLZ_UNSEARCHED) {
+        const struct clz_match match = clz_longest_match(search, position, CLZ_MIN_MATCH);
+        memory[position] = match.length ? clz_match_token(match.length, match.distance) : 0;
+    }
+    const uint32_t token = source == FROM_MEMORY    ? memory[position]
+                           : source == FROM_CHOICES ? search->engine->choices[position]
+                                                    : search->engine->matches[position][0];
     *step = (struct step){clz_match_length(token), token};
     return token && step->length >= shortest;
 }
@@ -131,17 +149,18 @@ CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source,
 {
     const uint8_t *text = clz_text(search->engine);
     uint32_t position = walk->position, literals = position, *token = walk->token;
+    uint32_t *memory = walk->memory;
     while (position < end) {
         struct step step, next;
-        if (!find_step(search, source, position, CLZ_MIN_MATCH, &step) ||
+        if (!find_step(search, source, memory, position, CLZ_MIN_MATCH, &step) ||
             (source != FROM_CHOICES && !step_pays(walk, text + position, step))) {
             position++;
             continue;
         }
         bool pays = true;
         while (pays && step.length < lazy_length && position + 1 < end &&
-               find_step(search, source, position + 1, clz_shortest_next(step.length, walk->taste),
-                         &next) &&
+               find_step(search, source, memory, position + 1,
+                         clz_shortest_next(step.length, walk->taste), &next) &&
                clz_next_is_better(step.length, step_price(walk, step), walk->price[text[position]],
                                   next.length, step_price(walk, next), walk->taste)) {
             position++;
@@ -195,8 +214,8 @@ CLZ_INLINE void count_symbols(const struct walk *walk, const uint32_t *token, ui
 }
 
 /* Gives the common shapes of search a loop each, with their constants folded in. */
-CLZ_INLINE void search_piece(const struct clz_lz77 *engine, bool tuned, struct walk *walk,
-                             uint32_t end)
+CLZ_INLINE void search_piece(const struct clz_lz77 *engine, enum source source, bool tuned,
+                             struct walk *walk, uint32_t end)
 {
     const struct clz_level *level = engine->level;
     struct clz_search search = {
@@ -210,8 +229,8 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, bool tuned, struct w
         .length = engine->length,
         .history = engine->history,
     };
-    if (!tuned || end + CLZ_MAX_MATCH > engine->length) {
-        walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
+    if (!tuned || source == FROM_MEMORY || end + CLZ_MAX_MATCH > engine->length) {
+        walk_piece(&search, source, walk->taste.lazy_length, walk, end);
         return;
     }
     search.inner = true;
@@ -259,6 +278,7 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
     walk.taste = taste;
     walk.position = 0;
     walk.token = engine->draft.tokens;
+    walk.memory = engine->memory;
     for (uint32_t step = CLZ_MIN_MATCH; step <= CLZ_MAX_MATCH; step++)
         walk.length_symbol[step] = (uint16_t)clz_length_symbol(step);
     struct clz_piece *piece = engine->pieces;
@@ -267,7 +287,7 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
         if (source != FROM_CHOICES && start % CLZ_TILE == 0) {
             prepare_tile(engine, start);
             if (!start)
-                guess_prices(engine, &walk);
+                first_prices(engine, &walk);
             else if (clz_learns(taste))
                 learn_prices(piece - CLZ_TILE / CLZ_PIECE, &walk);
         }
@@ -275,8 +295,8 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
         piece->first_token = (uint32_t)(walk.token - engine->draft.tokens);
         if (!engine->searched[start / CLZ_TILE])
             skip_piece(clz_text(engine), &walk, end);
-        else if (source == FROM_SEARCH)
-            search_piece(engine, tuned, &walk, end);
+        else if (source == FROM_SEARCH || source == FROM_MEMORY)
+            search_piece(engine, source, tuned, &walk, end);
         else
             walk_piece(&stored, source, source == FROM_MATCHES ? walk.taste.lazy_length : 0, &walk,
                        end);
@@ -292,10 +312,18 @@ CLZ_TUNED static void walk_searching_tuned(struct clz_lz77 *engine, struct clz_t
     walk_chunk(engine, FROM_SEARCH, true, taste, end);
 }
 
+CLZ_TUNED static void walk_remembering_tuned(struct clz_lz77 *engine, struct clz_taste taste,
+                                             uint32_t end)
+{
+    walk_chunk(engine, FROM_MEMORY, true, taste, end);
+}
+
 void clz_walk_lazily(struct clz_lz77 *engine, struct clz_taste taste, uint32_t end)
 {
     if (engine->level->passes)
         walk_chunk(engine, FROM_MATCHES, false, taste, end);
+    else if (clz_tuned() && end <= engine->remembered)
+        walk_remembering_tuned(engine, taste, end);
     else if (clz_tuned())
         walk_searching_tuned(engine, taste, end);
     else

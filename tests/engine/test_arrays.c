@@ -244,6 +244,18 @@ static uint64_t around_zero(struct rng *rng, size_t index, uint64_t last)
     return (uint64_t)(noise_within(rng, 20) + noise_within(rng, 20) + 3);
 }
 
+static uint64_t difference(struct rng *rng, size_t index, uint64_t last)
+{
+    (void)index, (void)last;
+    return (uint64_t)(noise_within(rng, 1500) + noise_within(rng, 1500));
+}
+
+static uint64_t faint_tone(struct rng *rng, size_t index, uint64_t last)
+{
+    (void)last;
+    return (uint64_t)lround(14 * sin((double)index * 0.011) + noise_within(rng, 8) / 100.0);
+}
+
 /* Each width of number has its own best keys, and the counts cost least with no match at all. */
 static void long_series_of_doubles_are_no_exception(void **state)
 {
@@ -285,6 +297,8 @@ static void numbers_of_every_width_are_no_exception(void **state)
         {"identifiers", 4, identifier},
         {"a slow walk", 8, wandering},
         {"numbers of either sign", 4, around_zero},
+        {"wide differences", 8, difference},
+        {"a faint tone", 2, faint_tone},
     };
     struct rng rng = {15};
     unsigned misses = 0;

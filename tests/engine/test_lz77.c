@@ -156,6 +156,28 @@ static void noise_seldom_returns_tokens(void **state)
     clz_lz77_free(engine);
 }
 
+/*
+ * Each line has a run of zeros and then a tail, and the last is like the first. From the start of
+ * its run, a search gains one byte with each link, and ends long before it gets to the tail.
+ */
+static void a_match_is_stretched_back_to_where_it_starts(void **state)
+{
+    (void)state;
+    enum { LINE = 128, LINES = 40, RUN = 56, SIZE = LINE * LINES };
+    uint8_t *data = data_new(5, DATA_NOISE, CLZ_WINDOW + SIZE), *lines = data + CLZ_WINDOW;
+    for (size_t line = 0; line < LINES; line++)
+        memset(lines + line * LINE, 0, RUN);
+    memcpy(lines + SIZE - LINE, lines, LINE);
+    struct clz_lz77 *engine = new_engine();
+    for (int level = 7; level <= 9; level++) {
+        const struct clz_parse parse =
+            parse_with(engine, level, (struct clz_input){lines, SIZE, CLZ_WINDOW});
+        assert_int_equal(parse.tokens[parse.token_count - 1], clz_match_token(LINE, SIZE - LINE));
+    }
+    clz_lz77_free(engine);
+    free(data);
+}
+
 static void equality_sees_every_word(void **state)
 {
     (void)state;
@@ -181,6 +203,7 @@ int main(void)
         cmocka_unit_test(bytes_outside_the_input_are_not_touched),
         cmocka_unit_test(counts_are_exact_and_tokens_fit_their_room),
         cmocka_unit_test(noise_seldom_returns_tokens),
+        cmocka_unit_test(a_match_is_stretched_back_to_where_it_starts),
         cmocka_unit_test(equality_sees_every_word),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "blocks.h"
+#include "cl/audition.h"
 #include "cl/passes.h"
 #include "deflate/code.h"
 #include "lz77/engine.h"
@@ -123,7 +124,7 @@ static void plans_are_ones_that_the_engines_can_run(void **state)
         CLZ_PLAIN,    CLZ_AFFORDABLE, CLZ_HURRIED, CLZ_CHEAPER,  CLZ_HALVED, CLZ_DEARER,
         CLZ_NEAR,     CLZ_ODD,        CLZ_TOPS,    CLZ_FAR_TOPS, CLZ_FLAT,   CLZ_FLAT_ODD,
         CLZ_LITERALS, CLZ_CODED,      CLZ_RARE,    CLZ_FIXED,    CLZ_LAST,   CLZ_BANNED,
-        CLZ_RUNS,     CLZ_EAGER,      CLZ_SPARING};
+        CLZ_RUNS,     CLZ_EAGER,      CLZ_SPARING, CLZ_SWAPPED,  CLZ_SPREAD};
     const struct clz_level *level = clz_level(CLZIP_MAX_LEVEL);
     size_t longest = 0;
     for (uint32_t kind = 0; kind < CLZ_KINDS; kind++) {
@@ -136,6 +137,26 @@ static void plans_are_ones_that_the_engines_can_run(void **state)
         longest = passes > longest ? passes : longest;
     }
     assert_int_equal(longest, CLZ_MOST_PASSES);
+}
+
+static void lengths_borrow_from_their_neighbours_alone(void **state)
+{
+    (void)state;
+    uint16_t plain[CLZ_SYMBOLS];
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
+        const bool common = symbol == CLZ_END_OF_BLOCK || symbol == 264 || symbol == 290;
+        plain[symbol] = (uint16_t)(CLZ_BIT * ((common ? 2 : 6) + clz_extra_bits(symbol)));
+    }
+    static const struct {
+        uint32_t symbol, swapped_bits, spread_bits;
+    } cases[] = {{257, 6, 6}, {263, 2, 2}, {264, 6, 2}, {265, 3, 3},
+                 {285, 6, 6}, {289, 6, 6}, {290, 2, 2}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_int_equal(clz_pass_price(CLZ_SWAPPED, cases[i].symbol, 1, plain),
+                         CLZ_BIT * cases[i].swapped_bits);
+        assert_int_equal(clz_pass_price(CLZ_SPREAD, cases[i].symbol, 1, plain),
+                         CLZ_BIT * cases[i].spread_bits);
+    }
 }
 
 /* Goes through a chunk's walks, with a price for each, and writes their moods and ends. */
@@ -154,11 +175,15 @@ static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
 {
     (void)state;
     const uint32_t moods = CLZ_GREEDY | CLZ_PATIENT;
-    assert_walks(0, 99999, (uint32_t[]){0}, "1:99999 ");
-    assert_walks(moods, 500, (uint32_t[]){7, 7, 7}, "8:500 2:500 1:500 ");
-    assert_walks(moods, 500, (uint32_t[]){6, 7, 7, 0}, "8:500 2:500 1:500 8:500 ");
-    assert_walks(moods, 99999, (uint32_t[]){990, 980, 1000, 0}, "8:16384 2:16384 1:16384 2:99999 ");
-    assert_walks(moods, 99999, (uint32_t[]){990, 990, 1000, 0}, "8:16384 2:16384 1:16384 1:99999 ");
+    assert_walks(0, 99999, (uint32_t[]){0}, "2:99999 ");
+    assert_walks(moods, 500, (uint32_t[]){7, 7, 7}, "16:500 4:500 2:500 ");
+    assert_walks(moods, 500, (uint32_t[]){6, 7, 7, 0}, "16:500 4:500 2:500 16:500 ");
+    assert_walks(moods, 99999, (uint32_t[]){990, 980, 1000, 0},
+                 "16:16384 4:16384 2:16384 4:99999 ");
+    assert_walks(moods, 99999, (uint32_t[]){990, 990, 1000, 0},
+                 "16:16384 4:16384 2:16384 2:99999 ");
+    assert_walks(CLZ_PRACTISED, 500, (uint32_t[]){7, 6}, "2:500 1:500 ");
+    assert_walks(CLZ_PRACTISED, 20000, (uint32_t[]){7, 8, 0}, "2:16384 1:16384 2:20000 ");
 }
 
 /* Scattered symbols make a header of more than half the block, which decides for or against it. */
@@ -187,6 +212,7 @@ int main(void)
         cmocka_unit_test(levels_are_ones_that_the_engines_can_run),
         cmocka_unit_test(every_kind_has_a_taste),
         cmocka_unit_test(plans_are_ones_that_the_engines_can_run),
+        cmocka_unit_test(lengths_borrow_from_their_neighbours_alone),
         cmocka_unit_test(the_cheapest_mood_walks_the_whole_chunk_last),
         cmocka_unit_test(the_judge_weighs_a_block_as_the_encoder_does),
     };

@@ -157,7 +157,7 @@ static void mixed_numbers(void **state)
         data[at] = (uint8_t)(at / CLZ_TILE * 20 + (at % 4 < 2 ? data[at] % 8 : 8 + at % 4));
     const struct clz_input input = {data, SIZE, 0};
     const uint32_t kind = clz_choose_kind(input).kind;
-    assert_int_not_equal(clz_kind_for_passes(kind, 12), kind);
+    assert_int_not_equal(clz_kind_for_passes(kind, 0, 12), kind);
     rig_clear();
     rig_add("mixed numbers", input, 0);
     rig_compare(CLZIP_MAX_LEVEL);

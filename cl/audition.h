@@ -1,0 +1,63 @@
+/* How both engines pick the mood of a chunk's lazy walk, by trying each on its first tiles. */
+#ifndef CLZ_AUDITION_H
+#define CLZ_AUDITION_H
+
+#ifndef __OPENCL_VERSION__
+#include "cl/rules.h"
+#endif
+
+/* The walks of one chunk: a trial for each mood, the highest first, and then the whole. */
+struct clz_audition {
+    uint32_t mood, end; /* of the walk that is due; there is none if `end` is 0 */
+    uint32_t untried;   /* moods, that one included */
+    uint32_t best, least_price;
+};
+
+CLZ_RULE struct clz_audition clz_first_walk(uint32_t moods, uint32_t length)
+{
+    const struct clz_audition audition = {1U << CLZ_TOP_BIT(moods | CLZ_USUAL),
+                                          moods ? clz_min(length, CLZ_AUDITION) : length,
+                                          moods ? moods | CLZ_USUAL : 0, CLZ_USUAL, ~0U};
+    return audition;
+}
+
+/* A trial stands for a long chunk only by where it leads, and for a short one by all of it. */
+CLZ_RULE bool clz_outlasts_trial(uint32_t length)
+{
+    return length > 2 * CLZ_AUDITION;
+}
+
+/* A symbol's share of a trial's entropy, and of a header. */
+CLZ_RULE uint32_t clz_seen_price(uint32_t symbol, uint32_t count, uint32_t total)
+{
+    return count ? count * clz_price(symbol, count, total, 15 * CLZ_BIT) + 3 * CLZ_BIT : 0;
+}
+
+/* Takes the sum of those shares, and the trial's price in the fixed code, which has no header. */
+CLZ_RULE uint32_t clz_trial_price(uint32_t seen_price, uint32_t fixed_price)
+{
+    return clz_min(seen_price + 130 * CLZ_BIT, fixed_price);
+}
+
+/* `price` is that of the last walk, if it was a trial. */
+CLZ_RULE struct clz_audition clz_next_walk(struct clz_audition audition, uint32_t price,
+                                           uint32_t length)
+{
+    /* The usual mood learns more from a long chunk than its trial shows. */
+    if (audition.mood == CLZ_USUAL && clz_outlasts_trial(length))
+        price -= price / 64;
+    if (audition.untried && price <= audition.least_price) {
+        audition.best = audition.mood;
+        audition.least_price = price;
+    }
+    audition.untried &= ~audition.mood;
+    if (audition.untried) {
+        audition.mood = 1U << CLZ_TOP_BIT(audition.untried);
+    } else {
+        audition.end = audition.mood == audition.best && audition.end == length ? 0 : length;
+        audition.mood = audition.best;
+    }
+    return audition;
+}
+
+#endif
