@@ -74,7 +74,7 @@ CLZ_RULE uint32_t clz_tiny_kind(uint32_t width)
     return width ? CLZ_TINY_SHORTS : CLZ_TINY;
 }
 
-/* Whether a chunk's samples repeat each other for 32 bytes or more, given its clz_long_key. */
+/* Whether a chunk's samples repeat each other for 32 bytes or more, by the key that it needs. */
 CLZ_RULE bool clz_is_monotonous(uint32_t long_key)
 {
     return long_key >= 32;

@@ -10,6 +10,7 @@
  * Moods of the lazy walk, a bit each. Its prices follow its own choices, so it stays with the sort
  * of parse that it began with, and in numbers two such parses may be 20% apart. So a kind may have
  * other moods than the usual one. Each walks the chunk's first tiles, and the best walks it all.
+ * A tiny chunk is over before it has learnt any prices, so it gains from practice.
  */
 #define CLZ_PRACTISED 1U /* starts from the prices that the best of the others ended with */
 #define CLZ_USUAL 2U

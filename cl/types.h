@@ -121,7 +121,7 @@ struct clz_block {
 #define CLZ_TINY_LONGS 35
 #define CLZ_TINY_WORDS 36
 #define CLZ_TINY_DOUBLES 37
-#define CLZ_SCRAP 38 /* mostly does get it, so that neither learning nor moods pay */
+#define CLZ_SCRAP 38 /* mostly does get it, so that learnt prices do not pay */
 #define CLZ_KINDS 39
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)

@@ -204,8 +204,7 @@ static inline uint take_counts(local struct walk *walk, uint symbol,
     return sum;
 }
 
-/* The whole group calls this. A trial adds to its two prices, and leaves the last that it learnt.
- */
+/* The whole group calls this. A trial adds to its two sums, and leaves its last prices. */
 static inline void walk_tiles(local struct walk *walk, global const uint *in,
                               struct clz_chunk chunk, global const uint *choices,
                               global uint *tokens, global struct clz_piece *pieces, bool lazily,

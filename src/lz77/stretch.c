@@ -3,8 +3,7 @@
  *
  * A search of fixed depth often finds a long match only some bytes into it, where its key is rarer.
  * So a position takes the next one's longest match for its own, if that holds a byte earlier and is
- * then longer. A match is handed on in this way, but never out of its row of CLZ_STRETCH_ROW
- * positions.
+ * then longer. A match is handed on in this way, but never out of its row (CLZ_STRETCH_ROW).
  */
 #include "lz77/engine.h"
 #include "lz77/lanes.h"
@@ -25,11 +24,12 @@ CLZ_INLINE bool stretch_to(struct clz_lz77 *engine, uint32_t position)
 #ifdef CLZ_X86
 _Static_assert(CLZ_STRETCH_ROW == 64, "a row has a word, with a bit for each position");
 
-CLZ_LANEWISE clz_lanes longest_matches(const uint32_t (*matches)[CLZ_KEPT])
+CLZ_LANEWISE clz_lanes longest_matches(const uint32_t *matches)
 {
     __m256 pair[4];
-    for (int i = 0; i < 4; i++)
-        pair[i] = _mm256_loadu2_m128((const float *)matches[i + 4], (const float *)matches[i]);
+    for (size_t i = 0; i < 4; i++)
+        pair[i] = _mm256_set_m128(_mm_loadu_ps((const float *)matches + (i + 4) * CLZ_KEPT),
+                                  _mm_loadu_ps((const float *)matches + i * CLZ_KEPT));
     return (clz_lanes)_mm256_shuffle_ps(_mm256_unpacklo_ps(pair[0], pair[1]),
                                         _mm256_unpacklo_ps(pair[2], pair[3]), 0x44);
 }
@@ -42,7 +42,7 @@ CLZ_LANEWISE uint64_t first_takers(const struct clz_lz77 *engine, uint32_t row)
     uint64_t takers = 0;
     for (uint32_t first = row + CLZ_STRETCH_ROW; first > row;) {
         first -= CLZ_LANES;
-        const clz_lanes own = longest_matches(engine->matches + first);
+        const clz_lanes own = longest_matches(engine->matches[first]);
         const clz_lanes next = clz_lanes_pick(
             (clz_lanes)_mm256_blend_epi32((__m256i)own, (__m256i)after, 1), CLZ_LANE_NUMBERS + 1);
         const clz_lanes symbol = next >> CLZ_FIELD_BITS & 31;

@@ -164,6 +164,28 @@ static void mixed_numbers(void **state)
     free(data);
 }
 
+/* A few lines in any order follow the plan for records. */
+static void monotonous_text(void **state)
+{
+    (void)state;
+    enum { LINE = 128, LINES = 6, SIZE = 3 * CLZ_TILE };
+    struct rng rng = {6};
+    uint8_t *lines = data_new(6, DATA_TEXT, LINE * LINES), *data = support_alloc(CLZ_WINDOW + SIZE);
+    for (size_t at = 0; at < LINE * LINES; at += 8)
+        lines[at] = (uint8_t)('0' + rng_below(&rng, 43));
+    for (size_t at = 0; at < CLZ_WINDOW + SIZE; at += LINE)
+        memcpy(data + at, lines + LINE * rng_below(&rng, LINES), LINE);
+    const struct clz_input input = {data + CLZ_WINDOW, SIZE, CLZ_WINDOW};
+    const struct clz_character character = clz_choose_kind(input);
+    assert_int_equal(clz_kind_row(character.kind), CLZ_TEXT);
+    assert_int_equal(clz_kind_for_passes(character.kind, character.long_key, 1), CLZ_RECORDS);
+    rig_clear();
+    rig_add("monotonous text", input, 0);
+    rig_compare(CLZIP_MAX_LEVEL);
+    free(data);
+    free(lines);
+}
+
 /* Whole chunks fill every group of a launch, and take positions past 16 bits. */
 static void long_chunks_beside_short_ones(void **state)
 {
@@ -274,6 +296,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_kind_of_chunk),
         cmocka_unit_test(every_long_key),
         cmocka_unit_test(mixed_numbers),
+        cmocka_unit_test(monotonous_text),
         cmocka_unit_test(empty_and_tiny_chunks),
         cmocka_unit_test(long_chunks_beside_short_ones),
         cmocka_unit_test(the_corpus),
