@@ -38,7 +38,7 @@
     [(size) + CLZ_SHORTS]        = {{3},  {f(at( 6,  8, 12))}, at(32, 12,  3)},                    \
     [(size) + CLZ_NARROW_SHORTS] = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
     [(size) + CLZ_LONGS]         = {{3},  {f(at( 8, 12, 16))}, at( 3,  3,  3)},                    \
-    [(size) + CLZ_WORDS]         = {{3},  {f(at( 4,  8, 16))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_WORDS]         = {{3},  {f(at( 4,  8, 16))}, at(12, 12,  4)},                    \
     [(size) + CLZ_DOUBLES]       = {{3},  {f(at( 4,  6, 32))}, at(12, 12,  6)},                    \
     [(size) + CLZ_RECORDS]       = {{6},  {f(at( 2,  4,  4))}, at(12, 12,  3)}
 #define ONE_KEY(at)                                                                                \
@@ -74,7 +74,7 @@
     [(size) + CLZ_LONGS]         = {{3, 8},  {f(at(16, 32, 32,  8)), f(at(  8,  12,  20,  12))}},  \
     [(size) + CLZ_WORDS]         = {{3, 5},  {f(at( 6, 12, 16,  6)), f(at(  6,   6,  10,   6))}},  \
     [(size) + CLZ_DOUBLES]       = {{3, 6},  {f(at( 2,  4, 10,  2)), f(at(  4,   6,  10,   6))}},  \
-    [(size) + CLZ_RECORDS]       = {{5, 10}, {f(at( 4,  6,  8,  6)), f(at(  4,   5,   6,   6))}}
+    [(size) + CLZ_RECORDS]       = {{5, 10}, {f(at( 4,  6,  6,  6)), f(at(  4,   5,   6,   6))}}
 #define TWO_KEYS(at)                                                                               \
     3, {TWO(0, SAME, at), TWO(CLZ_SMALL, DOUBLE, at),                                              \
     [CLZ_FEW]                    = {{6, 12}, {at( 2,  3,  3,  3), at(  2,   3,   3,   3)}},        \
