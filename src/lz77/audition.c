@@ -33,14 +33,15 @@ void clz_walk_in_best_mood(struct clz_lz77 *engine)
     struct clz_audition due = clz_first_walk(taste.moods, engine->length);
     engine->remembered = due.untried && !engine->level->passes ? due.end : 0;
     memset(engine->memory, CLZ_UNSEARCHED & 255, engine->remembered * sizeof *engine->memory);
-    while (due.end) {
-        const struct clz_audition walk = due;
+    while (due.untried) {
+        const uint32_t mood = due.mood;
         uint32_t seen[CLZ_SYMBOLS];
-        clz_walk_lazily(engine, clz_in_mood(taste, walk.mood), walk.end);
-        if (walk.untried)
-            count_trial(engine, walk.end, seen);
-        due = clz_next_walk(walk, walk.untried ? trial_price(seen) : 0, engine->length);
-        if (walk.untried && due.best == walk.mood)
+        clz_walk_lazily(engine, clz_in_mood(taste, mood), due.end);
+        count_trial(engine, due.end, seen);
+        due = clz_next_walk(due, trial_price(seen), engine->length);
+        if (due.best == mood)
             memcpy(engine->practice, seen, sizeof seen);
     }
+    if (due.end)
+        clz_walk_lazily(engine, clz_in_mood(taste, due.mood), due.end);
 }
