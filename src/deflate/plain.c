@@ -4,7 +4,7 @@
  */
 #include "deflate/plain.h"
 
-#include "cl/rules.h"
+#include "lz77/entropy.h"
 
 /* A sample's entropy is a little low, so it errs towards a full count. */
 static bool may_be_smaller(const uint8_t *data, uint32_t bytes, uint32_t bits)
@@ -12,9 +12,10 @@ static bool may_be_smaller(const uint8_t *data, uint32_t bytes, uint32_t bits)
     uint32_t count[CLZ_MATCH] = {0};
     for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++)
         count[data[clz_kind_offset(sample, bytes)]]++;
+    const struct clz_entropy *table = clz_entropy();
     uint64_t entropy = clz_n_log_n(CLZ_KIND_SAMPLES);
     for (uint32_t byte = 0; byte < CLZ_MATCH; byte++)
-        entropy -= clz_n_log_n(count[byte]);
+        entropy -= clz_quick_n_log_n(table, count[byte]);
     return (entropy >> 16) * bytes < (uint64_t)bits * (CLZ_KIND_SAMPLES + CLZ_KIND_SAMPLES / 32);
 }
 

@@ -9,9 +9,9 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "cl/rules.h"
 #include "deflate/check.h"
 #include "deflate/code.h"
+#include "lz77/entropy.h"
 
 enum {
     SLIDE_TOKENS = CLZ_PIECE / 2, /* how far a cut may move each way */
@@ -76,16 +76,18 @@ static bool is_true(const struct clz_block *block, const uint32_t *tokens)
     return !block->tokens || !memcmp(counted.count, block->count, sizeof counted.count);
 }
 
+/* Without extra bits, which are the same wherever the cuts are. */
 static uint32_t estimated_bits(const struct clz_block *block)
 {
+    const struct clz_entropy *table = clz_entropy();
     struct clz_estimate estimate = {0, 0, 0, 0};
-    uint32_t extra_bits = 0;
-    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
-        const uint32_t n = block->count[symbol];
-        estimate = clz_with_symbol(estimate, symbol >= CLZ_FIRST_DISTANCE, n, clz_n_log_n(n));
-        extra_bits += n * clz_extra_bits(symbol);
-    }
-    return clz_estimated_bits(estimate) + extra_bits;
+    for (uint32_t symbol = 0; symbol < CLZ_FIRST_DISTANCE; symbol++)
+        estimate = clz_with_symbol(estimate, false, block->count[symbol],
+                                   clz_quick_n_log_n(table, block->count[symbol]));
+    for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < NO_SYMBOL; symbol++)
+        estimate = clz_with_symbol(estimate, true, block->count[symbol],
+                                   clz_quick_n_log_n(table, block->count[symbol]));
+    return clz_estimated_bits(estimate);
 }
 
 static uint32_t real_bits(const struct clz_block *block)
@@ -158,17 +160,58 @@ static bool join(const struct clz_block *left, struct clz_block *right)
     return true;
 }
 
+/* The symbols that a part uses, and their totals. */
+struct census {
+    uint32_t size, litlens, distances;
+    uint16_t symbol[CLZ_SYMBOLS];
+};
+
+static void take_census(const struct clz_block *part, struct census *census)
+{
+    uint32_t size = 0, all = 0, distances = 0;
+    for (uint32_t symbol = 0; symbol < NO_SYMBOL; symbol++) {
+        census->symbol[size] = (uint16_t)symbol;
+        size += part->count[symbol] != 0;
+        all += part->count[symbol];
+    }
+    for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < NO_SYMBOL; symbol++)
+        distances += part->count[symbol];
+    census->size = size;
+    census->litlens = all - distances;
+    census->distances = distances;
+}
+
+/* Adds a part to the `count` of a run. A short part uses few symbols, and only theirs change. */
+static struct clz_estimate with_part(struct clz_estimate estimate, uint32_t *count,
+                                     const struct clz_block *part, const struct census *census)
+{
+    const struct clz_entropy *table = clz_entropy();
+    for (uint32_t i = 0; i < census->size; i++) {
+        const uint32_t symbol = census->symbol[i], before = count[symbol];
+        count[symbol] += part->count[symbol];
+        estimate.sum_n_log_n +=
+            clz_quick_n_log_n(table, count[symbol]) - clz_quick_n_log_n(table, before);
+        estimate.symbols_used += !before;
+    }
+    estimate.litlens += census->litlens;
+    estimate.distances += census->distances;
+    return estimate;
+}
+
 /* Joins runs of `parts` as their estimates decide. Returns how many are left. */
 static uint32_t group(struct clz_block *parts, uint32_t count)
 {
     /* For the parts from each one on: their least size, and where their first run ends. */
     uint32_t least[MOST_PARTS + 1] = {0}, to[MOST_PARTS];
+    struct census census[MOST_PARTS];
     for (uint32_t start = count; start-- > 0;) {
-        struct clz_block run = {0};
+        uint32_t run[CLZ_SYMBOLS] = {0};
+        struct clz_estimate estimate = {0, 0, 0, 0};
+        take_census(&parts[start], &census[start]);
         least[start] = UINT32_MAX;
         for (uint32_t end = start + 1; end <= count; end++) {
-            add_block(&run, &parts[end - 1], 1);
-            const uint32_t bits = estimated_bits(&run) - BOLDNESS_BITS + least[end];
+            estimate = with_part(estimate, run, &parts[end - 1], &census[end - 1]);
+            const uint32_t bits = clz_estimated_bits(estimate) - BOLDNESS_BITS + least[end];
             if (bits <= least[start]) {
                 least[start] = bits;
                 to[start] = end;

@@ -112,9 +112,10 @@ CLZ_INLINE void cost_stop(struct fit *fit, uint32_t start)
     int16_t least[DRIFTS];
     for (int i = 0; i < DRIFTS; i++)
         least[i] = NO_PATH;
-    struct step steps[MOST_STEPS];
-    const struct step *end = list_steps(fit, start, steps);
-    for (const struct step *step = steps; step < end; step++) {
+    struct step steps[MOST_STEPS + 1];
+    /* If the steps were counted, GCC 12 would fuse two at a time into a scalar loop. */
+    list_steps(fit, start, steps)->run = 0;
+    for (const struct step *step = steps; step->run; step++) {
         const int16_t *rest = fit->rest + place(start + step->run) + step->drift - DRIFTS / 2;
         for (int i = 0; i < DRIFTS; i++) {
             const int16_t cost = (int16_t)(rest[i] + step->cost);

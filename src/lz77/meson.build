@@ -1,5 +1,6 @@
 lib_sources += files(
   'audition.c',
+  'entropy.c',
   'judge.c',
   'kind.c',
   'levels.c',

@@ -2,26 +2,15 @@
  * Cuts a chunk into the blocks whose estimated sizes add up to the least: the twin of cl/split.cl.
  * Every run of grains is estimated, and a shortest path picks among them.
  */
-#include <pthread.h>
-
 #include "lz77/engine.h"
-
-/* Most counts are small, and their n log n fits 32 bits. */
-enum { TABULATED = 2048 };
-static uint32_t small_n_log_n[TABULATED];
-static pthread_once_t tabulate_once = PTHREAD_ONCE_INIT;
-
-static void tabulate(void)
-{
-    for (uint32_t n = 0; n < TABULATED; n++)
-        small_n_log_n[n] = (uint32_t)clz_n_log_n(n);
-}
+#include "lz77/entropy.h"
 
 /* The symbols that occur in the chunk; those from `litlens` on are distances. */
 struct alphabet {
     uint16_t symbol[CLZ_SYMBOLS];
     uint32_t litlens;
     uint32_t size;
+    const struct clz_entropy *entropy;
 };
 
 static uint32_t estimate_bits(const struct alphabet *alphabet, const uint32_t *before,
@@ -32,8 +21,7 @@ static uint32_t estimate_bits(const struct alphabet *alphabet, const uint32_t *b
     for (int half = 0; half < 2; half++) {
         for (; i < (half ? alphabet->size : alphabet->litlens); i++) {
             const uint32_t n = after[alphabet->symbol[i]] - before[alphabet->symbol[i]];
-            estimate = clz_with_symbol(estimate, half, n,
-                                       n < TABULATED ? small_n_log_n[n] : clz_n_log_n(n));
+            estimate = clz_with_symbol(estimate, half, n, clz_quick_n_log_n(alphabet->entropy, n));
         }
     }
     return clz_estimated_bits(estimate);
@@ -42,14 +30,13 @@ static uint32_t estimate_bits(const struct alphabet *alphabet, const uint32_t *b
 /* Sets from[end] to where the last block of the best split of the first `end` grains starts. */
 static void find_cuts(const struct clz_lz77 *engine, uint32_t grains, uint32_t *from)
 {
-    struct alphabet alphabet = {.size = 0};
+    struct alphabet alphabet = {.entropy = clz_entropy()};
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
         if (symbol == CLZ_FIRST_DISTANCE)
             alphabet.litlens = alphabet.size;
         if (engine->counts_before[grains][symbol])
             alphabet.symbol[alphabet.size++] = (uint16_t)symbol;
     }
-    pthread_once(&tabulate_once, tabulate);
 
     uint32_t least[CLZ_MAX_PIECES + 1] = {0};
     for (uint32_t end = 1; end <= grains; end++) {
