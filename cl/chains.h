@@ -65,12 +65,9 @@ CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
     return keys;
 }
 
-CLZ_RULE uint32_t clz_longest_key(struct clz_chains chains)
+CLZ_RULE bool clz_skims(CLZ_CONSTANT struct clz_level *level, uint32_t long_key)
 {
-    uint32_t longest = 0;
-    for (uint32_t key = 0; key < CLZ_MAX_KEYS; key++)
-        longest = clz_max(longest, chains.key_bytes[key]);
-    return longest;
+    return level->skimmed_key && long_key >= level->skimmed_key;
 }
 
 /* A long key must have this many more bytes than the kind's longest, to repay its linking. */

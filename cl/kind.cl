@@ -49,6 +49,7 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
     if (id == 0) {
         const uint long_key = clz_long_key(crowding);
         chunk->kind = clz_kind(counts, chunk->history + length, long_key);
+        chunk->long_key = long_key;
         chunk->chains = clz_chains(level, chunk->kind, long_key);
     }
 }

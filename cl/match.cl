@@ -1,5 +1,5 @@
 /*
- * match_longest, match_several: search at every position of a chunk.
+ * match_longest, match_several: search at every position of a chunk, unless it is skimmed.
  * Work split: one work-group per tile; item i of n takes positions i, i + n, ... Those that go
  *             deeper join a backlog, which the group shares out and searches afresh: these few long
  *             searches then run side by side, and do not each hold up their neighbours.
@@ -167,19 +167,9 @@ static inline uint as_token(uint kept)
 static inline bool goes_deeper(struct tile tile, uint offset, constant struct clz_level *level,
                                global const struct clz_chains *chains, uint key_stride, uint best)
 {
-    const uint key = CLZ_SURPRISE_KEY(tile.keys), key_bytes = chains->key_bytes[key];
-    if (!tile.deep_steps || best < tile.deep_length ||
-        best >= min(level->nice_length, tile.left - offset) || tile.behind + offset < key_bytes)
-        return false;
-    const uint here = tile.at + offset, own = key * key_stride + tile.link + offset - key_bytes;
-    uint distance = 0;
-    for (int step = 0; step < CLZ_SURPRISE_DEPTH; step++) {
-        distance += tile.prev[own - distance];
-        if (distance >= CLZ_WINDOW ||
-            byte_at(tile.text, here) != byte_at(tile.text, here - distance))
-            return true;
-    }
-    return false;
+    return tile.deep_steps && best >= tile.deep_length &&
+           best < min(level->nice_length, tile.left - offset) &&
+           is_surprise(tile, offset, chains, key_stride);
 }
 
 /* Sets `unfinished` unless the chain that it followed last ended. */
@@ -240,17 +230,22 @@ static inline void match_tile(global const uint *in, global const struct clz_chu
 {
     const struct tile tile = open_tile(in, *chunk, level, prev, shared);
     global const struct clz_chains *chains = &chunk->chains;
+    const uint listed =
+        several ? mark_tile(tile, chains, key_stride, shared, choices + tile.work) : 0;
 #pragma unroll 1
-    for (uint round_steps = 0, count = tile.size;;) {
+    for (uint round_steps = 0, count = listed ? listed : tile.size;;) {
         for (uint i = get_local_id(0), steps = round_steps; i < count;) {
-            const uint offset = round_steps ? shared->backlog[i] : i;
+            const uint offset = round_steps ? shared->backlog[i]
+                                : listed    ? choices[tile.work + i]
+                                            : i;
             bool unfinished = false;
             uint4 kept = 0;
             if (tile.searched && several)
                 kept = several_matches(tile, offset, level, chains, key_stride, steps, &unfinished);
             else if (tile.searched)
                 kept.x = longest_match(tile, offset, level, chains, key_stride, steps, &unfinished);
-            choices[tile.work + offset] = as_token(kept.x);
+            if (!listed)
+                choices[tile.work + offset] = as_token(kept.x);
             if (several)
                 matches[tile.work + match_index(offset)] =
                     (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));
@@ -267,6 +262,8 @@ static inline void match_tile(global const uint *in, global const struct clz_chu
         count = min(shared->waiting, (uint)BACKLOG);
     }
     if (several) {
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        inherit_tile(tile, shared, choices + tile.work, matches + tile.work);
         barrier(CLK_GLOBAL_MEM_FENCE);
         stretch_tile(tile, choices + tile.work, (global uint *)(matches + tile.work));
     }

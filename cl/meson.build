@@ -13,6 +13,7 @@ kernel_files = files(
   'kind.cl',
   'link.cl',
   'tile.cl',
+  'skim.cl',
   'stretch.cl',
   'match.cl',
   'walk.cl',

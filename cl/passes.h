@@ -79,14 +79,14 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
 // clang-format on
 
 /*
- * The kind whose plan a chunk follows, given its longest key and the blocks of its lazy parse. Many
+ * The kind whose plan a chunk follows, given its long key and the blocks of its lazy parse. Many
  * blocks mean mixed data, where a long plan gains little and would hold up the rest of a device's
  * batch. Monotonous text is a table of records.
  */
-CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t longest_key, uint32_t blocks)
+CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t long_key, uint32_t blocks)
 {
     const bool mixed = blocks > 8 && !clz_has_few_values(kind);
-    if (clz_kind_row(kind) == CLZ_TEXT && clz_is_monotonous(longest_key) && !mixed)
+    if (clz_kind_row(kind) == CLZ_TEXT && clz_is_monotonous(long_key) && !mixed)
         return CLZ_RECORDS;
     return mixed && clz_plans[clz_kind_row(kind)][CLZ_SHORT_PLAN] ? CLZ_BINARY : kind;
 }

@@ -64,15 +64,16 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
 
     uint cost[TURN + TRIED], tried_offer[TRIED + 1]; /* cost[i] is at base + i */
     uint ring[RING];
+    int base = (size + TURN - 1) / TURN * TURN; /* the first turn has no matches */
+    start_ring(ring, base + TURN, size);
 #pragma unroll
     for (uint i = 0; i < TURN + TRIED; i++)
-        cost[i] = 0;
+        cost[i] = clz_cost_beyond(base + i - size);
 #pragma unroll
     for (uint length = CLZ_MIN_MATCH; length <= TRIED; length++)
         tried_offer[length] = length_offer(tariff, length);
 
     /* Each turn loads the ring's entries for the next, and the matches for the one after. */
-    int base = (size - 1) / TURN * TURN;
     struct turn next = load_turn(in, chunk.offset, matches, start, base, size);
     struct turn after = load_turn(in, chunk.offset, matches, start, base - TURN, size);
     uint entry[TURN][LONG_ENDS] = {{0}};
@@ -83,15 +84,15 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
         next = after;
 #pragma unroll
         for (uint i = 0; i < TURN; i++) {
-            const struct view view = {ring, tariff, base + i, size, cost[TURN]};
+            const struct view view = {ring, tariff, base + i, cost[TURN]};
             offer_long_ends(view, turn.match[i], entry[i], long_offer[i]);
         }
         if (full)
-            offer_every_length((struct view){ring, tariff, base, size, cost[TURN]}, turn.match,
+            offer_every_length((struct view){ring, tariff, base, cost[TURN]}, turn.match,
                                long_offer);
 #pragma unroll
         for (uint i = 0; i < TURN; i++) {
-            const struct view view = {ring, tariff, base - TURN + i, size, 0};
+            const struct view view = {ring, tariff, base - TURN + i, 0};
             load_entries(view, next.match[i], entry[i]);
         }
         after = load_turn(in, chunk.offset, matches, start, base - 2 * TURN, size);
@@ -117,7 +118,7 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
                 best = better ? offer : best;
                 chosen = better ? match : chosen;
             }
-            cost[i] = base + i < size ? best & ~CLZ_OFFER_MASK : 0;
+            cost[i] = base + i < size ? best & ~CLZ_OFFER_MASK : clz_cost_beyond(base + i - size);
             choice[i] = chosen ? clz_shortened(chosen, ~best & CLZ_OFFER_MASK) : 0;
         }
 #pragma unroll

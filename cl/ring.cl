@@ -32,7 +32,7 @@ static inline uint length_offer(struct tariff tariff, uint length)
 struct view {
     const uint *ring;
     struct tariff tariff;
-    uint at, size, near_cost;
+    uint at, near_cost;
 };
 
 static inline uint ring_entry(const uint *cost)
@@ -45,11 +45,21 @@ static inline uint ring_entry(const uint *cost)
     return cost[0] << (14 - CLZ_OFFER_BITS) | saving << 3 | least % SPAN;
 }
 
-/* Costs are 0 from the end on. An entry that is not `wanted` is 0 too, and is not loaded. */
+/* Fills the ring from position `first`, for a path that ends at `size`. Those costs never rise. */
+static inline void start_ring(uint *ring, uint first, uint size)
+{
+#pragma unroll 4
+    for (uint at = first; at < first + RING; at++) {
+        const uint cost = clz_cost_beyond(at - size);
+        const uint saving = (cost - clz_cost_beyond(at - size + SPAN - 1)) >> CLZ_OFFER_BITS;
+        ring[at % RING] = cost << (14 - CLZ_OFFER_BITS) | saving << 3;
+    }
+}
+
+/* An entry that is not `wanted` is 0, and is not loaded. */
 static inline uint entry_ahead(struct view view, uint length, bool wanted)
 {
-    const bool loaded = wanted & (view.at + length < view.size);
-    return loaded ? view.ring[(view.at + length) % RING] : 0;
+    return wanted ? view.ring[(view.at + length) % RING] : 0;
 }
 
 static inline uint entry_offer(struct view view, uint entry, uint length)

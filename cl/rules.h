@@ -40,6 +40,12 @@ CLZ_RULE uint32_t clz_hash(uint64_t low, uint64_t low_factor, uint64_t high, uin
 #define CLZ_SURPRISE_KEY(keys) (((keys)-1) / 2)
 #define CLZ_SURPRISE_DEPTH 2
 
+/* A skim searches each surprise, the position after it, and the first of each row: a bit each. */
+CLZ_RULE uint32_t clz_skim_marks(uint32_t surprises)
+{
+    return surprises | surprises << 1 | ~0U / ((1U << CLZ_SKIM_ROW) - 1);
+}
+
 /* ---- The probe: a tile whose samples score too little is not searched ---- */
 
 #define CLZ_PROBE_SAMPLES (CLZ_TILE / 32)
@@ -133,6 +139,18 @@ CLZ_RULE uint32_t clz_stretched(uint32_t match)
 CLZ_RULE bool clz_gains_by_stretching(uint32_t own, uint32_t next)
 {
     return next && clz_match_length(clz_stretched(next)) > clz_match_length(own);
+}
+
+/* The same match from `bytes` later, or 0. */
+CLZ_RULE uint32_t clz_inherited(uint32_t match, uint32_t bytes)
+{
+    return (match & 255) >= bytes ? match - bytes : 0;
+}
+
+/* Whether a match may be no shorter a byte later, with `left` bytes to the chunk's end. */
+CLZ_RULE bool clz_may_go_on(uint32_t match, uint32_t left)
+{
+    return clz_match_length(match) == CLZ_MAX_MATCH && left >= CLZ_MAX_MATCH;
 }
 
 CLZ_RULE uint32_t clz_match_distance(uint32_t match)
@@ -242,6 +260,16 @@ CLZ_RULE uint32_t clz_cut_length(uint32_t length)
 {
     const uint32_t above = length - CLZ_MIN_MATCH, extra_bits = CLZ_TOP_BIT(above | 4) - 2;
     return (above >> extra_bits << extra_bits) + CLZ_MIN_MATCH - 1;
+}
+
+/*
+ * The cost, as part of an offer, that is left when a path ends `past` bytes beyond its horizon.
+ * Were it flat, a path of long matches would spend its overshoot on shorter and nearer ones: 1% on
+ * very repetitive data. In such data a longest match takes about 12 bits.
+ */
+CLZ_RULE uint32_t clz_cost_beyond(uint32_t past)
+{
+    return (CLZ_MAX_MATCH - clz_min(past, CLZ_MAX_MATCH)) * (12 * CLZ_BIT) / 256 << CLZ_OFFER_BITS;
 }
 
 /* ---- The lazy rule ---- */

@@ -6,7 +6,7 @@
 #define OVERRUN 288 /* past a tile's end: the longest match, and the loads that pass it */
 #define STAGED_QUADS ((CLZ_WINDOW + CLZ_TILE + OVERRUN) / 16 + 1)
 #define BACKLOG 3072 /* a third of this overflows in tables: 4% at level 7 on an H200 */
-#if CLZ_LOCAL_BYTES >= 16 * STAGED_QUADS + 2 * BACKLOG + 64
+#if CLZ_LOCAL_BYTES >= 16 * STAGED_QUADS + 2 * BACKLOG + CLZ_TILE / 8 + 64
 #define TEXT local
 #define STAGES_TEXT 1
 #else
@@ -18,7 +18,9 @@ struct shared {
     uint4 staged[STAGES_TEXT ? STAGED_QUADS : 1];
     uint score;   /* the probe's */
     uint waiting; /* positions offered to the backlog */
+    uint listed;  /* positions marked */
     ushort backlog[BACKLOG];
+    uint marks[CLZ_TILE / 32]; /* a bit for each position that a skim searches */
 };
 
 struct tile {
@@ -33,7 +35,7 @@ struct tile {
     uint keys;
     uint moves_at;
     uint deep_length, deep_steps;
-    bool searched;
+    bool searched, skims;
 };
 
 /* The whole group calls this. */
@@ -66,9 +68,11 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
 #else
     tile.text = in;
 #endif
+    if (id < CLZ_TILE / 32)
+        shared->marks[id] = 0;
     if (id == 0) {
         shared->score = clz_probe_start(tile.size);
-        shared->waiting = 0;
+        shared->waiting = shared->listed = 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -87,10 +91,31 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     tile.searched = shared->score >= CLZ_PROBE_PASS;
+    tile.skims = tile.searched && clz_skims(level, chunk.long_key);
     return tile;
 }
 
 static inline uint byte_at(TEXT const uint *text, uint at)
 {
     return ((TEXT const uchar *)text)[at];
+}
+
+/* As cl/rules.h has it. It has no branch, so that the loads for several positions overlap. */
+static inline bool is_surprise(struct tile tile, uint offset,
+                               global const struct clz_chains *chains, uint key_stride)
+{
+    const uint key = CLZ_SURPRISE_KEY(tile.keys), key_bytes = chains->key_bytes[key];
+    const bool has_key = tile.behind + offset >= key_bytes;
+    const uint here = tile.at + offset;
+    const uint own = key * key_stride + tile.link + offset - (has_key ? key_bytes : 0);
+    bool predicted = true;
+    uint distance = 0;
+#pragma unroll
+    for (int step = 0; step < CLZ_SURPRISE_DEPTH; step++) {
+        distance += tile.prev[own - distance];
+        predicted &= distance < CLZ_WINDOW;
+        distance = predicted ? distance : 0;
+        predicted &= byte_at(tile.text, here) == byte_at(tile.text, here - distance);
+    }
+    return has_key & !predicted;
 }

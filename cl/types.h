@@ -30,6 +30,8 @@ typedef ulong uint64_t;
 #define CLZ_KEPT 4
 /* The longest of them is stretched backwards within rows of this many positions. */
 #define CLZ_STRETCH_ROW 64
+/* In a chunk that is skimmed, they are handed forwards within rows of this many. */
+#define CLZ_SKIM_ROW 8
 
 /* An offer is a path's cost above these bits, and its first step's length, inverted, in them. */
 #define CLZ_OFFER_BITS 9
@@ -145,6 +147,7 @@ struct clz_level {
     uint32_t patience;    /* a price off the later match */
     uint32_t favour;      /* see struct clz_taste */
     uint32_t passes;      /* rounds of cheapest path after the lazy parse, that every kind makes */
+    uint32_t skimmed_key; /* chunks whose long key is at least this are skimmed; 0 for none */
     uint32_t judges;      /* 1: each kind has a plan of trials, and the best one is kept */
     uint32_t recuts;      /* 1: the host moves the ends of blocks to the best token */
     uint32_t refits;      /* tries at a code that suits its header too */
@@ -162,8 +165,9 @@ struct clz_chunk {
     uint32_t offset; /* in the input buffer */
     uint32_t length;
     uint32_t history;
-    uint32_t work; /* where its part of every work array starts, in positions; whole tiles */
-    uint32_t kind; /* set by the device, as is the rest */
+    uint32_t work;     /* where its part of every work array starts, in positions; whole tiles */
+    uint32_t kind;     /* set by the device, as is the rest */
+    uint32_t long_key; /* see clz_long_key */
     struct clz_chains chains;
 };
 

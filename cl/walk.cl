@@ -293,10 +293,10 @@ static inline void walk_chunk(local struct walk *walk, global const uint *in,
         walk_tiles(walk, in, chunk, choices, tokens, pieces, lazily, clz_in_mood(taste, due.mood),
                    due.end, due.untried);
         barrier(CLK_LOCAL_MEM_FENCE);
-        const uint mood = due.mood;
+        const uint trial = due.untried ? due.mood : 0;
         due =
             clz_next_walk(due, clz_trial_price(walk->seen_price, walk->fixed_price), chunk.length);
-        for (uint i = get_local_id(0); due.best == mood && i < CLZ_SYMBOLS; i += CLZ_GROUP)
+        for (uint i = get_local_id(0); due.best == trial && i < CLZ_SYMBOLS; i += CLZ_GROUP)
             walk->practice[i] = walk->price[i];
     } while (due.end);
 }

@@ -27,8 +27,9 @@ struct clz_lz77_draft {
 struct clz_lz77 {
     const struct clz_level *level;
     struct clz_chains chains;
-    uint32_t kind;
+    uint32_t kind, long_key;
     uint32_t keys;
+    bool skims;
     uint32_t deep_length, deep_steps;
     uint32_t length;
     uint32_t history;
@@ -54,6 +55,7 @@ struct clz_lz77 {
     uint32_t *choices;             /* a match, or 0 for a literal */
     struct clz_lz77_draft *best;   /* of the trials so far */
     uint32_t best_bits;
+    uint8_t marks[CLZ_TILE / CLZ_SKIM_ROW]; /* a bit for each position to search, in one tile */
 };
 
 static inline const uint8_t *clz_text(const struct clz_lz77 *engine)
@@ -92,9 +94,15 @@ uint32_t clz_link_rows(const uint8_t *text, uint16_t *head, uint16_t *prev, uint
 /* Whether the linked tile at `start` is worth searching. */
 bool clz_probe(const struct clz_lz77 *engine, uint32_t start);
 
-/* Fills the `matches` of a linked tile. clz_sweep_tile is its tuned form. */
+/* Fills `marks` for a linked tile: with all of its positions, unless the chunk is skimmed. */
+void clz_mark_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end);
+
+/* Fills the `matches` of the marked positions. clz_sweep_tile is its tuned form. */
 void clz_match_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end);
+
+/* Fills those of the others. */
+void clz_inherit(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 
 /* Lengthens the `matches` of a tile by those that the search found only further in. */
 void clz_stretch(struct clz_lz77 *engine, uint32_t start, uint32_t end);

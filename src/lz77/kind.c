@@ -41,6 +41,8 @@ void clz_choose_chains(struct clz_lz77 *engine)
         clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
     const struct clz_taste taste = clz_taste(engine->level, character.kind);
     engine->kind = character.kind;
+    engine->long_key = character.long_key;
+    engine->skims = clz_skims(engine->level, character.long_key);
     engine->chains = clz_chains(engine->level, character.kind, character.long_key);
     engine->keys = clz_keys(engine->chains);
     engine->deep_length = clz_max(engine->chains.moves_at, taste.deep_length);

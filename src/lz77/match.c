@@ -97,5 +97,6 @@ void clz_match_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end)
     }
 #endif
     for (uint32_t position = start; position < end; position++)
-        match_several(engine, position, engine->matches[position]);
+        if (engine->marks[(position - start) / CLZ_SKIM_ROW] >> position % CLZ_SKIM_ROW & 1)
+            match_several(engine, position, engine->matches[position]);
 }

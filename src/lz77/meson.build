@@ -11,6 +11,7 @@ lib_sources += files(
   'path.c',
   'path_tuned.c',
   'price.c',
+  'skim.c',
   'split.c',
   'stretch.c',
   'sweep.c',

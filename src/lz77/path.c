@@ -58,7 +58,8 @@ static void path_segment(struct clz_lz77 *engine, const struct clz_offers *offer
 #endif
     const uint32_t size = clz_min(CLZ_SEGMENT + CLZ_HORIZON, engine->length - start);
     uint32_t costs[CLZ_SEGMENT + CLZ_HORIZON + CLZ_MAX_MATCH];
-    memset(costs + size, 0, CLZ_MAX_MATCH * sizeof *costs);
+    for (uint32_t past = 0; past < CLZ_MAX_MATCH; past++)
+        costs[size + past] = clz_cost_beyond(past);
     for (uint32_t at = size; at-- > 0;) {
         uint32_t match;
         const uint32_t best = best_offer(offers, costs + at, clz_text(engine)[start + at],

@@ -135,11 +135,12 @@ CLZ_TUNED void clz_path_segment_tuned(struct clz_lz77 *engine, const struct clz_
     uint32_t lengths[LENGTHS] = {0}, costs[SPAN + LENGTHS], steps[SPAN];
     for (size_t length = CLZ_MIN_MATCH; length <= CLZ_MAX_MATCH; length++)
         lengths[length] = offers->length[length] << TAG_BITS;
-    memset(costs + size, 0, LENGTHS * sizeof *costs);
+    for (uint32_t past = 0; past < LENGTHS; past++)
+        costs[size + past] = clz_cost_beyond(past) << TAG_BITS;
 
     /* The nearest costs stay in registers: a wide load would wait for their narrow stores. */
-    clz_lanes near = {0};
-    uint32_t next = 0;
+    clz_lanes near = clz_lanes_load(costs + size + CLZ_MIN_MATCH - 1);
+    uint32_t next = costs[size];
     for (size_t end = size, first; end; end = first) {
         struct menu menu;
         first = (end - 1) / BATCH * BATCH;

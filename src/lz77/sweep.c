@@ -388,6 +388,18 @@ CLZ_LANEWISE size_t keep_surprises(struct batch *batch, size_t count, const stru
     return kept;
 }
 
+/* A position that is not marked passes for one that has the longest match there is. */
+CLZ_LANEWISE void start_batch(struct batch *batch, const uint8_t *marks)
+{
+    for (size_t row = 0; row < BATCH / CLZ_LANES; row++) {
+        const clz_lanes skipped = (clz_lanes_all(marks[row]) >> CLZ_LANE_NUMBERS & 1) == 0;
+        clz_lanes_store(batch->found + row * CLZ_LANES,
+                        (skipped & CLZ_MAX_MATCH) | (CLZ_MIN_MATCH - 1));
+    }
+    memset(batch->matches, 0, BATCH * sizeof *batch->matches);
+    batch->mover_count = batch->enough = 0;
+}
+
 CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end)
 {
     const struct clz_level *level = engine->level;
@@ -399,10 +411,7 @@ CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t 
         batch.matches = engine->matches + start;
         batch.behind = (int32_t)(engine->history + start);
         batch.ahead = (int32_t)(engine->length - start);
-        memset(batch.matches, 0, BATCH * sizeof *batch.matches);
-        for (size_t i = 0; i < BATCH; i++)
-            batch.found[i] = CLZ_MIN_MATCH - 1;
-        batch.mover_count = batch.enough = 0;
+        start_batch(&batch, engine->marks + start % CLZ_TILE / CLZ_SKIM_ROW);
         size_t count = 0;
         for (uint32_t key = 0; key < engine->keys; key++) {
             const int32_t served = (int32_t)batch.enough;

@@ -263,7 +263,9 @@ static void prepare_tile(struct clz_lz77 *engine, uint32_t start)
     if (!engine->level->passes)
         return;
     if (engine->searched[start / CLZ_TILE]) {
+        clz_mark_tile(engine, start, end);
         clz_match_tile(engine, start, end);
+        clz_inherit(engine, start, end);
         clz_stretch(engine, start, end);
     } else { /* The cheapest path of the tile before looks this far. */
         memset(engine->matches + start, 0, CLZ_HORIZON * sizeof *engine->matches);
