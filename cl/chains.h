@@ -67,11 +67,15 @@ CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
 
 CLZ_RULE bool clz_skims(CLZ_CONSTANT struct clz_level *level, uint32_t long_key)
 {
-    return level->skimmed_key && long_key >= level->skimmed_key;
+    return level->skims && long_key;
 }
 
-/* A long key must have this many more bytes than the kind's longest, to repay its linking. */
-#define CLZ_KEY_GAIN 10
+/*
+ * To repay its linking, a long key must have this many more bytes than the kind's longest. A second
+ * key needs more, since one alone is searched much the quickest.
+ */
+#define CLZ_KEY_GAIN 4
+#define CLZ_SECOND_KEY_GAIN 10
 
 /*
  * A longer match must also agree in the key that ends just past the best match so far. That key is
@@ -87,7 +91,8 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
     uint32_t last = clz_keys(chains) - 1;
     chains.moves_at =
         clz_max(clz_is_monotonous(long_key) ? 0 : chains.moves_at, chains.key_bytes[last]);
-    if (!level->long_depth || long_key < chains.key_bytes[last] + CLZ_KEY_GAIN)
+    const uint32_t gain = last ? CLZ_KEY_GAIN : CLZ_SECOND_KEY_GAIN;
+    if (!level->long_depth || long_key < chains.key_bytes[last] + gain)
         return chains;
     if (last + 1 == CLZ_MAX_KEYS) { /* the first key takes over the second's lengths */
         chains.depth[0] += chains.depth[1];

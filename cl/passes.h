@@ -49,7 +49,7 @@
 #define CLZ_SHORT_PLAN 7 /* the passes of CLZ_BINARY */
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
-    [CLZ_BINARY]                   = "VhIhCpz",
+    [CLZ_BINARY]                   = "FhIhCpz",
     [CLZ_TEXT]                     = "ChFhHpz",
     [CLZ_NARROW]                   = "ChFhOhAkR",
     [CLZ_ROUND]                    = "ChFhIrDhUkAhk",
@@ -81,13 +81,16 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
 /*
  * The kind whose plan a chunk follows, given its long key and the blocks of its lazy parse. Many
  * blocks mean mixed data, where a long plan gains little and would hold up the rest of a device's
- * batch. Monotonous text is a table of records.
+ * batch. Monotonous text is a table of records. Padded text that seldom repeats is a column of
+ * dates or numbers.
  */
 CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t long_key, uint32_t blocks)
 {
     const bool mixed = blocks > 8 && !clz_has_few_values(kind);
     if (clz_kind_row(kind) == CLZ_TEXT && clz_is_monotonous(long_key) && !mixed)
         return CLZ_RECORDS;
+    if (kind == CLZ_PADDED && !long_key)
+        kind = CLZ_NARROW;
     return mixed && clz_plans[clz_kind_row(kind)][CLZ_SHORT_PLAN] ? CLZ_BINARY : kind;
 }
 

@@ -64,16 +64,16 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
 
     uint cost[TURN + TRIED], tried_offer[TRIED + 1]; /* cost[i] is at base + i */
     uint ring[RING];
-    int base = (size + TURN - 1) / TURN * TURN; /* the first turn has no matches */
-    start_ring(ring, base + TURN, size);
+    start_ring(ring); /* no match passes the chunk's end, so any costs will do there */
 #pragma unroll
     for (uint i = 0; i < TURN + TRIED; i++)
-        cost[i] = clz_cost_beyond(base + i - size);
+        cost[i] = clz_cost_beyond(i);
 #pragma unroll
     for (uint length = CLZ_MIN_MATCH; length <= TRIED; length++)
         tried_offer[length] = length_offer(tariff, length);
 
     /* Each turn loads the ring's entries for the next, and the matches for the one after. */
+    int base = (size + TURN - 1) / TURN * TURN; /* the first has no matches */
     struct turn next = load_turn(in, chunk.offset, matches, start, base, size);
     struct turn after = load_turn(in, chunk.offset, matches, start, base - TURN, size);
     uint entry[TURN][LONG_ENDS] = {{0}};
@@ -118,7 +118,7 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
                 best = better ? offer : best;
                 chosen = better ? match : chosen;
             }
-            cost[i] = base + i < size ? best & ~CLZ_OFFER_MASK : clz_cost_beyond(base + i - size);
+            cost[i] = base + i < size ? best & ~CLZ_OFFER_MASK : cost[i];
             choice[i] = chosen ? clz_shortened(chosen, ~best & CLZ_OFFER_MASK) : 0;
         }
 #pragma unroll

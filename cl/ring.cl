@@ -45,13 +45,14 @@ static inline uint ring_entry(const uint *cost)
     return cost[0] << (14 - CLZ_OFFER_BITS) | saving << 3 | least % SPAN;
 }
 
-/* Fills the ring from position `first`, for a path that ends at `size`. Those costs never rise. */
-static inline void start_ring(uint *ring, uint first, uint size)
+/* Fills the ring for a path whose first turn is at the horizon. Those costs never rise. */
+static inline void start_ring(uint *ring)
 {
-#pragma unroll 4
-    for (uint at = first; at < first + RING; at++) {
-        const uint cost = clz_cost_beyond(at - size);
-        const uint saving = (cost - clz_cost_beyond(at - size + SPAN - 1)) >> CLZ_OFFER_BITS;
+#pragma unroll
+    for (uint past = TURN; past < TURN + RING; past++) {
+        const uint cost = clz_cost_beyond(past);
+        const uint saving = (cost - clz_cost_beyond(past + SPAN - 1)) >> CLZ_OFFER_BITS;
+        const uint at = CLZ_SEGMENT + CLZ_HORIZON + past;
         ring[at % RING] = cost << (14 - CLZ_OFFER_BITS) | saving << 3;
     }
 }

@@ -147,9 +147,9 @@ struct clz_level {
     uint32_t patience;    /* a price off the later match */
     uint32_t favour;      /* see struct clz_taste */
     uint32_t passes;      /* rounds of cheapest path after the lazy parse, that every kind makes */
-    uint32_t skimmed_key; /* chunks whose long key is at least this are skimmed; 0 for none */
+    uint32_t skims;       /* 1: a chunk with a long key is searched only around its surprises */
     uint32_t judges;      /* 1: each kind has a plan of trials, and the best one is kept */
-    uint32_t recuts;      /* 1: the host moves the ends of blocks to the best token */
+    uint32_t recuts;      /* 1: the host moves the ends of any chunk's blocks to the best token */
     uint32_t refits;      /* tries at a code that suits its header too */
     uint32_t grain;       /* in a whole chunk, blocks start at multiples of this many pieces */
 };

@@ -129,19 +129,20 @@ static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
                                    const struct clz_level *level, struct clz_input input,
                                    const struct clz_parse *parse, bool final)
 {
+    const bool recuts = clz_recuts(level, parse, input.length);
     struct writer writer = {
         .bits = *bits,
         .limit = limit,
         .length = input.length,
         .effort = choose_effort(level, input, parse),
-        .tries_plain = level->recuts,
+        .tries_plain = recuts,
         .data = input.data,
         .tokens = parse->tokens,
         .final = final ? input.data + input.length : NULL,
     };
     if (!clz_check_parse(input, parse))
         return CLZ_REFUSED;
-    if (!level->recuts)
+    if (!recuts)
         for (uint32_t i = 0; i < parse->block_count; i++)
             take_block(&writer, &parse->blocks[i]);
     else if (!clz_recut(parse, input.length, take_block, &writer))

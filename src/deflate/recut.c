@@ -1,8 +1,8 @@
 /*
  * The split stage cuts only between pieces, but tables, strings and code change over at any byte.
- * So each cut slides to the token where the next block's prices become the cheaper. A short chunk,
- * where a few KiB matter, also has its blocks joined and divided, as their real codes decide.
- * A block without tokens stays as it is.
+ * So each cut slides to the token where the next block's prices become the cheaper. A chunk that is
+ * short or has few tokens, where a header matters, also has its blocks joined and divided, as their
+ * real codes decide. A block without tokens stays as it is.
  */
 #include "deflate/recut.h"
 
@@ -16,6 +16,8 @@
 enum {
     SLIDE_TOKENS = CLZ_PIECE / 2, /* how far a cut may move each way */
     SHORT_CHUNK = CLZ_CHUNK_BYTES / 2,
+    TOKEN_BYTES = 64, /* with so many to a token, a chunk is recut at any level */
+    FEW_TOKENS = CLZ_CHUNK_BYTES / TOKEN_BYTES,
     MOST_PARTS = 16,
     LEAST_PART_TOKENS = 64,
     BOLDNESS_BITS = 60, /* off the estimate of a part, since its cuts have yet to slide */
@@ -252,11 +254,17 @@ static uint32_t divide(const struct clz_block *block, const uint32_t *tokens,
     return bits < real_bits(block) ? kept : 0;
 }
 
+bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse, uint32_t length)
+{
+    return level->recuts || (parse->token_count && parse->token_count <= length / TOKEN_BYTES);
+}
+
 bool clz_recut(const struct clz_parse *parse, uint32_t length,
                void (*take)(void *user, const struct clz_block *block), void *user)
 {
     const uint32_t *tokens = parse->tokens;
     struct clz_block next = parse->blocks[0], parts[MOST_PARTS];
+    const bool regroups = length <= SHORT_CHUNK || parse->token_count <= FEW_TOKENS;
     pthread_once(&tabulate_once, tabulate);
     if (!is_true(&next, tokens))
         return false;
@@ -267,10 +275,10 @@ bool clz_recut(const struct clz_parse *parse, uint32_t length,
             return false;
         if (block.tokens && next.tokens) {
             slide(&block, &next, tokens);
-            if (length <= SHORT_CHUNK && join(&block, &next))
+            if (regroups && join(&block, &next))
                 continue;
         }
-        const uint32_t count = length <= SHORT_CHUNK ? divide(&block, tokens, parts) : 0;
+        const uint32_t count = regroups ? divide(&block, tokens, parts) : 0;
         for (uint32_t part = 0; part < count; part++)
             take(user, &parts[part]);
         if (!count)

@@ -1,10 +1,14 @@
-/* Better blocks for the same tokens, at the levels that ask for them. */
+/* Better blocks for the same tokens. */
 #ifndef CLZ_RECUT_H
 #define CLZ_RECUT_H
 
 #include <stdbool.h>
 
 #include "lz77/parse.h"
+
+/* Whether the level asks for them, or the chunk has so few tokens that they take next to no time.
+ */
+bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse, uint32_t length);
 
 /*
  * Hands `take` the new blocks of a chunk of `length` bytes, in order. The parse has passed

@@ -95,12 +95,27 @@ static void several_segments_and_blocks(void **state)
     free(data);
 }
 
+/* The last tile has a few positions, and ends in mid-row. */
+static void a_skim(void **state)
+{
+    (void)state;
+    enum { SIZE = CLZ_TILE + 43, PERIOD = 100, LEVEL = 7 };
+    uint8_t *data = data_new(5, DATA_NOISE, SIZE);
+    for (size_t at = PERIOD; at < SIZE; at++)
+        data[at] = at % 1000 ? data[at - PERIOD] : data[at];
+    const struct clz_input input = {data, SIZE, 0};
+    assert_true(clz_skims(clz_level(LEVEL), clz_choose_kind(input).long_key));
+    rig_add("skimmed", input, 0);
+    compare_afresh(LEVEL);
+    free(data);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_lazy_parse_with_several_keys), cmocka_unit_test(an_audition),
         cmocka_unit_test(past_the_end_of_a_tile),           cmocka_unit_test(the_cheapest_path),
-        cmocka_unit_test(several_segments_and_blocks),
+        cmocka_unit_test(several_segments_and_blocks),      cmocka_unit_test(a_skim),
     };
     if (argc > 1)
         cmocka_set_skip_filter(argv[1]);

@@ -5,6 +5,7 @@
 
 #include "costs.h"
 #include "craft.h"
+#include "deflate/recut.h"
 #include "encoded.h"
 #include "lz77/levels.h"
 #include "lz77/lz77.h"
@@ -46,7 +47,7 @@ static uint64_t smallest_cost(size_t first_bit, const struct clz_block *block)
                dynamic + 16 + dynamic / 1000);
 }
 
-/* The blocks that were written, for levels that choose their own. */
+/* The blocks that were written, where the host chose its own. */
 static void assert_recut_smallest(const char *what, const struct encoded *encoded)
 {
     for (size_t i = 0; i < encoded->block_count; i++) {
@@ -100,8 +101,9 @@ static const struct encoded *check_parse(const char *name, int level, struct clz
     }
     if (!level || !input.length)
         return encoded;
-    assert_smallest(what, parse, encoded, !all_stored && !clz_level(level)->recuts);
-    if (clz_level(level)->recuts)
+    const bool recut = clz_recuts(clz_level(level), parse, input.length);
+    assert_smallest(what, parse, encoded, !all_stored && !recut);
+    if (recut)
         assert_recut_smallest(what, encoded);
     return encoded;
 }

@@ -1,6 +1,7 @@
 /* What the levels promise about size, beside zlib and libdeflate. */
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <zlib.h>
 
 #include "packed.h"
@@ -174,6 +175,72 @@ static void rows_of_few_choices_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Lines differ in one bit, so the best of the longest matches is far down even a long key's chain.
+ */
+static void rows_of_one_flag_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 250000 };
+    struct rng rng = {21};
+    char *text = support_alloc(SIZE + 80);
+    for (size_t at = 0; at < SIZE;)
+        at += (size_t)snprintf(text + at, 80, "{\"seen\": %s, \"sent\": null}\n",
+                               rng_below(&rng, 2) ? "true" : "false");
+    unsigned misses = 0;
+    compare_with_zlib("one flag", (const uint8_t *)text, SIZE, &misses);
+    compare_with_libdeflate("one flag", (const uint8_t *)text, SIZE, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
+/* A match takes three or four lines, so a key must reach into the second. */
+static void a_column_of_labels_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 250000 };
+    static const char *const labels[] = {"red",   "blue", "mauve", "tan",
+                                         "olive", "gold", "ivy",   "jet"};
+    struct rng rng = {22};
+    char *text = support_alloc(SIZE + 80);
+    for (size_t at = 0; at < SIZE;)
+        at += (size_t)snprintf(text + at, 80, "colour,%s\r\n", labels[rng_below(&rng, 8)]);
+    unsigned misses = 0;
+    compare_with_zlib("labels", (const uint8_t *)text, SIZE, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
+/* The same day of the year before matches as well as the line before does, but costs more. */
+static void a_column_of_dates_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 150000, DAY = 86400 };
+    char *text = support_alloc(SIZE + 80);
+    time_t second = 1577836800;
+    for (size_t at = 0; at < SIZE; second += DAY)
+        at += strftime(text + at, 80, "%F %T\n", gmtime(&second));
+    unsigned misses = 0;
+    compare_with_libdeflate("dates", (const uint8_t *)text, SIZE, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
+/* Its first period looks like a block of its own, until that is weighed with its header. */
+static void a_repeated_staircase_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 150000 };
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = (uint8_t)(at / 10 % 16);
+    unsigned misses = 0;
+    for (int level = 4; level <= Z_BEST_COMPRESSION; level++)
+        compare_size("staircase", level, data, SIZE, zlib_size(level, data, SIZE), 10, &misses);
+    compare_with_libdeflate("staircase", data, SIZE, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
 /* A few KiB of small counts: too few bytes for the long keys that more of them would want. */
 static void a_short_table_of_counts_is_no_exception(void **state)
 {
@@ -271,6 +338,10 @@ int main(void)
         cmocka_unit_test(records_of_few_words_are_no_exception),
         cmocka_unit_test(records_of_flags_are_no_exception),
         cmocka_unit_test(rows_of_few_choices_are_no_exception),
+        cmocka_unit_test(rows_of_one_flag_are_no_exception),
+        cmocka_unit_test(a_column_of_labels_is_no_exception),
+        cmocka_unit_test(a_column_of_dates_is_no_exception),
+        cmocka_unit_test(a_repeated_staircase_is_no_exception),
         cmocka_unit_test(a_short_table_of_counts_is_no_exception),
         cmocka_unit_test(scraps_are_within_one_percent_and_a_byte_of_zlibs),
         cmocka_unit_test(each_level_is_smaller_than_the_one_before),

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "lz77/engine.h"
+#include "lz77/levels.h"
 #include "rig.h"
 
 enum { SKIPPED = 77, FULL_BATCH = 16 << 20 };
@@ -186,6 +187,28 @@ static void monotonous_text(void **state)
     free(lines);
 }
 
+/* A period with a few flaws has matches of every length, up to an end in mid-row. */
+static void skimmed_chunks_with_ragged_ends(void **state)
+{
+    (void)state;
+    enum { PERIOD = 37, LEVEL = 9 };
+    static const uint32_t excess[] = {0, 1, 7, 9, 31, 33, 63, 257, 259, 517};
+    static const uint32_t histories[] = {0, 3, 70, CLZ_WINDOW};
+    struct rng rng = {7};
+    rig_clear();
+    for (size_t i = 0; i < sizeof excess / sizeof *excess; i++) {
+        const uint32_t history = histories[i % 4], length = CLZ_TILE + excess[i];
+        uint8_t *data = data_new(i, i % 3 ? DATA_TEXT : DATA_NOISE, history + length);
+        for (size_t at = PERIOD; at < history + length; at++)
+            data[at] = rng_below(&rng, 300) ? data[at - PERIOD] : data[at];
+        const struct clz_input input = {data + history, length, history};
+        assert_true(clz_skims(clz_level(LEVEL), clz_choose_kind(input).long_key));
+        rig_add("flawed period", input, i);
+        free(data);
+    }
+    compare_at_every_level();
+}
+
 /* Whole chunks fill every group of a launch, and take positions past 16 bits. */
 static void long_chunks_beside_short_ones(void **state)
 {
@@ -297,6 +320,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_long_key),
         cmocka_unit_test(mixed_numbers),
         cmocka_unit_test(monotonous_text),
+        cmocka_unit_test(skimmed_chunks_with_ragged_ends),
         cmocka_unit_test(empty_and_tiny_chunks),
         cmocka_unit_test(long_chunks_beside_short_ones),
         cmocka_unit_test(the_corpus),
