@@ -92,7 +92,8 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
     chains.moves_at =
         clz_max(clz_is_monotonous(long_key) ? 0 : chains.moves_at, chains.key_bytes[last]);
     const uint32_t gain = last ? CLZ_KEY_GAIN : CLZ_SECOND_KEY_GAIN;
-    if (!level->long_depth || long_key < chains.key_bytes[last] + gain)
+    const uint32_t depth = level->long_depth[clz_is_monotonous(long_key)];
+    if (!depth || long_key < chains.key_bytes[last] + gain)
         return chains;
     if (last + 1 == CLZ_MAX_KEYS) { /* the first key takes over the second's lengths */
         chains.depth[0] += chains.depth[1];
@@ -103,7 +104,7 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
         last--;
     }
     chains.key_bytes[last + 1] = long_key;
-    chains.depth[last + 1] = level->long_depth;
+    chains.depth[last + 1] = depth;
     return chains;
 }
 

@@ -139,7 +139,8 @@ struct clz_chains {
 struct clz_level {
     uint32_t keys; /* the most that a chunk has */
     struct clz_chains chains[CLZ_KINDS];
-    uint32_t long_depth;  /* in the key that very repetitive chunks add, or 0 if they do not */
+    /* In the key that very repetitive chunks add, or 0 if they do not; then in monotonous ones. */
+    uint32_t long_depth[2];
     uint32_t deep_steps;  /* more links for a long match that starts at a surprise */
     uint32_t nice_length; /* a match this long ends the search */
     uint32_t least_lazy;  /* a shorter match may yield to one that starts later, in any kind */

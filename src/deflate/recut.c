@@ -16,7 +16,7 @@
 enum {
     SLIDE_TOKENS = CLZ_PIECE / 2, /* how far a cut may move each way */
     SHORT_CHUNK = CLZ_CHUNK_BYTES / 2,
-    TOKEN_BYTES = 64, /* with so many to a token, a chunk is recut at any level */
+    TOKEN_BYTES = 64, /* with so many to a token, a block or two are recut at any level */
     FEW_TOKENS = CLZ_CHUNK_BYTES / TOKEN_BYTES,
     MOST_PARTS = 16,
     LEAST_PART_TOKENS = 64,
@@ -256,7 +256,8 @@ static uint32_t divide(const struct clz_block *block, const uint32_t *tokens,
 
 bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse, uint32_t length)
 {
-    return level->recuts || (parse->token_count && parse->token_count <= length / TOKEN_BYTES);
+    const bool quick = parse->block_count <= 2 && parse->token_count <= length / TOKEN_BYTES;
+    return level->recuts || (quick && parse->token_count);
 }
 
 bool clz_recut(const struct clz_parse *parse, uint32_t length,

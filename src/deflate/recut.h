@@ -6,7 +6,7 @@
 
 #include "lz77/parse.h"
 
-/* Whether the level asks for them, or the chunk has so few tokens that they take next to no time.
+/* Whether the level asks for them, or the chunk has so few blocks and tokens that they are quick.
  */
 bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse, uint32_t length);
 
