@@ -10,9 +10,9 @@
 #include "cl/rules.h"
 #endif
 
-/* Each busy sample marks its first 16, 32 and 64 bytes in a table of bits. */
-#define CLZ_PHRASES 3
-#define CLZ_PHRASE_BYTES(phrase) (16U << (phrase))
+/* Each busy sample marks its first 8, 16, 32 and 64 bytes in a table of bits. */
+#define CLZ_PHRASES 4
+#define CLZ_PHRASE_BYTES(phrase) (8U << (phrase))
 #define CLZ_MARK_WORDS ((1 << CLZ_HASH_BITS) / 32)
 
 /* In a shorter chunk the samples would meet each other. */
@@ -50,11 +50,17 @@ struct clz_crowding {
 /* The bytes of key that keep a chunk's chains short, or 0. Shares are in percent. */
 CLZ_RULE uint32_t clz_long_key(struct clz_crowding crowding)
 {
-    if (100 * crowding.repeats[2] > 12 * crowding.samples)
+    if (100 * crowding.repeats[3] > 12 * crowding.samples)
         return 64;
-    if (100 * crowding.repeats[1] > 30 * crowding.samples)
+    if (100 * crowding.repeats[2] > 30 * crowding.samples)
         return 40;
-    return 100 * crowding.repeats[0] > 36 * crowding.samples ? 16 : 0;
+    return 100 * crowding.repeats[1] > 36 * crowding.samples ? 16 : 0;
+}
+
+/* Machine code repeats 8 bytes in up to a tenth of its samples, and records in many more. */
+CLZ_RULE bool clz_has_fields(struct clz_crowding crowding)
+{
+    return 100 * crowding.repeats[0] > 20 * crowding.samples;
 }
 
 CLZ_RULE uint32_t clz_keys(struct clz_chains chains)

@@ -6,7 +6,7 @@ static void mark_phrases(uint32_t (*marks)[CLZ_MARK_WORDS], struct clz_crowding 
 {
     uint64_t hash = 0;
     crowding->samples++;
-#pragma GCC unroll 3
+#pragma GCC unroll 4
     for (uint32_t phrase = 0; phrase < CLZ_PHRASES; phrase++) {
         hash = clz_phrase(hash, sample, phrase);
         const uint32_t mark = clz_mark(hash);
@@ -31,8 +31,9 @@ struct clz_character clz_choose_kind(struct clz_input input)
             count[CLZ_ECHO + echo] += clz_echoes(input.data, input.length, offset, echo);
     }
     const uint32_t long_key = clz_long_key(crowding);
-    return (struct clz_character){clz_kind(counts, input.history + input.length, long_key),
-                                  long_key};
+    return (struct clz_character){
+        clz_kind(counts, input.history + input.length, long_key, clz_has_fields(crowding)),
+        long_key};
 }
 
 void clz_choose_chains(struct clz_lz77 *engine)

@@ -225,6 +225,27 @@ static void a_column_of_dates_is_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Constants, a counter, a flag and one of two codes: binary, but nothing like machine code. */
+static void packed_records_are_no_exception(void **state)
+{
+    (void)state;
+    enum { RECORD = 11, RECORDS = 22000 };
+    static const uint8_t forms[2][RECORD] = {{0, 0, 60, 71, 0, 0, 229, 219, 0, 118, 143},
+                                             {0, 0, 60, 71, 0, 0, 229, 219, 0, 3, 206}};
+    struct rng rng = {23};
+    uint8_t *data = support_alloc(RECORD * RECORDS);
+    for (size_t i = 0; i < RECORDS; i++) {
+        uint8_t *record = memcpy(data + RECORD * i, forms[rng_below(&rng, 2)], RECORD);
+        record[4] = (uint8_t)(4 * i);
+        record[5] = (uint8_t)(4 * i >> 8);
+        record[8] = (uint8_t)rng_below(&rng, 2);
+    }
+    unsigned misses = 0;
+    compare_with_zlib("packed records", data, RECORD * RECORDS, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
 /* Its first period looks like a block of its own, until that is weighed with its header. */
 static void a_repeated_staircase_is_no_exception(void **state)
 {
@@ -341,6 +362,7 @@ int main(void)
         cmocka_unit_test(rows_of_one_flag_are_no_exception),
         cmocka_unit_test(a_column_of_labels_is_no_exception),
         cmocka_unit_test(a_column_of_dates_is_no_exception),
+        cmocka_unit_test(packed_records_are_no_exception),
         cmocka_unit_test(a_repeated_staircase_is_no_exception),
         cmocka_unit_test(a_short_table_of_counts_is_no_exception),
         cmocka_unit_test(scraps_are_within_one_percent_and_a_byte_of_zlibs),
