@@ -63,6 +63,13 @@ CLZ_RULE bool clz_has_fields(struct clz_crowding crowding)
     return 100 * crowding.repeats[0] > 20 * crowding.samples;
 }
 
+/* A lazy parse takes binary records for numbers. Passes gain too little by that for their time. */
+CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, uint32_t kind, bool has_fields)
+{
+    const bool records = has_fields && clz_kind_row(kind) == CLZ_BINARY;
+    return records && !level->passes ? kind - CLZ_BINARY + CLZ_WORDS : kind;
+}
+
 CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
 {
     uint32_t keys = 0;

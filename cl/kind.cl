@@ -48,7 +48,8 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id == 0) {
         const uint long_key = clz_long_key(crowding);
-        chunk->kind = clz_kind(counts, chunk->history + length, long_key, clz_has_fields(crowding));
+        const uint kind = clz_kind(counts, chunk->history + length, long_key);
+        chunk->kind = clz_kind_at(level, kind, clz_has_fields(crowding));
         chunk->long_key = long_key;
         chunk->chains = clz_chains(level, chunk->kind, long_key);
     }

@@ -85,7 +85,7 @@ CLZ_RULE bool clz_is_monotonous(uint32_t long_key)
  * are dear and their short matches pay.
  */
 CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_history,
-                           uint32_t long_key, bool has_fields)
+                           uint32_t long_key)
 {
     const uint32_t samples = clz_weigh_samples(count);
     uint32_t values = 0, squares = 0, control = 0, high = 0, digits = 0, numerals = 0, letters = 0;
@@ -162,7 +162,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
     const bool numbers = count[0] >= some ? no_text || controls : controls && high >= 2 * some;
     if (values < 150 && control < some && !numbers)
         return small + CLZ_TEXT;
-    return small + (has_fields ? CLZ_WORDS : CLZ_BINARY);
+    return small + CLZ_BINARY;
 }
 
 /* In tables that have a row for each kind, a small chunk shares that of a whole one. */

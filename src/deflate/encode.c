@@ -145,7 +145,7 @@ static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
     if (!recuts)
         for (uint32_t i = 0; i < parse->block_count; i++)
             take_block(&writer, &parse->blocks[i]);
-    else if (!clz_recut(parse, input.length, take_block, &writer))
+    else if (!clz_recut(level, parse, input.length, take_block, &writer))
         return CLZ_REFUSED;
     *bits = writer.bits;
     return writer.outcome;

@@ -16,7 +16,7 @@
 enum {
     SLIDE_TOKENS = CLZ_PIECE / 2, /* how far a cut may move each way */
     SHORT_CHUNK = CLZ_CHUNK_BYTES / 2,
-    TOKEN_BYTES = 64, /* with so many to a token, a block or two are recut at any level */
+    TOKEN_BYTES = 64, /* with so many to a token, one cut is tried at any level */
     FEW_TOKENS = CLZ_CHUNK_BYTES / TOKEN_BYTES,
     MOST_PARTS = 16,
     LEAST_PART_TOKENS = 64,
@@ -256,11 +256,11 @@ static uint32_t divide(const struct clz_block *block, const uint32_t *tokens,
 
 bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse, uint32_t length)
 {
-    const bool quick = parse->block_count <= 2 && parse->token_count <= length / TOKEN_BYTES;
+    const bool quick = parse->block_count == 2 && parse->token_count <= length / TOKEN_BYTES;
     return level->recuts || (quick && parse->token_count);
 }
 
-bool clz_recut(const struct clz_parse *parse, uint32_t length,
+bool clz_recut(const struct clz_level *level, const struct clz_parse *parse, uint32_t length,
                void (*take)(void *user, const struct clz_block *block), void *user)
 {
     const uint32_t *tokens = parse->tokens;
@@ -279,7 +279,7 @@ bool clz_recut(const struct clz_parse *parse, uint32_t length,
             if (regroups && join(&block, &next))
                 continue;
         }
-        const uint32_t count = regroups ? divide(&block, tokens, parts) : 0;
+        const uint32_t count = regroups && level->recuts ? divide(&block, tokens, parts) : 0;
         for (uint32_t part = 0; part < count; part++)
             take(user, &parts[part]);
         if (!count)

@@ -6,16 +6,15 @@
 
 #include "lz77/parse.h"
 
-/* Whether the level asks for them, or the chunk has so few blocks and tokens that they are quick.
- */
+/* Whether the level asks for them, or the chunk has one cut and very few tokens. */
 bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse, uint32_t length);
 
 /*
  * Hands `take` the new blocks of a chunk of `length` bytes, in order. The parse has passed
  * clz_check_parse. Returns false, perhaps after some blocks, if a token is malformed or the counts
- * are not those of the tokens.
+ * are not those of the tokens. Only a level that asks for them has blocks divided.
  */
-bool clz_recut(const struct clz_parse *parse, uint32_t length,
+bool clz_recut(const struct clz_level *level, const struct clz_parse *parse, uint32_t length,
                void (*take)(void *user, const struct clz_block *block), void *user);
 
 #endif

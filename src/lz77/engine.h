@@ -77,6 +77,7 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
 /* What a sample tells of a chunk that is not empty. */
 struct clz_character {
     uint32_t kind, long_key;
+    bool has_fields;
 };
 
 struct clz_character clz_choose_kind(struct clz_input input);

@@ -31,20 +31,19 @@ struct clz_character clz_choose_kind(struct clz_input input)
             count[CLZ_ECHO + echo] += clz_echoes(input.data, input.length, offset, echo);
     }
     const uint32_t long_key = clz_long_key(crowding);
-    return (struct clz_character){
-        clz_kind(counts, input.history + input.length, long_key, clz_has_fields(crowding)),
-        long_key};
+    return (struct clz_character){clz_kind(counts, input.history + input.length, long_key),
+                                  long_key, clz_has_fields(crowding)};
 }
 
 void clz_choose_chains(struct clz_lz77 *engine)
 {
     const struct clz_character character =
         clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
-    const struct clz_taste taste = clz_taste(engine->level, character.kind);
-    engine->kind = character.kind;
+    engine->kind = clz_kind_at(engine->level, character.kind, character.has_fields);
+    const struct clz_taste taste = clz_taste(engine->level, engine->kind);
     engine->long_key = character.long_key;
     engine->skims = clz_skims(engine->level, character.long_key);
-    engine->chains = clz_chains(engine->level, character.kind, character.long_key);
+    engine->chains = clz_chains(engine->level, engine->kind, character.long_key);
     engine->keys = clz_keys(engine->chains);
     engine->deep_length = clz_max(engine->chains.moves_at, taste.deep_length);
     engine->deep_steps = taste.deep_steps;
