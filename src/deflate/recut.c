@@ -83,12 +83,11 @@ static uint32_t estimated_bits(const struct clz_block *block)
 {
     const struct clz_entropy *table = clz_entropy();
     struct clz_estimate estimate = {0, 0, 0, 0};
-    for (uint32_t symbol = 0; symbol < CLZ_FIRST_DISTANCE; symbol++)
-        estimate = clz_with_symbol(estimate, false, block->count[symbol],
-                                   clz_quick_n_log_n(table, block->count[symbol]));
-    for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < NO_SYMBOL; symbol++)
-        estimate = clz_with_symbol(estimate, true, block->count[symbol],
-                                   clz_quick_n_log_n(table, block->count[symbol]));
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
+        const uint32_t n = block->count[symbol];
+        estimate =
+            clz_with_symbol(estimate, symbol >= CLZ_FIRST_DISTANCE, n, clz_quick_n_log_n(table, n));
+    }
     return clz_estimated_bits(estimate);
 }
 

@@ -29,7 +29,6 @@ struct clz_lz77 {
     struct clz_chains chains;
     uint32_t kind, long_key;
     uint32_t keys;
-    bool skims;
     uint32_t deep_length, deep_steps;
     uint32_t length;
     uint32_t history;

@@ -42,7 +42,6 @@ void clz_choose_chains(struct clz_lz77 *engine)
     engine->kind = clz_kind_at(engine->level, character.kind, character.has_fields);
     const struct clz_taste taste = clz_taste(engine->level, engine->kind);
     engine->long_key = character.long_key;
-    engine->skims = clz_skims(engine->level, character.long_key);
     engine->chains = clz_chains(engine->level, engine->kind, character.long_key);
     engine->keys = clz_keys(engine->chains);
     engine->deep_length = clz_max(engine->chains.moves_at, taste.deep_length);

@@ -52,7 +52,9 @@ CLZ_TUNED static uint32_t mark_rows_tuned(struct clz_lz77 *engine, uint32_t row,
 void clz_mark_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end)
 {
     memset(engine->marks, 255, sizeof engine->marks);
-    for (uint32_t row = start; row < end && engine->skims; row += CLZ_SKIM_ROW) {
+    if (!clz_skims(engine->level, engine->long_key))
+        return;
+    for (uint32_t row = start; row < end; row += CLZ_SKIM_ROW) {
 #ifdef CLZ_X86
         if (engine->history + row >= engine->chains.key_bytes[engine->keys - 1] && clz_tuned())
             row = mark_rows_tuned(engine, row, end);
