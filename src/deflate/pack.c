@@ -71,8 +71,12 @@ CLZ_INLINE void pack_tokens(bool tuned, struct clz_packer *packer, const uint32_
 
 CLZ_INLINE void pack_literals(struct clz_packer *packer, const uint8_t *bytes, uint32_t count)
 {
-    struct clz_bits bits = packer->bits;
     uint32_t seen = 0, i = 0;
+#ifdef CLZ_WIDE
+    if (clz_wide())
+        i = clz_pack_wide_literals(packer, bytes, count);
+#endif
+    struct clz_bits bits = packer->bits;
     for (; i + 3 <= count; i += 3) {
         const uint32_t a = packer->first[bytes[i]], b = packer->first[bytes[i + 1]];
         const uint32_t c = packer->first[bytes[i + 2]];

@@ -51,4 +51,7 @@ struct clz_packer {
 uint32_t clz_pack_tuned(struct clz_packer *packer, const uint32_t *tokens, uint32_t count);
 uint32_t clz_pack_wide(struct clz_packer *packer, const uint32_t *tokens, uint32_t count);
 
+/* The same for a block without tokens. Its caller counts the bytes. */
+uint32_t clz_pack_wide_literals(struct clz_packer *packer, const uint8_t *bytes, uint32_t count);
+
 #endif

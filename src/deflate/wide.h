@@ -20,6 +20,12 @@ static inline bool clz_wide(void)
 typedef uint32_t clz_words __attribute__((vector_size(64)));
 typedef uint64_t clz_longs __attribute__((vector_size(64)));
 
+/* Two bytes to a lane, the first lowest. */
+CLZ_WIDE CLZ_INLINE clz_words clz_wide_load_shorts(const uint8_t *bytes)
+{
+    return (clz_words)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)bytes));
+}
+
 CLZ_WIDE CLZ_INLINE clz_words clz_wide_look_up(const uint32_t *table, clz_words index)
 {
     return (clz_words)_mm512_i32gather_epi32((__m512i)index, table, sizeof *table);

@@ -17,6 +17,14 @@ static inline bool clz_wide(void)
 typedef uint32_t clz_words __attribute__((vector_size(64)));
 typedef uint64_t clz_longs __attribute__((vector_size(64)));
 
+EMULATED clz_words clz_wide_load_shorts(const uint8_t *bytes)
+{
+    clz_words shorts;
+    for (size_t i = 0; i < 16; i++)
+        shorts[i] = bytes[2 * i] | bytes[2 * i + 1] << 8;
+    return shorts;
+}
+
 EMULATED clz_words clz_wide_look_up(const uint32_t *table, clz_words index)
 {
     for (int i = 0; i < 16; i++)
