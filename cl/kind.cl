@@ -1,5 +1,5 @@
 /*
- * choose_kind: sets each chunk's kind and chains from a sample of its bytes.
+ * choose_kind: sets each chunk's kind, stride and chains from a sample of its bytes.
  * Work split:  one work-group per chunk.
  * C twin:      clz_choose_chains().
  */
@@ -18,11 +18,44 @@ static inline void mark_phrases(local uint (*marks)[CLZ_MARK_WORDS],
     }
 }
 
+static inline void count_byte(global const uchar *text, uint length, uint offset, local uint *count)
+{
+    atomic_inc(&count[text[offset]]);
+    for (uint echo = 0; echo < CLZ_ECHOES; echo++)
+        if (clz_echoes(text, length, offset, echo))
+            atomic_inc(&count[CLZ_ECHO + echo]);
+}
+
+static inline void look_closer(global const uchar *text, uint length, local uint *count)
+{
+    for (uint sample = get_local_id(0); sample < CLZ_KIND_SAMPLES; sample += CLZ_GROUP) {
+        const uint offset = clz_kind_offset(sample, length);
+        const uint end = clz_is_idle(text, length, offset) ? 0 : min(offset + CLZ_RUN_END, length);
+        for (uint at = offset + CLZ_RUN_START; at < end; at++)
+            count_byte(text, length, at, count);
+    }
+}
+
+/* Each item takes one stride, and a share of the samples. */
+static inline void count_beats(global const uchar *text, uint length, local uint *beats)
+{
+    const uint id = get_local_id(0), stride = id % CLZ_STRIDES + 1;
+    uint count = 0;
+#pragma unroll 8
+    for (uint i = 0; i < CLZ_BEAT_SAMPLES; i += CLZ_GROUP / CLZ_STRIDES) {
+        const uint offset = clz_beat_offset(i + id / CLZ_STRIDES, length);
+        if (clz_has_beats(length, offset))
+            count += clz_beats(text + offset, text + offset + stride);
+    }
+    atomic_add(&beats[stride - 1], count);
+}
+
 SIZED(CLZ_GROUP)
 kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
                         constant struct clz_level *level)
 {
     local uint counts[2 * CLZ_KIND_COUNTS], marks[CLZ_PHRASES][CLZ_MARK_WORDS];
+    local uint beats[CLZ_STRIDES];
     local struct clz_crowding crowding;
     global struct clz_chunk *chunk = &chunks[get_group_id(1)];
     const uint id = get_local_id(0), length = chunk->length;
@@ -31,26 +64,29 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
         counts[i] = 0;
     for (uint i = id; i < CLZ_PHRASES * CLZ_MARK_WORDS; i += CLZ_GROUP)
         marks[i / CLZ_MARK_WORDS][i % CLZ_MARK_WORDS] = 0;
+    if (id < CLZ_STRIDES)
+        beats[id] = 0;
     if (id == 0)
         crowding = (struct clz_crowding){0, {0}};
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint sample = id; sample < CLZ_KIND_SAMPLES && length; sample += CLZ_GROUP) {
         const uint offset = clz_kind_offset(sample, length);
         const bool idle = clz_is_idle(text, length, offset);
-        local uint *count = counts + CLZ_KIND_COUNTS * idle;
         if (!idle && clz_has_phrases(length, offset))
             mark_phrases(marks, &crowding, text + offset);
-        atomic_inc(&count[text[offset]]);
-        for (uint echo = 0; echo < CLZ_ECHOES; echo++)
-            if (clz_echoes(text, length, offset, echo))
-                atomic_inc(&count[CLZ_ECHO + echo]);
+        count_byte(text, length, offset, counts + CLZ_KIND_COUNTS * idle);
     }
+    count_beats(text, length, beats);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (clz_needs_closer_look(crowding.samples))
+        look_closer(text, length, counts);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id == 0) {
         const uint long_key = clz_long_key(crowding);
         const uint kind = clz_kind(counts, chunk->history + length, long_key);
         chunk->kind = clz_kind_at(level, kind, clz_has_fields(crowding));
         chunk->long_key = long_key;
+        chunk->stride = clz_stride(beats, kind);
         chunk->chains = clz_chains(level, chunk->kind, long_key);
     }
 }

@@ -15,16 +15,26 @@ CLZ_RULE uint32_t clz_kind_offset(uint32_t sample, uint32_t length)
     return (sample * length + scatter * length / 256) / CLZ_KIND_SAMPLES;
 }
 
+/* The bytes after a sample that tell whether it is idle or busy. */
+#define CLZ_RUN_START 8
+#define CLZ_RUN_END 32
+
 /*
  * Whether a sample leads into a long run of one byte or number. Runs cost next to nothing however
  * they are searched, so it is the rest of a padded chunk that should tell its kind.
  */
 CLZ_RULE bool clz_is_idle(CLZ_GLOBAL const uint8_t *text, uint32_t length, uint32_t offset)
 {
-    bool idle = offset + 32 <= length;
-    for (uint32_t at = offset + 8; idle && at < offset + 24; at++)
+    bool idle = offset + CLZ_RUN_END <= length;
+    for (uint32_t at = offset + CLZ_RUN_START; idle && at + 8 < offset + CLZ_RUN_END; at++)
         idle = text[at] == text[at + 8];
     return idle;
+}
+
+/* A few busy samples would show too few values, so then each also counts all that made it busy. */
+CLZ_RULE bool clz_needs_closer_look(uint32_t busy_samples)
+{
+    return busy_samples && busy_samples < CLZ_KIND_SAMPLES / 8;
 }
 
 /* Counts of samples: by byte value, and then those whose byte comes again 1, 2, 4 and 8 on. */
@@ -102,7 +112,9 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
     /* Zeros beside ASCII are padding or UTF-16. Beside other bytes they are parts of numbers. */
     const bool no_text = 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0];
     const bool controls = 4 * control >= some;
-    const uint32_t width = no_text || controls ? clz_number_width(count + CLZ_ECHO) : 0;
+    /* Without a zero or a control byte, high bytes are UTF-8. */
+    const bool numeric = controls || (no_text && count[0] + control);
+    const uint32_t width = numeric ? clz_number_width(count + CLZ_ECHO) : 0;
     const bool longs = width == 8 && count[CLZ_ECHO + 3] >= 11 * some;
     const uint32_t tiny = longs ? CLZ_TINY_LONGS : clz_tiny_kind(width);
     if (bytes_with_history < 2048)

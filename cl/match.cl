@@ -164,16 +164,16 @@ static inline uint as_token(uint kept)
 }
 
 /* Whether a search that has used up its steps gets deep ones. */
-static inline bool goes_deeper(struct tile tile, uint offset, constant struct clz_level *level,
+static inline bool goes_deeper(struct tile tile, uint offset,
                                global const struct clz_chains *chains, uint key_stride, uint best)
 {
     return tile.deep_steps && best >= tile.deep_length &&
-           best < min(level->nice_length, tile.left - offset) &&
+           best < min(chains->nice_length, tile.left - offset) &&
            is_surprise(tile, offset, chains, key_stride);
 }
 
 /* Sets `unfinished` unless the chain that it followed last ended. */
-static inline uint longest_match(struct tile tile, uint offset, constant struct clz_level *level,
+static inline uint longest_match(struct tile tile, uint offset,
                                  global const struct clz_chains *chains, uint key_stride,
                                  uint deep_steps, bool *unfinished)
 {
@@ -184,14 +184,14 @@ static inline uint longest_match(struct tile tile, uint offset, constant struct 
         search.best = key_bytes - 1;
         *unfinished = follow_chain(
             &search, tile.text, tile.prev + (key * key_stride + tile.link + offset), key_bytes,
-            chains->depth[key], min(level->nice_length, limit), limit, false);
+            chains->depth[key], min(chains->nice_length, limit), limit, false);
         limit = min(limit, key_bytes - 1);
     }
     return search.kept.x;
 }
 
 /* Sets `unfinished` unless a chain ended. */
-static inline uint4 several_matches(struct tile tile, uint offset, constant struct clz_level *level,
+static inline uint4 several_matches(struct tile tile, uint offset,
                                     global const struct clz_chains *chains, uint key_stride,
                                     uint deep_steps, bool *unfinished)
 {
@@ -200,7 +200,7 @@ static inline uint4 several_matches(struct tile tile, uint offset, constant stru
     *unfinished = true;
     for (uint key = 0; key < tile.keys && *unfinished; key++) {
         const bool last = key + 1 == tile.keys;
-        const uint enough = last ? level->nice_length : chains->key_bytes[key + 1] - 1;
+        const uint enough = last ? chains->nice_length : chains->key_bytes[key + 1] - 1;
         search.moves_at = chains->key_bytes[key];
         *unfinished =
             follow_chain(&search, tile.text, tile.prev + (key * key_stride + tile.link + offset),
@@ -241,16 +241,16 @@ static inline void match_tile(global const uint *in, global const struct clz_chu
             bool unfinished = false;
             uint4 kept = 0;
             if (tile.searched && several)
-                kept = several_matches(tile, offset, level, chains, key_stride, steps, &unfinished);
+                kept = several_matches(tile, offset, chains, key_stride, steps, &unfinished);
             else if (tile.searched)
-                kept.x = longest_match(tile, offset, level, chains, key_stride, steps, &unfinished);
+                kept.x = longest_match(tile, offset, chains, key_stride, steps, &unfinished);
             if (!listed)
                 choices[tile.work + offset] = as_token(kept.x);
             if (several)
                 matches[tile.work + match_index(offset)] =
                     (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));
             const bool again = !steps && unfinished &&
-                               goes_deeper(tile, offset, level, chains, key_stride, kept.x >> 16) &&
+                               goes_deeper(tile, offset, chains, key_stride, kept.x >> 16) &&
                                !put_off(shared, offset);
             steps = again ? tile.deep_steps : round_steps;
             i += again ? 0 : CLZ_MATCH_GROUP;

@@ -6,6 +6,7 @@ kernel_files = files(
   'tastes.h',
   'rules.h',
   'audition.h',
+  'strides.h',
   'chains.h',
   'passes.h',
   'tree.h',

@@ -22,8 +22,9 @@ kernel void parse(global const uint *in, global struct clz_chunk *chunks,
     const bool sits_out = clz_sits_out(level, pass, chunk.kind);
     chunk.length = sits_out ? 0 : chunk.length;
     const uint row = first_piece_row(chunk, index);
-    walk_chunk(&shared.walk, in, chunk, clz_taste(level, chunk.kind), pass == CLZ_NO_PASS,
-               choices + chunk.work, tokens + CLZ_TOKEN_ROOM(chunk.work), pieces + row);
+    const struct clz_taste taste = clz_with_stride(clz_taste(level, chunk.kind), chunk.stride);
+    walk_chunk(&shared.walk, in, chunk, taste, pass == CLZ_NO_PASS, choices + chunk.work,
+               tokens + CLZ_TOKEN_ROOM(chunk.work), pieces + row);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     split_chunk(&shared.split, chunk, level->grain, pieces + row, sums + (size_t)row * CLZ_SYMBOLS,
                 blocks + row, extents + row);

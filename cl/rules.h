@@ -289,7 +289,7 @@ CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, ui
 /* The shortest match at the next position that one of `length` may yield to. */
 CLZ_RULE uint32_t clz_shortest_next(uint32_t length, struct clz_taste taste)
 {
-    return clz_max(length - (taste.moods == CLZ_THRIFTY), CLZ_MIN_MATCH);
+    return clz_max(length - ((taste.moods & (CLZ_THRIFTY | CLZ_LOYAL)) != 0), CLZ_MIN_MATCH);
 }
 
 /*

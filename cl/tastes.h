@@ -18,6 +18,10 @@
 #define CLZ_THRIFTY 8U  /* pays a literal for a nearer match that ends at the same place */
 #define CLZ_PATIENT 16U /* yields to nearly any longer match */
 #define CLZ_CHOOSY 32U  /* starts with dear matches */
+/* Only in a chunk with a stride (cl/strides.h). These take a near match: */
+#define CLZ_LOYAL 64U   /* whenever it is cheaper than the longest; and is thrifty too */
+#define CLZ_FRUGAL 128U /* unless the longest's further bytes are worth the difference */
+#define CLZ_STRIDING (CLZ_LOYAL | CLZ_FRUGAL)
 
 #define CLZ_AUDITION (2 * CLZ_TILE)
 
@@ -46,41 +50,44 @@ struct clz_taste {
      * for the cheapest path, which has the C engine search everywhere, so that it would be a cliff.
      */
     uint32_t deep_steps;
-    uint32_t moods; /* the kind's others, or in a walk the one that it is in */
+    uint32_t moods;  /* the kind's others, or in a walk the one that it is in */
+    uint32_t stride; /* the chunk's, or 0; in a walk, only if its mood takes near matches */
 };
 
 // clang-format off
 static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
-    [CLZ_BINARY]                   = { 24, 48,  0,  0, 32, 258,  0, 1, 0},
-    [CLZ_TEXT]                     = {  0,  0,  0,  0, 64, 258,  8, 1, 0},
-    [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 1, 0},
-    [CLZ_ROUND]                    = {-48,  0,  0, 48, 64, 258,  0, 4, CLZ_THRIFTY},
-    [CLZ_EVEN]                     = {  0, 48,  0,  0, 56, 258,  0, 1, 0},
-    [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, CLZ_THRIFTY},
-    [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0},
-    [CLZ_SHORTS]                   = {-48, 48,  0, 48, 32,   0,  8, 1, 0},
-    [CLZ_NARROW_SHORTS]            = {-64, 48,  0, 48, 32, 258,  0, 3, CLZ_THRIFTY},
-    [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  0, 4, CLZ_THRIFTY},
-    [CLZ_WORDS]                    = { 24, 48,  0, 48, 96,  32,  0, 4, CLZ_GREEDY | CLZ_THRIFTY},
-    [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, CLZ_PATIENT},
-    [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 0},
-    [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 64, 258,  0, 1, 0},
-    [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0},
-    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0},
-    [CLZ_THIN - CLZ_SMALL]         = { 24,  0,  6,  0, 64, 258,  0, 8, 0},
-    [CLZ_PADDED - CLZ_SMALL]       = {  0,  0,  0,  0, 64,  32, 10, 1, 0},
+    [CLZ_BINARY]                   = { 24, 48,  0,  0, 32, 258,  0, 1, 0, 0},
+    [CLZ_TEXT]                     = {  0,  0,  0,  0, 64, 258,  8, 1, 0, 0},
+    [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0},
+    [CLZ_ROUND]                    = {-48,  0,  0, 48, 64, 258,  0, 4, CLZ_THRIFTY, 0},
+    [CLZ_EVEN]                     = {  0, 48,  0,  0, 56, 258,  0, 1, 0, 0},
+    [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, CLZ_THRIFTY, 0},
+    [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0, 0},
+    [CLZ_SHORTS]                   = {-48, 48,  0, 48, 32,   0,  8, 1, 0, 0},
+    [CLZ_NARROW_SHORTS]            = {-64, 48,  0, 48, 32, 258,  0, 3, CLZ_THRIFTY, 0},
+    [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  0, 4, CLZ_THRIFTY, 0},
+    [CLZ_WORDS]                    = { 24, 48,  0, 48, 96,  32,  0, 4,
+                                      CLZ_GREEDY | CLZ_THRIFTY, 0},
+    [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, CLZ_PATIENT, 0},
+    [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 0, 0},
+    [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 64, 258,  0, 1, 0, 0},
+    [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0, 0},
+    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0},
+    [CLZ_THIN - CLZ_SMALL]         = { 24,  0,  6,  0, 64, 258,  0, 8, 0, 0},
+    [CLZ_PADDED - CLZ_SMALL]       = {  0,  0,  0,  0, 64,  32, 10, 1, 0, 0},
     [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1,
-                                      CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY},
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = {  0,  0,  0,  0, 64, 258,  0, 1, 0},
+                                      CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY, 0},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0},
     [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  6, 48, 64, 258,  0, 2,
-                                      CLZ_PRACTISED | CLZ_GREEDY | CLZ_PATIENT | CLZ_CHOOSY},
+                                      CLZ_PRACTISED | CLZ_GREEDY | CLZ_PATIENT | CLZ_CHOOSY, 0},
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1,
-                                      CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY},
-    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, CLZ_THRIFTY},
+                                      CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY, 0},
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, CLZ_THRIFTY, 0},
     [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0,  0, 80, 16, 258,  0, 1,
-                                      CLZ_PRACTISED | CLZ_GREEDY | CLZ_THRIFTY},
-    [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48,  0, 48, 32, 258,  0, 1, CLZ_PRACTISED | CLZ_PATIENT},
-    [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, CLZ_THRIFTY},
+                                      CLZ_PRACTISED | CLZ_GREEDY | CLZ_THRIFTY, 0},
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48,  0, 48, 32, 258,  0, 1,
+                                      CLZ_PRACTISED | CLZ_PATIENT, 0},
+    [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, CLZ_THRIFTY, 0},
 };
 // clang-format on
 
@@ -99,6 +106,7 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
 CLZ_RULE struct clz_taste clz_in_mood(struct clz_taste taste, uint32_t mood)
 {
     taste.moods = mood;
+    taste.stride = mood & CLZ_STRIDING ? taste.stride : 0;
     switch (mood) {
     case CLZ_GREEDY:
         taste.favour = taste.first_match = taste.lazy_length = 0;
@@ -116,6 +124,14 @@ CLZ_RULE struct clz_taste clz_in_mood(struct clz_taste taste, uint32_t mood)
     case CLZ_CHOOSY:
         taste.favour = 0;
         taste.first_match = 6 * CLZ_BIT;
+        break;
+    case CLZ_LOYAL:
+        taste.first_match = CLZ_BIT;
+        taste.lazy_length = CLZ_MAX_MATCH;
+        break;
+    case CLZ_FRUGAL:
+        taste.patience -= 3 * CLZ_BIT;
+        taste.lazy_length = CLZ_MAX_MATCH;
         break;
     default:
         break;

@@ -132,7 +132,7 @@ struct clz_block {
 struct clz_chains {
     uint32_t key_bytes[CLZ_MAX_KEYS]; /* rising, from 3; then 0 */
     uint32_t depth[CLZ_MAX_KEYS];     /* links followed in each key's chain */
-    uint32_t moves_at;                /* see clz_chains */
+    uint32_t moves_at, nice_length;   /* see clz_chains */
 };
 
 /* A row of the level table. */
@@ -142,7 +142,7 @@ struct clz_level {
     /* In the key that very repetitive chunks add, or 0 if they do not; then in monotonous ones. */
     uint32_t long_depth[2];
     uint32_t deep_steps;  /* more links for a long match that starts at a surprise */
-    uint32_t nice_length; /* a match this long ends the search */
+    uint32_t nice_length; /* a match this long ends the search in most chunks */
     uint32_t least_lazy;  /* a shorter match may yield to one that starts later, in any kind */
     uint32_t lazy_length; /* and up to this length, if that is to the kind's taste */
     uint32_t patience;    /* a price off the later match */
@@ -169,6 +169,7 @@ struct clz_chunk {
     uint32_t work;     /* where its part of every work array starts, in positions; whole tiles */
     uint32_t kind;     /* set by the device, as is the rest */
     uint32_t long_key; /* see clz_long_key */
+    uint32_t stride;   /* see clz_stride */
     struct clz_chains chains;
 };
 

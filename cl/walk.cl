@@ -13,6 +13,8 @@
 #define ROW 32
 #define TILE_PIECES (CLZ_TILE / CLZ_PIECE)
 #define NOT_ENTERED ROW
+/* Added to the step of a near match (cl/strides.h), which is not among the choices. */
+#define NEAR_STEP 64
 
 /* Rows are padded to an odd number of words, so that items do not meet in a memory bank. */
 #define EXIT_INDEX(offset) ((offset) + (offset) / ROW * 2)
@@ -51,6 +53,46 @@ static inline void first_prices(local struct walk *walk, global const uchar *tex
 /* Positions that an item decides together, since neighbours share most of their prices. */
 #define QUAD 4
 
+static inline uint match_price(local const struct walk *walk, uint match)
+{
+    return walk->price[walk->length_symbol[clz_match_length(match)]] +
+           walk->price[clz_distance_index(match)];
+}
+
+/*
+ * Puts in the near matches that are better, at the first `count` positions from `at`. That is
+ * `position` in its chunk, and `left` bytes from its end.
+ */
+static inline void take_near_matches(local const struct walk *walk, struct clz_taste taste,
+                                     global const uint *in, uint at, uint position, uint left,
+                                     uint count, uint *match)
+{
+    uint run = 0; /* the bytes that agree with those a stride back, from a position on */
+    const uint most =
+        position + QUAD < CLZ_STRIDES ? 0 : min(sub_sat(left, (uint)QUAD), (uint)CLZ_NEAR_LIMIT);
+    for (uint agreeing = 4; agreeing == 4 && run < most; run += agreeing) {
+        const uint here = at + QUAD + run;
+        const uint difference = LOAD32(in, here) ^ LOAD32(in, here - taste.stride);
+        agreeing = popcount(~difference & (difference - 1)) / 8;
+    }
+    run = min(run, most);
+    const uint difference =
+        position < CLZ_STRIDES ? UINT_MAX : LOAD32(in, at) ^ LOAD32(in, at - taste.stride);
+    const uint shortest = clz_match_token(CLZ_MIN_MATCH, taste.stride);
+#pragma unroll
+    for (int i = QUAD; i >= 0; i--) {
+        if (i < QUAD)
+            run = i < left && !(difference >> 8 * i & 255) ? run + 1 : 0;
+        if (i < count && clz_is_near_match(run)) {
+            const uint near = clz_shortened(shortest, run);
+            if (!match[i] ||
+                clz_near_is_better(run, match_price(walk, near), clz_match_length(match[i]),
+                                   match_price(walk, match[i]), taste))
+                match[i] = near;
+        }
+    }
+}
+
 /*
  * Drops the matches that the lazy rule does not take. The last is the next position's, or 0. It has
  * no branch, so that the look-ups overlap.
@@ -66,8 +108,7 @@ static inline void choose(local const struct walk *walk, struct clz_taste taste,
 #pragma unroll
     for (uint i = 0; i <= QUAD; i++) {
         length[i] = clz_match_length(match[i]);
-        price[i] =
-            walk->price[walk->length_symbol[length[i]]] + walk->price[clz_distance_index(match[i])];
+        price[i] = match_price(walk, match[i]);
     }
 #pragma unroll
     for (uint i = 0; i < QUAD; i++) {
@@ -81,10 +122,11 @@ static inline void choose(local const struct walk *walk, struct clz_taste taste,
     }
 }
 
-static inline void decide(local struct walk *walk, global const uint *in, uint at,
-                          global const uint *choices, uint size, bool lazily,
+static inline void decide(local struct walk *walk, global const uint *in, struct clz_chunk chunk,
+                          uint start, global const uint *choices, uint size, bool lazily,
                           struct clz_taste taste)
 {
+    const uint at = chunk.offset + start;
 #pragma unroll 1
     for (uint base = QUAD * get_local_id(0); base < size; base += QUAD * CLZ_GROUP) {
         const uint4 quad = *(global const uint4 *)(choices + base);
@@ -92,6 +134,9 @@ static inline void decide(local struct walk *walk, global const uint *in, uint a
         uint match[QUAD + 1] = {quad.x, base + 1 < size ? quad.y : 0, base + 2 < size ? quad.z : 0,
                                 base + 3 < size ? quad.w : 0,
                                 looks_ahead ? choices[base + QUAD] : 0};
+        if (taste.stride)
+            take_near_matches(walk, taste, in, at + base, start + base, chunk.length - start - base,
+                              QUAD + looks_ahead, match);
         if (lazily)
             choose(walk, taste, in, at + base, match);
         local ushort *exit = walk->exit + EXIT_INDEX(base);
@@ -101,6 +146,11 @@ static inline void decide(local struct walk *walk, global const uint *in, uint a
             const uint step = match[i] ? clz_match_length(match[i]) : 1;
             exit[i] = base + i + step;
             steps[i] = min(step, (uint)ROW);
+        }
+        if (taste.stride) {
+#pragma unroll
+            for (uint i = 0; i < QUAD; i++)
+                steps[i] += match[i] && match[i] != choices[base + i] ? NEAR_STEP : 0;
         }
     }
 }
@@ -142,7 +192,7 @@ static inline uint walk_row(local const struct walk *walk, uint row_start, uint 
     uint starts = 0;
     for (uint i = walk->entry[row_start / ROW]; i < row_size;) {
         starts |= 1U << i;
-        i += walk->step[STEP_INDEX(row_start) + i] + (paired >> i & 1);
+        i += walk->step[STEP_INDEX(row_start) + i] % NEAR_STEP + (paired >> i & 1);
     }
     return starts;
 }
@@ -170,14 +220,17 @@ static inline uint2 count_tokens(local struct walk *walk, uint own)
 
 static inline void put_tokens(local struct walk *walk, global const uchar *text,
                               global const uint *choices, uint size, global uint *tokens,
-                              uint count)
+                              uint count, uint stride)
 {
     for (uint i = get_local_id(0); i < count; i += CLZ_GROUP) {
         const uint offset = walk->exit[i], first = text[offset], second = text[offset + 1];
         local uint *counts = walk->count[offset / CLZ_PIECE];
         uint token = choices[offset], one = first, other = second;
         bool has_two = true;
-        if (walk->step[STEP_INDEX(offset)] == 1) {
+        const uint step = walk->step[STEP_INDEX(offset)];
+        if (stride && step > NEAR_STEP)
+            token = clz_match_token(step - NEAR_STEP, stride);
+        if (step == 1) {
             has_two = pairs(walk, offset, size);
             token = clz_literal_token(first, has_two ? second : CLZ_ALONE);
         } else {
@@ -223,7 +276,7 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
         const uint size = min(end - start, (uint)CLZ_TILE);
         global struct clz_piece *tile_pieces = pieces + start / CLZ_PIECE;
         barrier(CLK_LOCAL_MEM_FENCE);
-        decide(walk, in, chunk.offset + start, choices + start, size, lazily, taste);
+        decide(walk, in, chunk, start, choices + start, size, lazily, taste);
         walk->entry[id] = NOT_ENTERED;
         if (id < 2)
             walk->total[id] = 0;
@@ -245,7 +298,8 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
             piece->start = start + (counted.x < counted.y ? walk->exit[counted.x] : size);
             piece->first_token = written + counted.x;
         }
-        put_tokens(walk, text + start, choices + start, size, tokens + written, counted.y);
+        put_tokens(walk, text + start, choices + start, size, tokens + written, counted.y,
+                   taste.stride);
         written += counted.y;
         barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -4,6 +4,7 @@
 
 #include "cl/chains.h"
 #include "cl/passes.h"
+#include "cl/strides.h"
 #include "lz77/lz77.h"
 #include "lz77/machine.h"
 
@@ -27,7 +28,7 @@ struct clz_lz77_draft {
 struct clz_lz77 {
     const struct clz_level *level;
     struct clz_chains chains;
-    uint32_t kind, long_key;
+    uint32_t kind, long_key, stride;
     uint32_t keys;
     uint32_t deep_length, deep_steps;
     uint32_t length;
@@ -75,7 +76,7 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
 
 /* What a sample tells of a chunk that is not empty. */
 struct clz_character {
-    uint32_t kind, long_key;
+    uint32_t kind, long_key, stride;
     bool has_fields;
 };
 

@@ -1,4 +1,4 @@
-/* Chooses a chunk's kind and chains from a sample of its bytes: the twin of cl/kind.cl. */
+/* Chooses a chunk's kind, stride and chains from a sample of its bytes: the twin of cl/kind.cl. */
 #include "lz77/engine.h"
 
 static void mark_phrases(uint32_t (*marks)[CLZ_MARK_WORDS], struct clz_crowding *crowding,
@@ -15,6 +15,42 @@ static void mark_phrases(uint32_t (*marks)[CLZ_MARK_WORDS], struct clz_crowding 
     }
 }
 
+CLZ_INLINE void count_byte(struct clz_input input, uint32_t offset, uint32_t *count)
+{
+    count[input.data[offset]]++;
+#pragma GCC unroll 4
+    for (uint32_t echo = 0; echo < CLZ_ECHOES; echo++)
+        count[CLZ_ECHO + echo] += clz_echoes(input.data, input.length, offset, echo);
+}
+
+static void look_closer(struct clz_input input, uint32_t *count)
+{
+    for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++) {
+        const uint32_t offset = clz_kind_offset(sample, input.length);
+        if (clz_is_idle(input.data, input.length, offset))
+            continue;
+        const uint32_t end = clz_min(offset + CLZ_RUN_END, input.length);
+        for (uint32_t at = offset + CLZ_RUN_START; at < end; at++)
+            count_byte(input, at, count);
+    }
+}
+
+static uint32_t choose_stride(struct clz_input input, uint32_t kind)
+{
+    uint16_t count[CLZ_STRIDES] = {0}; /* narrow, for the sake of vectors */
+    for (uint32_t sample = 0; sample < CLZ_BEAT_SAMPLES; sample++) {
+        const uint32_t offset = clz_beat_offset(sample, input.length);
+        if (!clz_has_beats(input.length, offset))
+            continue;
+        for (size_t i = 0; i < CLZ_STRIDES; i++)
+            count[i] += clz_beats(input.data + offset, input.data + offset + 1 + i);
+    }
+    uint32_t beats[CLZ_STRIDES];
+    for (size_t i = 0; i < CLZ_STRIDES; i++)
+        beats[i] = count[i];
+    return clz_stride(beats, kind);
+}
+
 struct clz_character clz_choose_kind(struct clz_input input)
 {
     uint32_t counts[2 * CLZ_KIND_COUNTS] = {0}, marks[CLZ_PHRASES][CLZ_MARK_WORDS] = {{0}};
@@ -22,17 +58,16 @@ struct clz_character clz_choose_kind(struct clz_input input)
     for (uint32_t sample = 0; sample < CLZ_KIND_SAMPLES; sample++) {
         const uint32_t offset = clz_kind_offset(sample, input.length);
         const bool idle = clz_is_idle(input.data, input.length, offset);
-        uint32_t *count = counts + CLZ_KIND_COUNTS * idle;
         if (!idle && clz_has_phrases(input.length, offset))
             mark_phrases(marks, &crowding, input.data + offset);
-        count[input.data[offset]]++;
-#pragma GCC unroll 4
-        for (uint32_t echo = 0; echo < CLZ_ECHOES; echo++)
-            count[CLZ_ECHO + echo] += clz_echoes(input.data, input.length, offset, echo);
+        count_byte(input, offset, counts + CLZ_KIND_COUNTS * idle);
     }
+    if (clz_needs_closer_look(crowding.samples))
+        look_closer(input, counts);
     const uint32_t long_key = clz_long_key(crowding);
-    return (struct clz_character){clz_kind(counts, input.history + input.length, long_key),
-                                  long_key, clz_has_fields(crowding)};
+    const uint32_t kind = clz_kind(counts, input.history + input.length, long_key);
+    return (struct clz_character){kind, long_key, choose_stride(input, kind),
+                                  clz_has_fields(crowding)};
 }
 
 void clz_choose_chains(struct clz_lz77 *engine)
@@ -42,6 +77,7 @@ void clz_choose_chains(struct clz_lz77 *engine)
     engine->kind = clz_kind_at(engine->level, character.kind, character.has_fields);
     const struct clz_taste taste = clz_taste(engine->level, engine->kind);
     engine->long_key = character.long_key;
+    engine->stride = character.stride;
     engine->chains = clz_chains(engine->level, engine->kind, character.long_key);
     engine->keys = clz_keys(engine->chains);
     engine->deep_length = clz_max(engine->chains.moves_at, taste.deep_length);

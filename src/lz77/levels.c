@@ -6,7 +6,7 @@
 
 #include <sys/param.h>
 
-/* Chains that leave `moves_at` out move as soon as they can. */
+/* Chains that leave `moves_at` out move as soon as they can. All leave `nice_length` out. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 // clang-format off

@@ -47,7 +47,6 @@ static struct cursor move(const uint16_t *own, uint32_t tail, size_t best_distan
  */
 static void match_several(const struct clz_lz77 *engine, uint32_t position, uint32_t *kept)
 {
-    const struct clz_level *level = engine->level;
     const struct clz_chains *chains = &engine->chains;
     const uint8_t *here = clz_text(engine) + position;
     const uint32_t limit = clz_min(CLZ_MAX_MATCH, engine->length - position);
@@ -57,7 +56,7 @@ static void match_several(const struct clz_lz77 *engine, uint32_t position, uint
     memset(kept, 0, CLZ_KEPT * sizeof *kept);
     for (uint32_t key = 0; key < engine->keys; key++) {
         const uint32_t enough = clz_min(
-            limit, key + 1 < engine->keys ? chains->key_bytes[key + 1] - 1 : level->nice_length);
+            limit, key + 1 < engine->keys ? chains->key_bytes[key + 1] - 1 : chains->nice_length);
         const uint16_t *own = clz_prev(engine, key) + position;
         struct cursor at = {own, 0};
         uint32_t moved_at = chains->key_bytes[key] - 1;

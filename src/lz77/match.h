@@ -36,7 +36,6 @@ struct clz_search {
     struct clz_chains chains;
     uint32_t deep_length;
     uint32_t deep_steps;
-    uint32_t nice_length;
     uint32_t length;
     uint32_t history;
 };
@@ -150,7 +149,7 @@ CLZ_INLINE struct clz_match clz_longest_match(const struct clz_search *search, u
 {
     uint32_t limit =
         search->inner ? CLZ_MAX_MATCH : clz_min(CLZ_MAX_MATCH, search->length - position);
-    uint32_t enough = clz_min(search->nice_length, limit);
+    uint32_t enough = clz_min(search->chains.nice_length, limit);
 #pragma GCC unroll 4
     for (uint32_t key = search->keys; key-- > 0;) {
         const uint32_t key_bytes = search->chains.key_bytes[key];

@@ -402,7 +402,6 @@ CLZ_LANEWISE void start_batch(struct batch *batch, const uint8_t *marks)
 
 CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end)
 {
-    const struct clz_level *level = engine->level;
     const struct clz_chains *chains = &engine->chains;
     struct batch batch;
     pthread_once(&tabulate_once, tabulate);
@@ -419,7 +418,7 @@ CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t 
             batch.key_bytes = (int32_t)chains->key_bytes[key];
             batch.enough =
                 clz_min(CLZ_MAX_MATCH, key + 1 < engine->keys ? chains->key_bytes[key + 1] - 1
-                                                              : level->nice_length);
+                                                              : engine->chains.nice_length);
             count =
                 search_chains(&batch, start_searches(&batch, count, served), chains->depth[key]);
         }

@@ -89,6 +89,8 @@ CLZ_INLINE uint32_t step_price(const struct walk *walk, struct step step)
            walk->price[clz_distance_index(step.token)];
 }
 
+_Static_assert(CLZ_NEAR_LIMIT == CLZ_GLANCE, "one glance measures a near match");
+
 /* Whether `position` has a match of `shortest` bytes or more. */
 CLZ_INLINE bool find_step(const struct clz_search *search, enum source source, uint32_t *memory,
                           uint32_t position, uint32_t shortest, struct step *step)
@@ -108,6 +110,37 @@ CLZ_INLINE bool find_step(const struct clz_search *search, enum source source, u
                                                     : search->engine->matches[position][0];
     *step = (struct step){clz_match_length(token), token};
     return token && step->length >= shortest;
+}
+
+/* The same, in a mood that may take the near match instead. */
+CLZ_INLINE bool find_striding_step(const struct clz_search *search, enum source source,
+                                   const struct walk *walk, uint32_t position, uint32_t shortest,
+                                   struct step *step)
+{
+    const uint32_t stride = walk->taste.stride;
+    const uint8_t *here = clz_text(search->engine) + position;
+    bool found = search->engine->searched[position / CLZ_TILE] &&
+                 find_step(search, source, walk->memory, position, CLZ_MIN_MATCH, step);
+    const uint32_t length = position < CLZ_STRIDES
+                                ? 0
+                                : clz_min(clz_glance(search->tuned, here, here - stride),
+                                          search->engine->length - position);
+    if (clz_is_near_match(length)) {
+        const struct step near = {length, clz_match_token(length, stride)};
+        if (!found || clz_near_is_better(length, step_price(walk, near), step->length,
+                                         step_price(walk, *step), walk->taste))
+            *step = near;
+        found = true;
+    }
+    return found && step->length >= shortest;
+}
+
+CLZ_INLINE bool next_step(const struct clz_search *search, enum source source, bool striding,
+                          const struct walk *walk, uint32_t position, uint32_t shortest,
+                          struct step *step)
+{
+    return striding ? find_striding_step(search, source, walk, position, shortest, step)
+                    : find_step(search, source, walk->memory, position, shortest, step);
 }
 
 /*
@@ -144,22 +177,21 @@ CLZ_INLINE bool step_pays(const struct walk *walk, const uint8_t *here, struct s
 }
 
 /* Walks until it is at or past `end`. The lazy rule does not look past a piece's end. */
-CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source,
+CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source, bool striding,
                            uint32_t lazy_length, struct walk *walk, uint32_t end)
 {
     const uint8_t *text = clz_text(search->engine);
     uint32_t position = walk->position, literals = position, *token = walk->token;
-    uint32_t *memory = walk->memory;
     while (position < end) {
         struct step step, next;
-        if (!find_step(search, source, memory, position, CLZ_MIN_MATCH, &step) ||
+        if (!next_step(search, source, striding, walk, position, CLZ_MIN_MATCH, &step) ||
             (source != FROM_CHOICES && !step_pays(walk, text + position, step))) {
             position++;
             continue;
         }
         bool pays = true;
         while (pays && step.length < lazy_length && position + 1 < end &&
-               find_step(search, source, memory, position + 1,
+               next_step(search, source, striding, walk, position + 1,
                          clz_shortest_next(step.length, walk->taste), &next) &&
                clz_next_is_better(step.length, step_price(walk, step), walk->price[text[position]],
                                   next.length, step_price(walk, next), walk->taste)) {
@@ -217,7 +249,6 @@ CLZ_INLINE void count_symbols(const struct walk *walk, const uint32_t *token, ui
 CLZ_INLINE void search_piece(const struct clz_lz77 *engine, enum source source, bool tuned,
                              struct walk *walk, uint32_t end)
 {
-    const struct clz_level *level = engine->level;
     struct clz_search search = {
         .engine = engine,
         .tuned = tuned,
@@ -225,12 +256,15 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, enum source source, 
         .chains = engine->chains,
         .deep_length = engine->deep_length,
         .deep_steps = engine->deep_steps,
-        .nice_length = level->nice_length,
         .length = engine->length,
         .history = engine->history,
     };
+    if (walk->taste.stride) {
+        walk_piece(&search, source, true, walk->taste.lazy_length, walk, end);
+        return;
+    }
     if (!tuned || source == FROM_MEMORY || end + CLZ_MAX_MATCH > engine->length) {
-        walk_piece(&search, source, walk->taste.lazy_length, walk, end);
+        walk_piece(&search, source, false, walk->taste.lazy_length, walk, end);
         return;
     }
     search.inner = true;
@@ -238,17 +272,17 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, enum source source, 
         search.keys = 1;
         search.two_links = true;
         if (walk->taste.lazy_length > search.chains.key_bytes[0]) /* or no match is short enough */
-            walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
+            walk_piece(&search, FROM_SEARCH, false, walk->taste.lazy_length, walk, end);
         else
-            walk_piece(&search, FROM_SEARCH, 0, walk, end);
+            walk_piece(&search, FROM_SEARCH, false, 0, walk, end);
     } else if (engine->keys == 1) {
         search.keys = 1;
-        walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
+        walk_piece(&search, FROM_SEARCH, false, walk->taste.lazy_length, walk, end);
     } else if (engine->keys == 2) {
         search.keys = 2;
-        walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
+        walk_piece(&search, FROM_SEARCH, false, walk->taste.lazy_length, walk, end);
     } else {
-        walk_piece(&search, FROM_SEARCH, walk->taste.lazy_length, walk, end);
+        walk_piece(&search, FROM_SEARCH, false, walk->taste.lazy_length, walk, end);
     }
 }
 
@@ -295,13 +329,15 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
         }
         piece->start = walk.position;
         piece->first_token = (uint32_t)(walk.token - engine->draft.tokens);
-        if (!engine->searched[start / CLZ_TILE])
+        if (!engine->searched[start / CLZ_TILE] && !taste.stride)
             skip_piece(clz_text(engine), &walk, end);
         else if (source == FROM_SEARCH || source == FROM_MEMORY)
             search_piece(engine, source, tuned, &walk, end);
+        else if (source == FROM_MATCHES && taste.stride)
+            walk_piece(&stored, source, true, taste.lazy_length, &walk, end);
         else
-            walk_piece(&stored, source, source == FROM_MATCHES ? walk.taste.lazy_length : 0, &walk,
-                       end);
+            walk_piece(&stored, source, false, source == FROM_MATCHES ? taste.lazy_length : 0,
+                       &walk, end);
         count_symbols(&walk, engine->draft.tokens + piece->first_token, piece->count);
     }
     piece->start = length;

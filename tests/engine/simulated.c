@@ -50,6 +50,19 @@ static void an_audition(void **state)
     free(data);
 }
 
+static void near_matches(void **state)
+{
+    (void)state;
+    enum { SIZE = 333, STRIDE = 9 };
+    uint8_t data[SIZE];
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = (uint8_t)(at % STRIDE ? 'a' + at % STRIDE : at / STRIDE % 20);
+    const struct clz_input input = {data, SIZE, 0};
+    assert_int_equal(clz_choose_kind(input).stride, STRIDE);
+    rig_add("records", input, 0);
+    compare_afresh(1);
+}
+
 /* Noise is the cheapest to simulate. A match crosses the end of the tile. */
 static void past_the_end_of_a_tile(void **state)
 {
@@ -113,9 +126,13 @@ static void a_skim(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_lazy_parse_with_several_keys), cmocka_unit_test(an_audition),
-        cmocka_unit_test(past_the_end_of_a_tile),           cmocka_unit_test(the_cheapest_path),
-        cmocka_unit_test(several_segments_and_blocks),      cmocka_unit_test(a_skim),
+        cmocka_unit_test(the_lazy_parse_with_several_keys),
+        cmocka_unit_test(an_audition),
+        cmocka_unit_test(near_matches),
+        cmocka_unit_test(past_the_end_of_a_tile),
+        cmocka_unit_test(the_cheapest_path),
+        cmocka_unit_test(several_segments_and_blocks),
+        cmocka_unit_test(a_skim),
     };
     if (argc > 1)
         cmocka_set_skip_filter(argv[1]);

@@ -209,6 +209,34 @@ static void skimmed_chunks_with_ragged_ends(void **state)
     compare_at_every_level();
 }
 
+/* Records of two counters and some noise, after a tile that is all noise or not. */
+static void records_of_every_size(void **state)
+{
+    (void)state;
+    static const uint32_t strides[] = {5, 8, 12, 23, 33, 35, 40, CLZ_STRIDES};
+    static const uint32_t lengths[] = {700, CLZ_PIECE + 1, 2 * CLZ_TILE + 2, 5 * CLZ_TILE + 35};
+    struct rng rng = {8};
+    rig_clear();
+    for (size_t i = 0; i < sizeof strides / sizeof *strides * 2; i++) {
+        const uint32_t stride = strides[i / 2], length = lengths[(i + i / 4) % 4];
+        const uint32_t history = i % 3 ? 0 : CLZ_WINDOW, size = history + length;
+        uint8_t *data = data_new(i, DATA_NOISE, size);
+        for (uint32_t at = 0; at < size; at++) {
+            const uint32_t row = at / stride, field = at % stride;
+            const bool noise = at >= history + 2 * CLZ_TILE && at < history + 3 * CLZ_TILE;
+            if (!noise && rng_below(&rng, 200))
+                data[at] = (uint8_t)(field < 2              ? row * 3 >> 8 * field
+                                     : field == 12 && i % 2 ? row % 50
+                                                            : 90 + field);
+        }
+        const struct clz_input input = {data + history, length, history};
+        assert_int_equal(clz_choose_kind(input).stride, stride);
+        rig_add("records", input, i);
+        free(data);
+    }
+    compare_at_every_level();
+}
+
 /* Whole chunks fill every group of a launch, and take positions past 16 bits. */
 static void long_chunks_beside_short_ones(void **state)
 {
@@ -321,6 +349,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(mixed_numbers),
         cmocka_unit_test(monotonous_text),
         cmocka_unit_test(skimmed_chunks_with_ragged_ends),
+        cmocka_unit_test(records_of_every_size),
         cmocka_unit_test(empty_and_tiny_chunks),
         cmocka_unit_test(long_chunks_beside_short_ones),
         cmocka_unit_test(the_corpus),

@@ -1,0 +1,75 @@
+/*
+ * Chunks of records that all have one size: the stride. A counter in them has long matches far
+ * back, where its low byte was last the same, and slightly shorter ones in the record before. The
+ * search gives only the longest, so two moods of the lazy walk weigh it against the near one.
+ */
+#ifndef CLZ_STRIDES_H
+#define CLZ_STRIDES_H
+
+#ifndef __OPENCL_VERSION__
+#include "cl/rules.h"
+#endif
+
+/* Strides are from 1 to this. Positions before it have no near match. */
+#define CLZ_STRIDES 64
+/* Every fourth sample is tried at each stride. */
+#define CLZ_BEAT_SAMPLES (CLZ_KIND_SAMPLES / 4)
+/* A near match is shorter than this. A longer one is left to the search. */
+#define CLZ_NEAR_LIMIT 32
+
+CLZ_RULE uint32_t clz_beat_offset(uint32_t sample, uint32_t length)
+{
+    return clz_kind_offset(sample * (CLZ_KIND_SAMPLES / CLZ_BEAT_SAMPLES), length);
+}
+
+CLZ_RULE bool clz_has_beats(uint32_t length, uint32_t offset)
+{
+    return offset + CLZ_STRIDES + CLZ_MIN_MATCH <= length;
+}
+
+/* Whether a sample has a match so many bytes on. */
+CLZ_RULE bool clz_beats(CLZ_GLOBAL const uint8_t *sample, CLZ_GLOBAL const uint8_t *later)
+{
+    return (sample[0] == later[0]) & (sample[1] == later[1]) & (sample[2] == later[2]);
+}
+
+/*
+ * Takes the samples that beat at each stride, and returns the least stride that is nearly the best,
+ * or 0 if none stands out. Padded text is left out: it is the quickest to parse, so an audition
+ * would slow it the most.
+ */
+CLZ_RULE uint32_t clz_stride(CLZ_LOCAL const uint32_t *beats, uint32_t kind)
+{
+    uint32_t most = 0, sum = 0, stride = 1;
+    for (uint32_t i = 0; i < CLZ_STRIDES; i++) {
+        most = clz_max(most, beats[i]);
+        sum += beats[i];
+    }
+    while (8 * beats[stride - 1] < 7 * most)
+        stride++;
+    const bool stands_out = most >= sum / CLZ_STRIDES + CLZ_BEAT_SAMPLES / 8;
+    return stands_out && stride > 1 && kind != CLZ_PADDED ? stride : 0;
+}
+
+CLZ_RULE struct clz_taste clz_with_stride(struct clz_taste taste, uint32_t stride)
+{
+    taste.stride = stride;
+    taste.moods |= stride ? CLZ_STRIDING : 0;
+    return taste;
+}
+
+/* Takes the bytes that agree a stride back, counted up to the limit. */
+CLZ_RULE bool clz_is_near_match(uint32_t length)
+{
+    return length >= CLZ_MIN_MATCH && length < CLZ_NEAR_LIMIT;
+}
+
+/* Whether a near match beats the longest. */
+CLZ_RULE bool clz_near_is_better(uint32_t near_length, uint32_t near_price, uint32_t length,
+                                 uint32_t price, struct clz_taste taste)
+{
+    const uint32_t byte_worth = taste.moods == CLZ_FRUGAL ? 4 * CLZ_BIT : 0;
+    return near_price + length * byte_worth < price + near_length * byte_worth;
+}
+
+#endif
