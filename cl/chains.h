@@ -95,18 +95,20 @@ CLZ_RULE bool clz_skims(CLZ_CONSTANT struct clz_level *level, uint32_t long_key)
  * often rarer than the first, so from `moves_at` bytes on, the search for the longest match moves
  * to its chain. That is at least the kind's longest key, whose shorter ones so never move. The
  * search for several matches moves in every key, as soon as it has a match of that size. So does
- * any search in monotonous data, where a run's own chain would hide a far longer match.
+ * any search in monotonous data or in records of one stride, where the own chain of a run or of a
+ * constant field would hide a far longer match. In doubles that mostly finds dearer ones.
  *
- * For the same reason no match is long enough to end a search in such data. Nor is one in a tiny
- * chunk, whose search is short anyway.
+ * For the same reason no match is long enough to end a search in monotonous data. Nor is one in a
+ * tiny chunk, whose search is short anyway.
  */
 CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
-                                      uint32_t long_key)
+                                      uint32_t long_key, uint32_t stride)
 {
     struct clz_chains chains = level->chains[kind];
     uint32_t last = clz_keys(chains) - 1;
-    chains.moves_at =
-        clz_max(clz_is_monotonous(long_key) ? 0 : chains.moves_at, chains.key_bytes[last]);
+    const bool crowded =
+        clz_is_monotonous(long_key) || (stride && clz_kind_row(kind) != CLZ_DOUBLES);
+    chains.moves_at = clz_max(crowded ? 0 : chains.moves_at, chains.key_bytes[last]);
     chains.nice_length =
         clz_is_monotonous(long_key) || kind >= CLZ_TINY_FEW ? CLZ_MAX_MATCH : level->nice_length;
     const uint32_t gain = last ? CLZ_KEY_GAIN : CLZ_SECOND_KEY_GAIN;

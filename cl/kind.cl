@@ -87,6 +87,6 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
         chunk->kind = clz_kind_at(level, kind, clz_has_fields(crowding));
         chunk->long_key = long_key;
         chunk->stride = clz_stride(beats, kind);
-        chunk->chains = clz_chains(level, chunk->kind, long_key);
+        chunk->chains = clz_chains(level, chunk->kind, long_key, chunk->stride);
     }
 }

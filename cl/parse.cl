@@ -32,7 +32,7 @@ kernel void parse(global const uint *in, global struct clz_chunk *chunks,
         results[index].blocks = shared.split.blocks;
         results[index].tokens = shared.split.tokens;
         if (pass == CLZ_NO_PASS)
-            chunks[index].kind =
-                clz_kind_for_passes(chunk.kind, chunks[index].long_key, shared.split.blocks);
+            chunks[index].kind = clz_kind_for_passes(chunk.kind, chunks[index].long_key,
+                                                     chunks[index].stride, shared.split.blocks);
     }
 }

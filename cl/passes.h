@@ -51,16 +51,16 @@
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_BINARY]                   = "FhIhCpz",
     [CLZ_TEXT]                     = "ChFhHpz",
-    [CLZ_NARROW]                   = "ChFhOhAkR",
-    [CLZ_ROUND]                    = "ChFhIrDhUkAhk",
-    [CLZ_EVEN]                     = "VhHpz",
-    [CLZ_SPARSE]                   = "VhFrLhOhUhAhkKr",
+    [CLZ_NARROW]                   = "ChFhOhTkAkR",
+    [CLZ_ROUND]                    = "ChFhIrDhUkMhAhk",
+    [CLZ_EVEN]                     = "VhMhHpz",
+    [CLZ_SPARSE]                   = "VhFrNrLhOhUhAhkKr",
     [CLZ_RECURRING]                = "ChFhIhGhkR",
     [CLZ_SHORTS]                   = "FhIhHpz",
     [CLZ_NARROW_SHORTS]            = "VhFhIhOhTkAk",
     [CLZ_LONGS]                    = "VhFhIhNkHpk",
     [CLZ_WORDS]                    = "VhFhIhDhVhNhRKr",
-    [CLZ_DOUBLES]                  = "VhFhIhOhR",
+    [CLZ_DOUBLES]                  = "VhFhIhOhMhR",
     [CLZ_RECORDS]                  = "ChFhRTpkMkKr",
     [CLZ_FEW - CLZ_SMALL]          = "ChFhTkCkAkrR",
     [CLZ_SCARCE - CLZ_SMALL]       = "QkUkEhWkBhHkR",
@@ -68,8 +68,8 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_THIN - CLZ_SMALL]         = "FhTkBkHrKr",
     [CLZ_PADDED - CLZ_SMALL]       = "ChHpz",
     [CLZ_TINY_FEW - CLZ_SMALL]     = "LhFhDhHhTkXRHkrOhCr",
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = "CpFhVpDpNhPpzR",
-    [CLZ_TINY - CLZ_SMALL]         = "DhLhTkXRCrWkMkHpkK",
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = "CpFhVpDpNhGpPpzR",
+    [CLZ_TINY - CLZ_SMALL]         = "DhLhNkXRCrWkMkHpkK",
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = "DhIhLhHpkCkXWkGhkR",
     [CLZ_TINY_LONGS - CLZ_SMALL]   = "VhDhIhLkCkHpkXTkR",
     [CLZ_TINY_WORDS - CLZ_SMALL]   = "VhDhFhCrCkNhAkXRrR",
@@ -79,18 +79,21 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
 // clang-format on
 
 /*
- * The kind whose plan a chunk follows, given its long key and the blocks of its lazy parse. Many
- * blocks mean mixed data, where a long plan gains little and would hold up the rest of a device's
- * batch. Monotonous text is a table of records. Padded text that seldom repeats is a column of
- * dates or numbers.
+ * The kind whose plan a chunk follows, given its long key, its stride and the blocks of its lazy
+ * parse. Many blocks mean mixed data, where a long plan gains little and would hold up the rest of
+ * a device's batch. Monotonous text is a table of records. Padded text that seldom repeats is a
+ * column of dates or numbers, and whatever has a stride holds numbers too.
  */
-CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t long_key, uint32_t blocks)
+CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t long_key, uint32_t stride,
+                                      uint32_t blocks)
 {
     const bool mixed = blocks > 8 && !clz_has_few_values(kind);
     if (clz_kind_row(kind) == CLZ_TEXT && clz_is_monotonous(long_key) && !mixed)
         return CLZ_RECORDS;
-    if (kind == CLZ_PADDED && !long_key)
+    if ((kind == CLZ_PADDED && !long_key) || (clz_kind_row(kind) == CLZ_TEXT && stride))
         kind = CLZ_NARROW;
+    if (clz_kind_row(kind) == CLZ_BINARY && stride)
+        kind = CLZ_WORDS;
     return mixed && clz_plans[clz_kind_row(kind)][CLZ_SHORT_PLAN] ? CLZ_BINARY : kind;
 }
 
@@ -154,6 +157,17 @@ CLZ_RULE bool clz_prices_fixed(uint32_t pricing, int excess)
 }
 
 #define CLZ_AFFORDABLE_PRICE (8 * CLZ_BIT)
+
+/*
+ * The most that a symbol costs in a pass. In records, a length or a distance that the lazy parse
+ * never used may suit a whole field, so a level without trials first keeps them all within reach.
+ */
+CLZ_RULE uint32_t clz_dearest(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t stride,
+                              uint32_t symbol)
+{
+    const bool open = stride && !pass && !level->judges && symbol >= CLZ_MATCH;
+    return open ? CLZ_AFFORDABLE_PRICE + CLZ_BIT * clz_extra_bits(symbol) : ~0U;
+}
 
 /* For a length or a distance. Neither `price` nor the result has extra bits. */
 CLZ_RULE uint32_t clz_bent_match_price(uint32_t pricing, uint32_t symbol, uint32_t price)

@@ -36,7 +36,8 @@ kernel void price_blocks(global const struct clz_chunk *chunks, constant struct 
     for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
         const uint price = clz_prices_fixed(pricing, fixed_excess)
                                ? clz_fixed_price(symbol)
-                               : clz_pass_price(pricing, symbol, count[symbol], plain);
+                               : min(clz_pass_price(pricing, symbol, count[symbol], plain),
+                                     clz_dearest(level, pass, chunks[index].stride, symbol));
         for (uint piece = extents[block].first_piece; piece < extents[block].end_piece; piece++)
             prices[(size_t)(row + piece) * CLZ_SYMBOLS + symbol] = price;
     }

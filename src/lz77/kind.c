@@ -78,7 +78,7 @@ void clz_choose_chains(struct clz_lz77 *engine)
     const struct clz_taste taste = clz_taste(engine->level, engine->kind);
     engine->long_key = character.long_key;
     engine->stride = character.stride;
-    engine->chains = clz_chains(engine->level, engine->kind, character.long_key);
+    engine->chains = clz_chains(engine->level, engine->kind, character.long_key, character.stride);
     engine->keys = clz_keys(engine->chains);
     engine->deep_length = clz_max(engine->chains.moves_at, taste.deep_length);
     engine->deep_steps = taste.deep_steps;

@@ -50,7 +50,7 @@
     [CLZ_PADDED]                 = {{7},  {at( 2,  3,  2)}, at(64, 12,  3)},                       \
     [CLZ_TINY_FEW]               = {{6},  {at( 6,  8, 12)}, at(12, 12,  3)},                       \
     [CLZ_TINY_TEXT]              = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
-    [CLZ_TINY]                   = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
+    [CLZ_TINY]                   = {{3},  {at(12, 16, 32)}, at( 6,  6,  3)},                       \
     [CLZ_TINY_SHORTS]            = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
     [CLZ_TINY_LONGS]             = {{3},  {at(24, 32, 64)}, at( 3,  3,  3)},                       \
     [CLZ_TINY_WORDS]             = {{3},  {at(12, 16, 32)}, at( 3,  3,  3)},                       \
@@ -71,15 +71,17 @@
     [(size) + CLZ_RECURRING]     = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   5,   6,   6))}},  \
     [(size) + CLZ_SHORTS]        = {{3, 5},  {f(at( 3,  3,  3,  2)), f(at(  4,   8,  14,   6))}},  \
     [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
-    [(size) + CLZ_LONGS]         = {{3, 9},  {f(at(16, 32, 32,  8)), f(at(  8,  12,  20,  12))}},  \
+    [(size) + CLZ_LONGS]         = {{3, at(9, 9, 6, 6)},                                           \
+                                             {f(at(16, 32, 32,  8)), f(at(  8,  12,  20,  12))}},  \
     [(size) + CLZ_WORDS]         = {{3, 5},  {f(at( 6, 12, 16,  6)), f(at(  6,   6,  10,   6))}},  \
-    [(size) + CLZ_DOUBLES]       = {{3, 6},  {f(at( 2,  4, 10,  2)), f(at(  4,   6,  10,   6))}},  \
+    [(size) + CLZ_DOUBLES]       = {{3, 5},  {f(at( 2,  4, 10,  2)), f(at(  4,   6,  10,   6))}},  \
     [(size) + CLZ_RECORDS]       = {{5, 10}, {f(at( 4,  6,  6,  6)), f(at(  4,   5,   6,   6))}}
 #define TWO_KEYS(at)                                                                               \
     3, {TWO(0, SAME, at), TWO(CLZ_SMALL, DOUBLE, at),                                              \
     [CLZ_FEW]                    = {{6, 12}, {at( 2,  3,  3,  3), at(  2,   3,   3,   3)}},        \
     [CLZ_SCARCE]                 = {{9, 15}, {at( 3,  3,  5,  3), at(  2,   3,   3,   3)}},        \
-    [CLZ_DIGITS]                 = {{5},     {at( 4,  5,  6,  6)}},                                \
+    [CLZ_DIGITS]                 = {{at(5, 5, 5, 4)},                                              \
+                                             {at( 4,  5,  6,  6)}},                                \
     [CLZ_THIN]                   = {{4, 24}, {at( 3,  4,  4,  4), at(  6,   7,   8,   4)}},        \
     [CLZ_PADDED]                 = {{7},     {at( 2,  2,  2,  3)}},                                \
     [CLZ_TINY_FEW]               = {{5, 10}, {at( 8, 12, 16,  8), at( 12,  24,  48,  24)}},        \
@@ -97,11 +99,11 @@
     [(size) + CLZ_NARROW]        = {{4, 6, 16}, {1, f(d1), f(n16)}},                               \
     [(size) + CLZ_ROUND]         = {{3, 5, 12}, {1, f(d1), f(n16)}},                               \
     [(size) + CLZ_EVEN]          = {{3, 4, 7},  {f(d0), f(d1), f(d2)}},                            \
-    [(size) + CLZ_SPARSE]        = {{3, 6, 12}, {f(d0), f(d1), f(d2)}},                            \
+    [(size) + CLZ_SPARSE]        = {{3, 6, 10}, {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_RECURRING]     = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_SHORTS]        = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_NARROW_SHORTS] = {{4, 6, 9},  {f(d0), f(d1), f(d2)}},                            \
-    [(size) + CLZ_LONGS]         = {{3, 7, 14}, {f(d0), f(d1), f(d2)}},                            \
+    [(size) + CLZ_LONGS]         = {{3, 6, 14}, {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_WORDS]         = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_DOUBLES]       = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_RECORDS]       = {{4, 7, 16}, {1, f(d1), f(n16)}}
@@ -131,7 +133,7 @@
     [(size) + CLZ_RECURRING]     = {{3, 5, 8, 11},  {f(d3), f(d4), f(d7), f(d16)}},                \
     [(size) + CLZ_SHORTS]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(d7), f(MIN(d16, 64))}},       \
     [(size) + CLZ_NARROW_SHORTS] = {{3, 5, 8, 16},  {f(d3), f(d4), f(d16), f(d16)}},               \
-    [(size) + CLZ_LONGS]         = {{3, 7, 15, 32}, {f(d3), f(d4), f(d16), f(d7)}},                \
+    [(size) + CLZ_LONGS]         = {{3, 6, 15, 32}, {f(d3), f(d4), f(d16), f(d7)}},                \
     [(size) + CLZ_WORDS]         = {{3, 4, 6, 12},  {f(d3), f(d4), f(b6), f(d16)}},                \
     [(size) + CLZ_DOUBLES]       = {{3, 4, 6, 12},  {f(d3), f(d4), f(b6), f(d16)}},                \
     [(size) + CLZ_RECORDS]       = {{3, 4, 7, 16},  {1, f(d4), f(d7), f(n16)}}

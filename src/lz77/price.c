@@ -30,5 +30,6 @@ void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct 
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
         price[symbol] = clz_prices_fixed(pricing, excess)
                             ? clz_fixed_price(symbol)
-                            : clz_pass_price(pricing, symbol, block->count[symbol], plain);
+                            : clz_min(clz_pass_price(pricing, symbol, block->count[symbol], plain),
+                                      clz_dearest(engine->level, pass, engine->stride, symbol));
 }

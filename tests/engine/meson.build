@@ -36,10 +36,11 @@ other_builds = {
 }
 
 size_table = files('../../corpus/sizes.txt')
-foreach name : ['arrays', 'encode', 'huffman', 'lz77', 'ratios', 'refit', 'refusal', 'rules', 'sizes']
+slow_names = ['arrays', 'ratios', 'records', 'sizes']
+foreach name : ['encode', 'huffman', 'lz77', 'refit', 'refusal', 'rules'] + slow_names
   source = 'test_@0@.c'.format(name)
   args = name == 'sizes' ? size_table : []
-  suites = ['engine', 'sequential'] + (name in ['arrays', 'ratios', 'sizes'] ? ['slow'] : [])
+  suites = ['engine', 'sequential'] + (name in slow_names ? ['slow'] : [])
   tuned = executable('test_' + name, source, dependencies: engine_dep)
   test('engine-' + name, tuned, args: args, suite: suites, timeout: 300)
   foreach build, lib : other_builds.get(name, {})

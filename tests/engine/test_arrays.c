@@ -51,6 +51,30 @@ static void sparse_numbers_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* A few stars on a black ground: the samples that meet them are too few to show their values. */
+static void an_almost_empty_image_is_no_exception(void **state)
+{
+    (void)state;
+    enum { WIDTH = 1024, HEIGHT = 28, STARS = 9, SIZE = WIDTH * HEIGHT * sizeof(float) };
+    struct rng rng = {24};
+    unsigned misses = 0;
+    float *image = support_alloc(SIZE);
+    for (int round = 0; round < 4; round++) {
+        memset(image, 0, SIZE);
+        for (int star = 0; star < STARS; star++) {
+            const int radius = 2 + (int)rng_below(&rng, 3);
+            float *centre = image + (4 + rng_below(&rng, HEIGHT - 8)) * WIDTH + 4 + 100 * star;
+            const double peak = (double)rng_below(&rng, 1000) / 100;
+            for (int y = -radius; y <= radius; y++)
+                for (int x = -radius; x <= radius; x++)
+                    centre[y * WIDTH + x] = (float)(peak * fmax(1 - hypot(x, y) / radius, 0));
+        }
+        compare_with_zlib("stars", (const uint8_t *)image, SIZE, &misses);
+    }
+    free(image);
+    assert_int_equal(misses, 0);
+}
+
 /* Numbers of four bytes that share three with others, as in the table of a character set. */
 static void tables_of_numbers_are_no_exception(void **state)
 {
@@ -360,6 +384,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(images_and_sound_are_no_exception),
         cmocka_unit_test(sparse_numbers_are_no_exception),
+        cmocka_unit_test(an_almost_empty_image_is_no_exception),
         cmocka_unit_test(tables_of_numbers_are_no_exception),
         cmocka_unit_test(padding_does_not_hide_what_else_a_chunk_holds),
         cmocka_unit_test(rounded_floats_are_no_exception),

@@ -99,7 +99,8 @@ static void levels_are_ones_that_the_engines_can_run(void **state)
             if (phrase < CLZ_PHRASES)
                 crowding.repeats[phrase] = CLZ_KIND_SAMPLES;
             for (uint32_t kind = 0; kind < CLZ_KINDS; kind++)
-                assert_chains_can_run(clz_chains(level, kind, clz_long_key(crowding)), level->keys);
+                assert_chains_can_run(clz_chains(level, kind, clz_long_key(crowding), 0),
+                                      level->keys);
         }
         assert_in_range(level->nice_length, CLZ_MIN_MATCH, CLZ_MAX_MATCH);
         assert_in_range(level->lazy_length, level->least_lazy, level->nice_length);

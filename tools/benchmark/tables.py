@@ -110,7 +110,8 @@ def identifier(rng: random.Random) -> Column:
 def columns(rng: random.Random) -> list[Column]:
     first = rng.choice((counter, counter, moment, moment, label, reading))
     others = (counter, moment, label, label, amount, amount, reading, reading, identifier)
-    return [make(rng) for make in (first, *rng.choices(others, k=rng.choice((0, 1, 1, 2, 3, 5, 9))))]
+    count = rng.choice((0, 1, 1, 2, 3, 5, 9))
+    return [make(rng) for make in (first, *rng.choices(others, k=count))]
 
 
 def text_table(rng: random.Random) -> Iterator[bytes]:
@@ -118,7 +119,7 @@ def text_table(rng: random.Random) -> Iterator[bytes]:
     names = rng.sample(NAMES, len(table))
 
     def literals(cells: Sequence[str]) -> list[str]:
-        return [json.dumps(cell) if c.quoted else cell for c, cell in zip(table, cells, strict=True)]
+        return [json.dumps(v) if c.quoted else v for c, v in zip(table, cells, strict=True)]
 
     def named(form: str, joint: str, cells: Sequence[str]) -> str:
         return joint.join(form.format(*pair) for pair in zip(names, cells, strict=True))

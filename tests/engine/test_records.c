@@ -1,0 +1,136 @@
+/* What the levels promise about size, on records of one size: the stride of cl/strides.h. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "lz77/engine.h"
+#include "peers.h"
+
+enum { SIZE = 200000, ROOM = 80 };
+
+static void assert_no_exception(const char *name, uint8_t *data, size_t size)
+{
+    unsigned misses = 0;
+    compare_with_zlib(name, data, size, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
+static uint32_t stride_of(const uint8_t *data)
+{
+    return clz_choose_kind((struct clz_input){data, SIZE, 0}).stride;
+}
+
+struct counter {
+    size_t bytes;
+    bool top_first;
+    uint64_t first, step;
+};
+
+static uint8_t *new_counters(const struct counter *fields)
+{
+    uint8_t *data = support_alloc(SIZE + ROOM);
+    for (size_t at = 0, row = 0; at < SIZE; row++)
+        for (const struct counter *field = fields; field->bytes; field++)
+            for (size_t i = 0; i < field->bytes; i++)
+                data[at++] = (uint8_t)((field->first + row * field->step) >>
+                                       8 * (field->top_first ? field->bytes - 1 - i : i));
+    return data;
+}
+
+/* Their longest matches are where the low byte was last the same, at several times the price. */
+static void binary_counters_are_no_exception(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name;
+        uint32_t stride;
+        struct counter fields[3];
+    } tables[] = {
+        {"minutes", 8, {{8, true, 1262500000, 60}}},
+        {"row numbers", 6, {{6, false, 1000, 1}}},
+        {"two short counters", 8, {{4, false, 0x39383000, 10}, {4, false, 0x2F2C9000, 1}}},
+        {"two long counters",
+         16,
+         {{8, true, 1424560000, 1}, {8, true, 0x41D2417000000000, 15 << 24}}},
+    };
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+        uint8_t *data = new_counters(tables[i].fields);
+        assert_int_equal(stride_of(data), tables[i].stride);
+        assert_no_exception(tables[i].name, data, SIZE);
+    }
+}
+
+/* The day before matches as far as the line before does, but from another place in the line. */
+static void quarters_of_an_hour_are_no_exception(void **state)
+{
+    (void)state;
+    char *text = support_alloc(SIZE + ROOM);
+    time_t second = 1534000500;
+    for (size_t at = 0; at < SIZE; second += 900)
+        at += strftime(text + at, ROOM, "%d/%b/%Y:%T\t0\r\n", gmtime(&second));
+    assert_int_equal(stride_of((uint8_t *)text), 24);
+    assert_no_exception("quarters", (uint8_t *)text, SIZE);
+}
+
+/* Each step begins with six bytes of an earlier one, whose own repeats crowd the shortest key. */
+static void slowly_rising_readings_are_no_exception(void **state)
+{
+    (void)state;
+    double *readings = support_alloc(SIZE);
+    for (size_t i = 0; i < SIZE / sizeof *readings; i++)
+        readings[i] = round(1000 * sin((double)i / 8000)) / 1000;
+    assert_no_exception("readings", (uint8_t *)readings, SIZE);
+}
+
+/* Each period has a long match just behind it, and a longer one a period back. */
+static void a_sawtooth_is_no_exception(void **state)
+{
+    (void)state;
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = (uint8_t)(at % 360 * 2);
+    assert_no_exception("sawtooth", data, SIZE);
+}
+
+static void other_data_has_no_stride(void **state)
+{
+    (void)state;
+    static const enum data_kind kinds[] = {DATA_TEXT, DATA_NOISE};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        uint8_t *data = data_new(i, kinds[i], SIZE);
+        assert_int_equal(stride_of(data), 0);
+        free(data);
+    }
+}
+
+/* Lines of about eight bytes, much of them high, but no array of numbers. */
+static void a_table_of_syllables_is_no_exception(void **state)
+{
+    (void)state;
+    static const char keys[] = "rsefaqtdwczxvg", vowels[] = "kijuhynbmlop";
+    struct rng rng = {3};
+    char *text = support_alloc(SIZE + ROOM);
+    for (size_t at = 0, row = 0; at < SIZE / 2; row++) {
+        const size_t code = 0xAC00 + row;
+        at += (size_t)snprintf(text + at, ROOM, "%c%c%.*s\t%c%c%c\n", keys[row / 588 % 14],
+                               vowels[row / 28 % 12], rng_below(&rng, 5) ? 1 : 2, keys + row % 13,
+                               (int)(0xE0 | code >> 12), (int)(0x80 | (code >> 6 & 63)),
+                               (int)(0x80 | (code & 63)));
+    }
+    assert_no_exception("syllables", (uint8_t *)text, SIZE / 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(binary_counters_are_no_exception),
+        cmocka_unit_test(quarters_of_an_hour_are_no_exception),
+        cmocka_unit_test(slowly_rising_readings_are_no_exception),
+        cmocka_unit_test(a_sawtooth_is_no_exception),
+        cmocka_unit_test(a_table_of_syllables_is_no_exception),
+        cmocka_unit_test(other_data_has_no_stride),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
