@@ -65,7 +65,7 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0, 0},
     [CLZ_SHORTS]                   = {-48, 48,  0, 48, 32,   0,  8, 1, 0, 0},
     [CLZ_NARROW_SHORTS]            = {-64, 48,  0, 48, 32, 258,  0, 3, CLZ_THRIFTY, 0},
-    [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  0, 4, CLZ_THRIFTY, 0},
+    [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  9, 4, CLZ_THRIFTY, 0},
     [CLZ_WORDS]                    = { 24, 48,  0, 48, 64,  32,  0, 4,
                                       CLZ_GREEDY | CLZ_THRIFTY, 0},
     [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, CLZ_PATIENT, 0},

@@ -112,7 +112,10 @@ CLZ_INLINE bool find_step(const struct clz_search *search, enum source source, u
     return token && step->length >= shortest;
 }
 
-/* The same, in a mood that may take the near match instead. */
+/*
+ * The same, in a mood that may take the near match instead. A longest match below `shortest` need
+ * not be found: it loses to any near match that counts.
+ */
 CLZ_INLINE bool find_striding_step(const struct clz_search *search, enum source source,
                                    const struct walk *walk, uint32_t position, uint32_t shortest,
                                    struct step *step)
@@ -120,7 +123,7 @@ CLZ_INLINE bool find_striding_step(const struct clz_search *search, enum source 
     const uint32_t stride = walk->taste.stride;
     const uint8_t *here = clz_text(search->engine) + position;
     bool found = search->engine->searched[position / CLZ_TILE] &&
-                 find_step(search, source, walk->memory, position, CLZ_MIN_MATCH, step);
+                 find_step(search, source, walk->memory, position, shortest, step);
     const uint32_t length = position < CLZ_STRIDES
                                 ? 0
                                 : clz_min(clz_glance(search->tuned, here, here - stride),

@@ -55,7 +55,7 @@ static void sparse_numbers_are_no_exception(void **state)
 static void an_almost_empty_image_is_no_exception(void **state)
 {
     (void)state;
-    enum { WIDTH = 1024, HEIGHT = 28, STARS = 9, SIZE = WIDTH * HEIGHT * sizeof(float) };
+    enum { WIDTH = 1024, HEIGHT = 28, STARS = 20, SIZE = WIDTH * HEIGHT * sizeof(float) };
     struct rng rng = {24};
     unsigned misses = 0;
     float *image = support_alloc(SIZE);
@@ -63,7 +63,7 @@ static void an_almost_empty_image_is_no_exception(void **state)
         memset(image, 0, SIZE);
         for (int star = 0; star < STARS; star++) {
             const int radius = 2 + (int)rng_below(&rng, 3);
-            float *centre = image + (4 + rng_below(&rng, HEIGHT - 8)) * WIDTH + 4 + 100 * star;
+            float *centre = image + (4 + rng_below(&rng, HEIGHT - 8)) * WIDTH + 4 + 30 * star;
             const double peak = (double)rng_below(&rng, 1000) / 100;
             for (int y = -radius; y <= radius; y++)
                 for (int x = -radius; x <= radius; x++)
