@@ -106,8 +106,8 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
 {
     struct clz_chains chains = level->chains[kind];
     uint32_t last = clz_keys(chains) - 1;
-    const bool crowded =
-        clz_is_monotonous(long_key) || (stride && clz_kind_row(kind) != CLZ_DOUBLES);
+    const bool doubles = clz_kind_row(kind) == CLZ_DOUBLES || clz_kind_row(kind) == CLZ_RECURRING;
+    const bool crowded = clz_is_monotonous(long_key) || (stride && !doubles);
     chains.moves_at = clz_max(crowded ? 0 : chains.moves_at, chains.key_bytes[last]);
     chains.nice_length =
         clz_is_monotonous(long_key) || kind >= CLZ_TINY_FEW ? CLZ_MAX_MATCH : level->nice_length;

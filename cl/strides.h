@@ -73,4 +73,16 @@ CLZ_RULE bool clz_near_is_better(uint32_t near_length, uint32_t near_price, uint
            near_price + length * byte_worth < price + near_length * byte_worth;
 }
 
+/*
+ * Far matches lead to more of them, each out of step with the near ones. So where `agreeing` bytes
+ * are too few for a near match, and one follows the byte that differs, a loyal walk waits for that
+ * if it reaches further. With none agreeing, the lazy rule sees to it.
+ */
+CLZ_RULE bool clz_waits_for_near(uint32_t agreeing, uint32_t near_length, uint32_t length,
+                                 struct clz_taste taste)
+{
+    return taste.moods == CLZ_LOYAL && agreeing && agreeing < CLZ_MIN_MATCH &&
+           near_length >= CLZ_MIN_MATCH && agreeing + 1 + near_length > length;
+}
+
 #endif

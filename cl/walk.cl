@@ -60,36 +60,48 @@ static inline uint match_price(local const struct walk *walk, uint match)
 }
 
 /*
- * Puts in the near matches that are better, at the first `count` positions from `at`. That is
- * `position` in its chunk, and `left` bytes from its end.
+ * Sets how many bytes agree with those a stride back, up to the limit, at two quads of positions
+ * from `at`. That is `position` in its chunk, and `left` bytes from its end.
  */
-static inline void take_near_matches(local const struct walk *walk, struct clz_taste taste,
-                                     global const uint *in, uint at, uint position, uint left,
-                                     uint count, uint *match)
+static inline void measure_near(global const uint *in, uint at, uint stride, uint position,
+                                uint left, uint *near)
 {
-    uint run = 0; /* the bytes that agree with those a stride back, from a position on */
     const uint most =
-        position + QUAD < CLZ_STRIDES ? 0 : min(sub_sat(left, (uint)QUAD), (uint)CLZ_NEAR_LIMIT);
+        position + QUAD < CLZ_STRIDES ? 0 : min(sub_sat(left, 2U * QUAD), (uint)CLZ_NEAR_LIMIT);
+    uint run = 0;
     for (uint agreeing = 4; agreeing == 4 && run < most; run += agreeing) {
-        const uint here = at + QUAD + run;
-        const uint difference = LOAD32(in, here) ^ LOAD32(in, here - taste.stride);
+        const uint here = at + 2 * QUAD + run;
+        const uint difference = LOAD32(in, here) ^ LOAD32(in, here - stride);
         agreeing = popcount(~difference & (difference - 1)) / 8;
     }
     run = min(run, most);
-    const uint difference =
-        position < CLZ_STRIDES ? UINT_MAX : LOAD32(in, at) ^ LOAD32(in, at - taste.stride);
+#pragma unroll
+    for (int first = QUAD; first >= 0; first -= QUAD) {
+        const uint difference = position + first < CLZ_STRIDES
+                                    ? UINT_MAX
+                                    : LOAD32(in, at + first) ^ LOAD32(in, at + first - stride);
+#pragma unroll
+        for (int i = QUAD - 1; i >= 0; i--) {
+            run = first + i < left && !(difference >> 8 * i & 255) ? run + 1 : 0;
+            near[first + i] = min(run, (uint)CLZ_NEAR_LIMIT);
+        }
+    }
+}
+
+/* Takes the near matches that are better, and waits for others, at the first `count` positions. */
+static inline void weigh_near_matches(local const struct walk *walk, struct clz_taste taste,
+                                      const uint *near, uint count, uint *match)
+{
     const uint shortest = clz_match_token(CLZ_MIN_MATCH, taste.stride);
 #pragma unroll
-    for (int i = QUAD; i >= 0; i--) {
-        if (i < QUAD)
-            run = i < left && !(difference >> 8 * i & 255) ? run + 1 : 0;
-        if (i < count && clz_is_near_match(run)) {
-            const uint near = clz_shortened(shortest, run);
-            if (!match[i] ||
-                clz_near_is_better(run, match_price(walk, near), clz_match_length(match[i]),
-                                   match_price(walk, match[i]), taste))
-                match[i] = near;
-        }
+    for (uint i = 0; i <= QUAD; i++) {
+        const uint length = clz_match_length(match[i]), own = clz_shortened(shortest, near[i]);
+        if (clz_waits_for_near(near[i], near[i] == 1 ? near[i + 2] : near[i + 3], length, taste))
+            match[i] = 0;
+        if (i < count && clz_is_near_match(near[i]) &&
+            (!match[i] || clz_near_is_better(near[i], match_price(walk, own), length,
+                                             match_price(walk, match[i]), taste)))
+            match[i] = own;
     }
 }
 
@@ -134,9 +146,12 @@ static inline void decide(local struct walk *walk, global const uint *in, struct
         uint match[QUAD + 1] = {quad.x, base + 1 < size ? quad.y : 0, base + 2 < size ? quad.z : 0,
                                 base + 3 < size ? quad.w : 0,
                                 looks_ahead ? choices[base + QUAD] : 0};
-        if (taste.stride)
-            take_near_matches(walk, taste, in, at + base, start + base, chunk.length - start - base,
-                              QUAD + looks_ahead, match);
+        if (taste.stride) {
+            uint near[2 * QUAD];
+            measure_near(in, at + base, taste.stride, start + base, chunk.length - start - base,
+                         near);
+            weigh_near_matches(walk, taste, near, QUAD + looks_ahead, match);
+        }
         if (lazily)
             choose(walk, taste, in, at + base, match);
         local ushort *exit = walk->exit + EXIT_INDEX(base);

@@ -50,7 +50,7 @@
     [CLZ_PADDED]                 = {{7},  {at( 2,  3,  2)}, at(64, 12,  3)},                       \
     [CLZ_TINY_FEW]               = {{6},  {at( 6,  8, 12)}, at(12, 12,  3)},                       \
     [CLZ_TINY_TEXT]              = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
-    [CLZ_TINY]                   = {{3},  {at(12, 16, 32)}, at( 6,  6,  3)},                       \
+    [CLZ_TINY]                   = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
     [CLZ_TINY_SHORTS]            = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
     [CLZ_TINY_LONGS]             = {{3},  {at(24, 32, 64)}, at( 3,  3,  3)},                       \
     [CLZ_TINY_WORDS]             = {{3},  {at(12, 16, 32)}, at( 3,  3,  3)},                       \
@@ -111,7 +111,7 @@
     4, {THREE(0, SAME, d0, d1, d2, n16), THREE(CLZ_SMALL, MORE, d0, d1, d2, n16),                  \
     [CLZ_FEW]          = {{4, 7, 16},   {1, d1, n16}},                                             \
     [CLZ_SCARCE]       = {{7, 15, 32},  {2, 4, 5}},                                                \
-    [CLZ_DIGITS]       = {{4, 7, 16},   {d0, d1, d2}},                                             \
+    [CLZ_DIGITS]       = {{3, 5, 16},   {d0, d1, d2}},                                             \
     [CLZ_THIN]         = {{8, 15, 40},  {2, 3, 4}},                                                \
     [CLZ_PADDED]       = {{4, 7, 16},   {1, d1, n16}},                                             \
     [CLZ_TINY_FEW]     = {{4, 7, 16},   {tiny3, tiny4, tiny4}},                                    \
@@ -142,7 +142,7 @@
     [CLZ_FEW]          = {{4, 7, 12, 24},  {few4, few6, few10, few16}},                            \
     [CLZ_SCARCE]       = {{7, 13, 24, 48}, {6 * (few4), MIN(MORE(few10), 32),                      \
                                             MIN(MORE(few10), 24), MIN(MOST(few16), 32)}},          \
-    [CLZ_DIGITS]       = {{4, 6, 10, 16},  {few4, d4, few10, few16}},                              \
+    [CLZ_DIGITS]       = {{3, 5, 10, 16},  {few4, d4, few10, few16}},                              \
     [CLZ_THIN]         = {{4, 12, 32, 72}, {DOUBLE(few4), MORE(few10), LESS(few16), thin72}},      \
     [CLZ_PADDED]       = {{3, 4, 7, 16},   {1, d4, d7, (d16) + 4}},                                \
     [CLZ_TINY_FEW]     = {{3, 6, 12, 32},  TINY_FOUR(d3, d4, d7, d16)},                            \

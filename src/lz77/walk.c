@@ -112,30 +112,36 @@ CLZ_INLINE bool find_step(const struct clz_search *search, enum source source, u
     return token && step->length >= shortest;
 }
 
+CLZ_INLINE uint32_t near_length(const struct clz_search *search, uint32_t stride, uint32_t position)
+{
+    const uint8_t *here = clz_text(search->engine) + position;
+    if (position < CLZ_STRIDES)
+        return 0;
+    return clz_min(clz_glance(search->tuned, here, here - stride),
+                   search->engine->length - position);
+}
+
 /*
- * The same, in a mood that may take the near match instead. A longest match below `shortest` need
- * not be found: it loses to any near match that counts.
+ * As find_step, in a mood that weighs near matches. A longest match below `shortest` need not be
+ * found: it loses to any near match that counts.
  */
 CLZ_INLINE bool find_striding_step(const struct clz_search *search, enum source source,
                                    const struct walk *walk, uint32_t position, uint32_t shortest,
                                    struct step *step)
 {
-    const uint32_t stride = walk->taste.stride;
-    const uint8_t *here = clz_text(search->engine) + position;
-    bool found = search->engine->searched[position / CLZ_TILE] &&
-                 find_step(search, source, walk->memory, position, shortest, step);
-    const uint32_t length = position < CLZ_STRIDES
-                                ? 0
-                                : clz_min(clz_glance(search->tuned, here, here - stride),
-                                          search->engine->length - position);
-    if (clz_is_near_match(length)) {
-        const struct step near = {length, clz_match_token(length, stride)};
-        if (!found || clz_near_is_better(length, step_price(walk, near), step->length,
-                                         step_price(walk, *step), walk->taste))
-            *step = near;
-        found = true;
-    }
-    return found && step->length >= shortest;
+    const uint32_t stride = walk->taste.stride, length = near_length(search, stride, position);
+    const bool found = search->engine->searched[position / CLZ_TILE] &&
+                       find_step(search, source, walk->memory, position, shortest, step);
+    if (found && length < CLZ_MIN_MATCH)
+        return !clz_waits_for_near(length, near_length(search, stride, position + length + 1),
+                                   step->length, walk->taste);
+    if (!clz_is_near_match(length))
+        return found;
+    const struct step near = {length, clz_match_token(length, stride)};
+    if (!found || clz_near_is_better(length, step_price(walk, near), step->length,
+                                     step_price(walk, *step), walk->taste))
+        *step = near;
+    return step->length >= shortest;
 }
 
 CLZ_INLINE bool next_step(const struct clz_search *search, enum source source, bool striding,

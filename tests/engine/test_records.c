@@ -74,6 +74,21 @@ static void quarters_of_an_hour_are_no_exception(void **state)
     assert_no_exception("quarters", (uint8_t *)text, SIZE);
 }
 
+/* A literal and a near match take about 8 bits a line, and a far match twice that. */
+static void a_carry_does_not_lead_to_far_matches(void **state)
+{
+    (void)state;
+    enum { LINE = 11 };
+    char *text = support_alloc(SIZE + ROOM);
+    for (size_t at = 0; at < SIZE; at += LINE)
+        (void)snprintf(text + at, ROOM, "%zu\n", 1000000000 + at / LINE);
+    unsigned misses = 0;
+    for (int level = 1; level <= CLZIP_MAX_LEVEL; level++)
+        compare_size("a count", level, (uint8_t *)text, SIZE, SIZE / LINE * 10 / 8, 0, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
 /* Each step begins with six bytes of an earlier one, whose own repeats crowd the shortest key. */
 static void slowly_rising_readings_are_no_exception(void **state)
 {
@@ -127,6 +142,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(binary_counters_are_no_exception),
         cmocka_unit_test(quarters_of_an_hour_are_no_exception),
+        cmocka_unit_test(a_carry_does_not_lead_to_far_matches),
         cmocka_unit_test(slowly_rising_readings_are_no_exception),
         cmocka_unit_test(a_sawtooth_is_no_exception),
         cmocka_unit_test(a_table_of_syllables_is_no_exception),

@@ -3,6 +3,7 @@
  * build for, or 0 for a GPU's own limits and extensions. One slot runs nearly all batches, so each
  * finds the leftovers of others. A GPU gets every case at every level, and a slower device a share.
  */
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -234,6 +235,10 @@ static void records_of_every_size(void **state)
         rig_add("records", input, i);
         free(data);
     }
+    char lines[3 * CLZ_TILE + 8]; /* these wait for a near match after each carry */
+    for (size_t at = 0; at < 3 * CLZ_TILE; at += 7)
+        (void)snprintf(lines + at, 8, "%zu\n", 100000 + at / 7);
+    rig_add("a count", (struct clz_input){(uint8_t *)lines, 3 * CLZ_TILE - 3, 0}, 1);
     compare_at_every_level();
 }
 
