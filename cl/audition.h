@@ -43,9 +43,11 @@ CLZ_RULE uint32_t clz_trial_price(uint32_t seen_price, uint32_t fixed_price)
 CLZ_RULE struct clz_audition clz_next_walk(struct clz_audition audition, uint32_t price,
                                            uint32_t length)
 {
-    /* The usual mood learns more from a long chunk than its trial shows. */
+    /* The usual mood learns more from a long chunk than its trial shows, and the loyal one less. */
     if (audition.mood == CLZ_USUAL && clz_outlasts_trial(length))
         price -= price / 64;
+    if (audition.mood == CLZ_LOYAL && clz_outlasts_trial(length))
+        price += price / 64;
     if (audition.untried && price <= audition.least_price) {
         audition.best = audition.mood;
         audition.least_price = price;

@@ -185,6 +185,8 @@ static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
                  "16:16384 4:16384 2:16384 2:99999 ");
     assert_walks(CLZ_PRACTISED, 500, (uint32_t[]){7, 6}, "2:500 1:500 ");
     assert_walks(CLZ_PRACTISED, 20000, (uint32_t[]){7, 8, 0}, "2:16384 1:16384 2:20000 ");
+    assert_walks(CLZ_LOYAL, 99999, (uint32_t[]){980, 1000, 0}, "64:16384 2:16384 2:99999 ");
+    assert_walks(CLZ_LOYAL, 99999, (uint32_t[]){960, 1000, 0}, "64:16384 2:16384 64:99999 ");
 }
 
 /* Scattered symbols make a header of more than half the block, which decides for or against it. */
