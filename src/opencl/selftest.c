@@ -1,7 +1,7 @@
 /*
  * The sample is tiny, because a simulator takes seconds a KB, but varied: words that give chains of
  * competing matches, noise, and a run longer than the longest match, in two chunks that start at
- * odd offsets, one of them with a history.
+ * odd offsets, one of them with a history. A third has counted records, for the moods of a stride.
  */
 #include "opencl/selftest.h"
 
@@ -13,9 +13,11 @@
 #include "pipeline/clock.h"
 #include "pipeline/policy.h"
 
-enum { SAMPLE_BYTES = 1500, NOISE_AT = 500, NOISE_BYTES = 60, RUN_AT = 900, RUN_BYTES = 300 };
+enum { NOISE_AT = 500, NOISE_BYTES = 60, RUN_AT = 900, RUN_BYTES = 300 };
+enum { RECORDS_AT = 1500, RECORD_BYTES = 9, SAMPLE_BYTES = 1800 };
 
-static const struct clz_span chunks[] = {{1, 402, 0}, {403, SAMPLE_BYTES - 403, 402}};
+static const struct clz_span chunks[] = {
+    {1, 402, 0}, {403, RECORDS_AT - 403, 402}, {RECORDS_AT, SAMPLE_BYTES - RECORDS_AT, 0}};
 enum { CHUNK_COUNT = sizeof chunks / sizeof *chunks };
 
 static void make_sample(uint8_t sample[SAMPLE_BYTES])
@@ -25,13 +27,17 @@ static void make_sample(uint8_t sample[SAMPLE_BYTES])
         "latch",  "the long ", "at\xff\n"};
     uint32_t state = 1;
     const char *word = "";
-    for (size_t i = 0; i < SAMPLE_BYTES; i++) {
+    for (size_t i = 0; i < RECORDS_AT; i++) {
         state = state * 1664525 + 1013904223;
         if (!*word)
             word = words[state >> 29];
         sample[i] = i - NOISE_AT < NOISE_BYTES ? (uint8_t)(state >> 24) : (uint8_t)*word++;
     }
     memset(sample + RUN_AT, 0, RUN_BYTES);
+    for (size_t i = 0; i < SAMPLE_BYTES - RECORDS_AT; i++) {
+        const size_t row = i / RECORD_BYTES, field = i % RECORD_BYTES;
+        sample[RECORDS_AT + i] = (uint8_t)(field == 0 ? row % 20 : field == 1 ? row : 'a' + field);
+    }
 }
 
 static bool run_batch(struct clz_slot *slot, int level, const uint8_t *sample, uint64_t timeout_ns,
