@@ -86,6 +86,8 @@ static void assert_chains_can_run(struct clz_chains chains, uint32_t most_keys)
         assert_true(chains.key_bytes[key] <= CLZ_PLAIN_KEY || chains.key_bytes[key] % 8 == 0);
         assert_true(chains.depth[key] >= 1);
     }
+    assert_in_range(chains.moves_at, CLZ_MIN_MATCH, CLZ_MAX_MATCH);
+    assert_in_range(chains.nice_length, CLZ_MIN_MATCH, CLZ_MAX_MATCH);
 }
 
 static void levels_are_ones_that_the_engines_can_run(void **state)
@@ -99,8 +101,9 @@ static void levels_are_ones_that_the_engines_can_run(void **state)
             if (phrase < CLZ_PHRASES)
                 crowding.repeats[phrase] = CLZ_KIND_SAMPLES;
             for (uint32_t kind = 0; kind < CLZ_KINDS; kind++)
-                assert_chains_can_run(clz_chains(level, kind, clz_long_key(crowding), 0),
-                                      level->keys);
+                for (uint32_t stride = 0; stride <= CLZ_STRIDES; stride++)
+                    assert_chains_can_run(clz_chains(level, kind, clz_long_key(crowding), stride),
+                                          level->keys);
         }
         assert_in_range(level->nice_length, CLZ_MIN_MATCH, CLZ_MAX_MATCH);
         assert_in_range(level->lazy_length, level->least_lazy, level->nice_length);

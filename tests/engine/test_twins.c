@@ -210,7 +210,7 @@ static void skimmed_chunks_with_ragged_ends(void **state)
     compare_at_every_level();
 }
 
-/* Records of two counters and some noise, after a tile that is all noise or not. */
+/* Records of one or two counters and a little noise. A third tile is all noise. */
 static void records_of_every_size(void **state)
 {
     (void)state;
