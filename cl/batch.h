@@ -55,6 +55,12 @@ static inline uint join_words(uint low, uint high, uint at)
 /* Four bytes from any byte offset of an array of words, in any address space. */
 #define LOAD32(words, at) join_words((words)[(at) / 4], (words)[(at) / 4 + 1], at)
 
+/* How many bytes two words start with in common, from 0 to 4, given their XOR. */
+static inline uint agreeing_bytes(uint difference)
+{
+    return popcount(~difference & (difference - 1)) / 8;
+}
+
 /* The whole group calls this. Looking a length's symbol up is cheaper than working it out. */
 static inline void tabulate_length_symbols(local ushort *table, uint longest, uint items)
 {

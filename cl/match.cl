@@ -37,8 +37,7 @@ static inline uint common_length(TEXT const uint *text, uint here, uint2 opening
         if (!(low | high))
             low = difference.z, high = difference.w, length += 8;
     }
-    const uint word = low ? low : high;
-    return min(length + (low ? 0 : 4) + popcount(~word & (word - 1)) / 8, limit);
+    return min(length + (low ? 0 : 4) + agreeing_bytes(low ? low : high), limit);
 }
 
 /* One position's search. */

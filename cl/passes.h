@@ -158,6 +158,11 @@ CLZ_RULE bool clz_prices_fixed(uint32_t pricing, int excess)
 
 #define CLZ_AFFORDABLE_PRICE (8 * CLZ_BIT)
 
+CLZ_RULE uint32_t clz_within_reach(uint32_t symbol)
+{
+    return CLZ_AFFORDABLE_PRICE + CLZ_BIT * clz_extra_bits(symbol);
+}
+
 /*
  * The most that a symbol costs in a pass. In records, a length or a distance that the lazy parse
  * never used may suit a whole field, so a level without trials first keeps them all within reach.
@@ -166,7 +171,7 @@ CLZ_RULE uint32_t clz_dearest(CLZ_CONSTANT struct clz_level *level, uint32_t pas
                               uint32_t symbol)
 {
     const bool open = stride && !pass && !level->judges && symbol >= CLZ_MATCH;
-    return open ? CLZ_AFFORDABLE_PRICE + CLZ_BIT * clz_extra_bits(symbol) : ~0U;
+    return open ? clz_within_reach(symbol) : ~0U;
 }
 
 /* For a length or a distance. Neither `price` nor the result has extra bits. */
@@ -236,7 +241,7 @@ CLZ_RULE uint32_t clz_pass_price(uint32_t pricing, uint32_t symbol, uint32_t cou
 {
     const uint32_t price = plain[symbol], extra = CLZ_BIT * clz_extra_bits(symbol);
     if (pricing == CLZ_AFFORDABLE)
-        return clz_min(price, CLZ_AFFORDABLE_PRICE + extra);
+        return clz_min(price, clz_within_reach(symbol));
     if (pricing == CLZ_RARE)
         return clz_min(price + 6 * CLZ_BIT / clz_max(count, 1), 15 * CLZ_BIT + extra);
     if (symbol >= CLZ_MATCH && (pricing == CLZ_SWAPPED || pricing == CLZ_SPREAD))

@@ -33,12 +33,17 @@ CLZ_RULE bool clz_beats(CLZ_GLOBAL const uint8_t *sample, CLZ_GLOBAL const uint8
     return (sample[0] == later[0]) & (sample[1] == later[1]) & (sample[2] == later[2]);
 }
 
+/* Padded text is the quickest to parse, so an audition would slow it the most. */
+CLZ_RULE bool clz_may_stride(uint32_t kind)
+{
+    return kind != CLZ_PADDED;
+}
+
 /*
  * Takes the samples that beat at each stride, and returns the least stride that is nearly the best,
- * or 0 if none stands out. Padded text is left out: it is the quickest to parse, so an audition
- * would slow it the most.
+ * or 0 if none stands out.
  */
-CLZ_RULE uint32_t clz_stride(CLZ_LOCAL const uint32_t *beats, uint32_t kind)
+CLZ_RULE uint32_t clz_stride(CLZ_LOCAL const uint32_t *beats)
 {
     uint32_t most = 0, sum = 0, stride = 1;
     for (uint32_t i = 0; i < CLZ_STRIDES; i++) {
@@ -48,7 +53,7 @@ CLZ_RULE uint32_t clz_stride(CLZ_LOCAL const uint32_t *beats, uint32_t kind)
     while (8 * beats[stride - 1] < 7 * most)
         stride++;
     const bool stands_out = most >= sum / CLZ_STRIDES + CLZ_BEAT_SAMPLES / 8;
-    return stands_out && stride > 1 && kind != CLZ_PADDED ? stride : 0;
+    return stands_out && stride > 1 ? stride : 0;
 }
 
 CLZ_RULE struct clz_taste clz_with_stride(struct clz_taste taste, uint32_t stride)
@@ -78,11 +83,14 @@ CLZ_RULE bool clz_near_is_better(uint32_t near_length, uint32_t near_price, uint
  * are too few for a near match, and one follows the byte that differs, a loyal walk waits for that
  * if it reaches further. With none agreeing, the lazy rule sees to it.
  */
-CLZ_RULE bool clz_waits_for_near(uint32_t agreeing, uint32_t near_length, uint32_t length,
-                                 struct clz_taste taste)
+CLZ_RULE bool clz_may_wait(uint32_t agreeing, struct clz_taste taste)
 {
-    return taste.moods == CLZ_LOYAL && agreeing && agreeing < CLZ_MIN_MATCH &&
-           near_length >= CLZ_MIN_MATCH && agreeing + 1 + near_length > length;
+    return taste.moods == CLZ_LOYAL && agreeing && agreeing < CLZ_MIN_MATCH;
+}
+
+CLZ_RULE bool clz_is_worth_waiting(uint32_t agreeing, uint32_t near_length, uint32_t length)
+{
+    return near_length >= CLZ_MIN_MATCH && agreeing + 1 + near_length > length;
 }
 
 #endif

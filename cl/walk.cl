@@ -71,8 +71,7 @@ static inline void measure_near(global const uint *in, uint at, uint stride, uin
     uint run = 0;
     for (uint agreeing = 4; agreeing == 4 && run < most; run += agreeing) {
         const uint here = at + 2 * QUAD + run;
-        const uint difference = LOAD32(in, here) ^ LOAD32(in, here - stride);
-        agreeing = popcount(~difference & (difference - 1)) / 8;
+        agreeing = agreeing_bytes(LOAD32(in, here) ^ LOAD32(in, here - stride));
     }
     run = min(run, most);
 #pragma unroll
@@ -96,7 +95,8 @@ static inline void weigh_near_matches(local const struct walk *walk, struct clz_
 #pragma unroll
     for (uint i = 0; i <= QUAD; i++) {
         const uint length = clz_match_length(match[i]), own = clz_shortened(shortest, near[i]);
-        if (clz_waits_for_near(near[i], near[i] == 1 ? near[i + 2] : near[i + 3], length, taste))
+        if (clz_may_wait(near[i], taste) &&
+            clz_is_worth_waiting(near[i], near[i] == 1 ? near[i + 2] : near[i + 3], length))
             match[i] = 0;
         if (i < count && clz_is_near_match(near[i]) &&
             (!match[i] || clz_near_is_better(near[i], match_price(walk, own), length,

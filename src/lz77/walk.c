@@ -132,9 +132,9 @@ CLZ_INLINE bool find_striding_step(const struct clz_search *search, enum source 
     const uint32_t stride = walk->taste.stride, length = near_length(search, stride, position);
     const bool found = search->engine->searched[position / CLZ_TILE] &&
                        find_step(search, source, walk->memory, position, shortest, step);
-    if (found && length < CLZ_MIN_MATCH)
-        return !clz_waits_for_near(length, near_length(search, stride, position + length + 1),
-                                   step->length, walk->taste);
+    if (found && clz_may_wait(length, walk->taste))
+        return !clz_is_worth_waiting(length, near_length(search, stride, position + length + 1),
+                                     step->length);
     if (!clz_is_near_match(length))
         return found;
     const struct step near = {length, clz_match_token(length, stride)};
