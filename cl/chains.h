@@ -63,11 +63,19 @@ CLZ_RULE bool clz_has_fields(struct clz_crowding crowding)
     return 100 * crowding.repeats[0] > 20 * crowding.samples;
 }
 
-/* A lazy parse takes binary records for numbers. Passes gain too little by that for their time. */
-CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, uint32_t kind, bool has_fields)
+/*
+ * A smooth signal or image in bytes is made of short runs, as long numbers are, and needs their
+ * deep search: the nearest links of a run are all in that run. A lazy parse also takes binary
+ * records for numbers. In binary data, passes gain too little by either for their time.
+ */
+CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, uint32_t kind, uint32_t stride,
+                              bool has_fields)
 {
-    const bool records = has_fields && clz_kind_row(kind) == CLZ_BINARY;
-    return records && !level->passes ? kind - CLZ_BINARY + CLZ_WORDS : kind;
+    const uint32_t row = clz_kind_row(kind);
+    const bool binary = row == CLZ_BINARY && !level->passes;
+    if (stride == 1 && (binary || row == CLZ_EVEN || row == CLZ_RECURRING || row == CLZ_DOUBLES))
+        return kind - row + CLZ_LONGS;
+    return binary && has_fields ? kind - row + CLZ_WORDS : kind;
 }
 
 CLZ_RULE uint32_t clz_keys(struct clz_chains chains)

@@ -10,7 +10,7 @@
 #include "cl/rules.h"
 #endif
 
-/* Strides are from 1 to this. Positions before it have no near match. */
+/* Strides are from 1, for runs, to this. Positions before it have no near match. */
 #define CLZ_STRIDES 64
 /* Every fourth sample is tried at each stride. */
 #define CLZ_BEAT_SAMPLES (CLZ_KIND_SAMPLES / 4)
@@ -52,8 +52,7 @@ CLZ_RULE uint32_t clz_stride(CLZ_LOCAL const uint32_t *beats)
     }
     while (8 * beats[stride - 1] < 7 * most)
         stride++;
-    const bool stands_out = most >= sum / CLZ_STRIDES + CLZ_BEAT_SAMPLES / 8;
-    return stands_out && stride > 1 ? stride : 0;
+    return most >= sum / CLZ_STRIDES + CLZ_BEAT_SAMPLES / 8 ? stride : 0;
 }
 
 CLZ_RULE struct clz_taste clz_with_stride(struct clz_taste taste, uint32_t stride)

@@ -106,7 +106,7 @@ struct clz_block {
 #define CLZ_RECURRING 6     /* numbers that come back whole, such as readings to two decimals */
 #define CLZ_SHORTS 7        /* numbers of 16 bits */
 #define CLZ_NARROW_SHORTS 8 /* the same, and small */
-#define CLZ_LONGS 9         /* numbers of 64 bits, each much like the one before */
+#define CLZ_LONGS 9         /* numbers of 64 bits, each much like the one before; short runs */
 #define CLZ_WORDS 10        /* numbers of 32 bits, and instructions of that size */
 #define CLZ_DOUBLES 11      /* other numbers of 64 bits */
 #define CLZ_RECORDS 12      /* narrow, but letters and not digits: JSON, FASTQ */

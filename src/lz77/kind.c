@@ -74,7 +74,8 @@ void clz_choose_chains(struct clz_lz77 *engine)
 {
     const struct clz_character character =
         clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
-    engine->kind = clz_kind_at(engine->level, character.kind, character.has_fields);
+    engine->kind =
+        clz_kind_at(engine->level, character.kind, character.stride, character.has_fields);
     const struct clz_taste taste = clz_taste(engine->level, engine->kind);
     engine->long_key = character.long_key;
     engine->stride = character.stride;

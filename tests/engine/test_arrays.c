@@ -361,24 +361,6 @@ static void random_flags_and_rare_events_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
-/* The steps are runs, which fill a short key's chain, while the whole wave repeats further back. */
-static void staircases_are_no_exception(void **state)
-{
-    (void)state;
-    enum { SIZE = 100000 };
-    unsigned misses = 0;
-    uint8_t *data = support_alloc(SIZE);
-    for (int run = 4; run <= 16; run += 2) {
-        for (int at = 0; at < SIZE; at++)
-            data[at] = (uint8_t)(at / run);
-        for (int level = 1; level <= 3; level++)
-            compare_size("a staircase", level, data, SIZE, zlib_size(level, data, SIZE), 10,
-                         &misses);
-    }
-    free(data);
-    assert_int_equal(misses, 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -392,7 +374,6 @@ int main(void)
         cmocka_unit_test(small_integers_are_no_exception),
         cmocka_unit_test(long_series_of_doubles_are_no_exception),
         cmocka_unit_test(numbers_of_every_width_are_no_exception),
-        cmocka_unit_test(staircases_are_no_exception),
         cmocka_unit_test(random_flags_and_rare_events_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -239,6 +239,12 @@ static void records_of_every_size(void **state)
     for (size_t at = 0; at < 3 * CLZ_TILE; at += 7)
         (void)snprintf(lines + at, 8, "%zu\n", 100000 + at / 7);
     rig_add("a count", (struct clz_input){(uint8_t *)lines, 3 * CLZ_TILE - 3, 0}, 1);
+    uint8_t steps[5 * CLZ_TILE]; /* runs, whose stride is 1 */
+    for (size_t at = 0; at < sizeof steps; at++)
+        steps[at] = (uint8_t)(at * 7 / 74);
+    const struct clz_input staircase = {steps, sizeof steps, 0};
+    assert_int_equal(clz_choose_kind(staircase).stride, 1);
+    rig_add("a staircase", staircase, 2);
     compare_at_every_level();
 }
 
