@@ -45,7 +45,7 @@
     1, {ONE(0, SAME, at), ONE(CLZ_SMALL, MORE, at),                                                \
     [CLZ_FEW]                    = {{6},  {at( 2,  3,  2)}, at(12, 12,  3)},                       \
     [CLZ_SCARCE]                 = {{9},  {at( 2,  2,  3)}, at(12, 12,  3)},                       \
-    [CLZ_DIGITS]                 = {{4},  {at( 2,  4,  2)}, at(12, 12,  3)},                       \
+    [CLZ_DIGITS]                 = {{5},  {at( 2,  4,  2)}, at(12, 12,  3)},                       \
     [CLZ_THIN]                   = {{10}, {at( 2,  2,  2)}, at(12, 12,  3)},                       \
     [CLZ_PADDED]                 = {{7},  {at( 2,  3,  2)}, at(64, 12,  3)},                       \
     [CLZ_TINY_FEW]               = {{6},  {at( 6,  8, 12)}, at(12, 12,  3)},                       \
@@ -62,7 +62,7 @@
 #define L6(a, b, c, d) (c)
 #define L7(a, b, c, d) (d)
 #define TWO(size, f, at)                                                                           \
-    [(size) + CLZ_BINARY]        = {{3, 5},  {f(at( 4,  6,  6,  6)), f(at(  4,   5,   6,   6))}},  \
+    [(size) + CLZ_BINARY]        = {{3, 4},  {f(at( 4,  6,  6,  6)), f(at(  4,   5,   6,   6))}},  \
     [(size) + CLZ_TEXT]          = {{4, 6},  {f(at( 2,  2,  2,  3)), f(at(  3,   4,  10,   4))}},  \
     [(size) + CLZ_NARROW]        = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
     [(size) + CLZ_ROUND]         = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at(  4,   6,  10,   6))}},  \

@@ -106,6 +106,9 @@ static void tables_of_digits_are_no_exception(void **state)
         at += (size_t)snprintf(text + at, 80, "%8.3f%c", (double)rng_below(&rng, 40000) / 1000 - 20,
                                cell % 9 ? ' ' : '\n');
     compare_with_zlib("matrix", (const uint8_t *)text, SIZE, &misses);
+    for (size_t at = 0; at < SIZE;)
+        at += (size_t)snprintf(text + at, 80, "%zu,", rng_below(&rng, 10));
+    compare_with_zlib("list", (const uint8_t *)text, SIZE, &misses);
     free(text);
     assert_int_equal(misses, 0);
 }

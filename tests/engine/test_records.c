@@ -99,6 +99,23 @@ static void slowly_rising_readings_are_no_exception(void **state)
     assert_no_exception("readings", (uint8_t *)readings, SIZE);
 }
 
+/* Runs of zeros crowd the shortest key, and the matches that pay are barely longer than it. */
+static void hours_with_gaps_are_no_exception(void **state)
+{
+    (void)state;
+    enum { ROW = 12 };
+    struct rng rng = {5};
+    uint8_t *data = support_alloc(SIZE + ROOM);
+    uint64_t hour = 0;
+    for (size_t at = 0; at < SIZE; at += ROW) {
+        hour += 1 + !rng_below(&rng, 10);
+        const uint64_t second = 1336800000 + 3600 * hour;
+        for (size_t i = 0; i < ROW; i++)
+            data[at + i] = (uint8_t)(i < 4 ? hour >> 8 * i : second >> 8 * (i - 4));
+    }
+    assert_no_exception("hours", data, SIZE);
+}
+
 /* Each period has a long match just behind it, and a longer one a period back. */
 static void a_sawtooth_is_no_exception(void **state)
 {
@@ -144,6 +161,7 @@ int main(void)
         cmocka_unit_test(quarters_of_an_hour_are_no_exception),
         cmocka_unit_test(a_carry_does_not_lead_to_far_matches),
         cmocka_unit_test(slowly_rising_readings_are_no_exception),
+        cmocka_unit_test(hours_with_gaps_are_no_exception),
         cmocka_unit_test(a_sawtooth_is_no_exception),
         cmocka_unit_test(a_table_of_syllables_is_no_exception),
         cmocka_unit_test(other_data_has_no_stride),
