@@ -49,14 +49,14 @@
 #define CLZ_SHORT_PLAN 7 /* the passes of CLZ_BINARY */
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
-    [CLZ_BINARY]                   = "FhIhCpz",
+    [CLZ_BINARY]                   = "FvIgHpz",
     [CLZ_TEXT]                     = "ChFhHpz",
     [CLZ_NARROW]                   = "ChFhOhTkAkR",
     [CLZ_ROUND]                    = "ChFhIrDhUkMhAhk",
     [CLZ_EVEN]                     = "VhMhHpz",
     [CLZ_SPARSE]                   = "VhFrNrLhOhUhAhkKr",
     [CLZ_RECURRING]                = "ChFhIhGhkR",
-    [CLZ_SHORTS]                   = "FhIhHpz",
+    [CLZ_SHORTS]                   = "WwIhHpz",
     [CLZ_NARROW_SHORTS]            = "VhFhIhOhTkAk",
     [CLZ_LONGS]                    = "VhFhIhNkHpk",
     [CLZ_WORDS]                    = "VhFhIhDhVhNhRKr",

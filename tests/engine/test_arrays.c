@@ -323,6 +323,7 @@ static void numbers_of_every_width_are_no_exception(void **state)
         {"numbers of either sign", 4, around_zero},
         {"wide differences", 8, difference},
         {"a faint tone", 2, faint_tone},
+        {"differences", 4, difference},
     };
     struct rng rng = {15};
     unsigned misses = 0;
@@ -338,6 +339,26 @@ static void numbers_of_every_width_are_no_exception(void **state)
         compare_with_zlib(arrays[i].name, data, SIZE, &misses);
         compare_with_libdeflate(arrays[i].name, data, SIZE, &misses);
     }
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
+/* Trials that start from flat prices settle on a worse parse than level 11 finds. */
+static void a_long_hiss_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 500000 };
+    struct rng rng = {32};
+    unsigned misses = 0;
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at += 2) {
+        int sample = 0;
+        for (int part = 0; part < 3; part++)
+            sample += noise_within(&rng, 28);
+        data[at] = (uint8_t)sample;
+        data[at + 1] = (uint8_t)(sample >> 8);
+    }
+    compare_with_libdeflate("hiss", data, SIZE, &misses);
     free(data);
     assert_int_equal(misses, 0);
 }
@@ -374,6 +395,7 @@ int main(void)
         cmocka_unit_test(small_integers_are_no_exception),
         cmocka_unit_test(long_series_of_doubles_are_no_exception),
         cmocka_unit_test(numbers_of_every_width_are_no_exception),
+        cmocka_unit_test(a_long_hiss_is_no_exception),
         cmocka_unit_test(random_flags_and_rare_events_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
