@@ -183,6 +183,17 @@ static void small_integers_are_no_exception(void **state)
 /* A number's bits from its index and the number before. */
 typedef uint64_t next_number(struct rng *rng, size_t index, uint64_t last);
 
+static void fill_with_numbers(uint8_t *data, size_t size, size_t width, next_number *next,
+                              struct rng *rng)
+{
+    uint64_t number = 0;
+    for (size_t at = 0; at < size; at++) {
+        if (at % width == 0)
+            number = next(rng, at / width, number);
+        data[at] = (uint8_t)(number >> 8 * (at % width));
+    }
+}
+
 static uint64_t bits_of_double(double value)
 {
     uint64_t bits;
@@ -274,6 +285,15 @@ static uint64_t difference(struct rng *rng, size_t index, uint64_t last)
     return (uint64_t)(noise_within(rng, 1500) + noise_within(rng, 1500));
 }
 
+static uint64_t hiss(struct rng *rng, size_t index, uint64_t last)
+{
+    (void)index, (void)last;
+    int sample = 0;
+    for (int part = 0; part < 3; part++)
+        sample += noise_within(rng, 28);
+    return (uint64_t)sample;
+}
+
 static uint64_t faint_tone(struct rng *rng, size_t index, uint64_t last)
 {
     (void)last;
@@ -329,13 +349,7 @@ static void numbers_of_every_width_are_no_exception(void **state)
     unsigned misses = 0;
     uint8_t *data = support_alloc(SIZE);
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
-        const size_t width = arrays[i].width;
-        uint64_t number = 0;
-        for (size_t at = 0; at < SIZE; at++) {
-            if (at % width == 0)
-                number = arrays[i].next(&rng, at / width, number);
-            data[at] = (uint8_t)(number >> 8 * (at % width));
-        }
+        fill_with_numbers(data, SIZE, arrays[i].width, arrays[i].next, &rng);
         compare_with_zlib(arrays[i].name, data, SIZE, &misses);
         compare_with_libdeflate(arrays[i].name, data, SIZE, &misses);
     }
@@ -351,13 +365,7 @@ static void a_long_hiss_is_no_exception(void **state)
     struct rng rng = {32};
     unsigned misses = 0;
     uint8_t *data = support_alloc(SIZE);
-    for (size_t at = 0; at < SIZE; at += 2) {
-        int sample = 0;
-        for (int part = 0; part < 3; part++)
-            sample += noise_within(&rng, 28);
-        data[at] = (uint8_t)sample;
-        data[at + 1] = (uint8_t)(sample >> 8);
-    }
+    fill_with_numbers(data, SIZE, 2, hiss, &rng);
     compare_with_libdeflate("hiss", data, SIZE, &misses);
     free(data);
     assert_int_equal(misses, 0);

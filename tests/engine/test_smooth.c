@@ -44,7 +44,8 @@ static void compare_shapes(const char *name, shape *draw, const double *scales)
 static void staircases_are_no_exception(void **state)
 {
     (void)state;
-    compare_shapes("a staircase", staircase, (const double[]){4, 6, 10, 10.58, 16, 25, 32, 0});
+    compare_shapes("a staircase", staircase,
+                   (const double[]){4, 6, 8, 10, 10.58, 12, 14, 16, 25, 32, 0});
 }
 
 static void waves_are_no_exception(void **state)
