@@ -21,12 +21,6 @@ CLZ_RULE struct clz_audition clz_first_walk(uint32_t moods, uint32_t length)
     return audition;
 }
 
-/* A trial stands for a long chunk only by where it leads, and for a short one by all of it. */
-CLZ_RULE bool clz_outlasts_trial(uint32_t length)
-{
-    return length > 2 * CLZ_AUDITION;
-}
-
 /* A symbol's share of a trial's entropy, and of a header. */
 CLZ_RULE uint32_t clz_seen_price(uint32_t symbol, uint32_t count, uint32_t total)
 {
@@ -43,11 +37,9 @@ CLZ_RULE uint32_t clz_trial_price(uint32_t seen_price, uint32_t fixed_price)
 CLZ_RULE struct clz_audition clz_next_walk(struct clz_audition audition, uint32_t price,
                                            uint32_t length)
 {
-    /* The usual mood learns more from a long chunk than its trial shows, and the loyal one less. */
+    /* A mood that barely leads the usual one has not shown what it does differently. */
     if (audition.mood == CLZ_USUAL && clz_outlasts_trial(length))
-        price -= price / 64;
-    if (audition.mood == CLZ_LOYAL && clz_outlasts_trial(length))
-        price += price / 64;
+        price -= price / 256;
     if (audition.untried && price <= audition.least_price) {
         audition.best = audition.mood;
         audition.least_price = price;

@@ -85,8 +85,10 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
         const uint long_key = clz_long_key(crowding);
         const uint kind = clz_kind(counts, chunk->history + length, long_key);
         chunk->long_key = long_key;
-        chunk->stride = clz_may_stride(kind) ? clz_stride(beats) : 0;
-        chunk->kind = clz_kind_at(level, kind, chunk->stride, clz_has_fields(crowding));
+        const struct clz_rhythm rhythm = clz_rhythm(beats);
+        chunk->stride = clz_may_stride(kind) ? rhythm.stride : 0;
+        chunk->kind =
+            clz_kind_at(level, kind, chunk->stride, rhythm.faint || clz_has_fields(crowding));
         chunk->chains = clz_chains(level, chunk->kind, long_key, chunk->stride);
     }
 }

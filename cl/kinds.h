@@ -168,7 +168,8 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
             return small + CLZ_ROUND;
         if (letters > numerals)
             return small + CLZ_RECORDS;
-        return halves < 12 && !small ? CLZ_PADDED : small + CLZ_NARROW;
+        /* Padded text that seldom repeats is a column of dates or numbers. */
+        return halves < 12 && !small && long_key ? CLZ_PADDED : small + CLZ_NARROW;
     }
     /* Even a few control bytes are parts of numbers, beside zeros or beside high bytes. */
     const bool numbers = count[0] >= some ? no_text || controls : controls && high >= 2 * some;

@@ -47,6 +47,7 @@ struct search {
     uint reach; /* distances are below this */
     uint moves_at;
     uint long_steps; /* for the first match of that length */
+    bool nearsighted;
     uint best;
     uint4 kept; /* length << 16 | distance, longest first */
 };
@@ -55,10 +56,14 @@ static inline struct search start_search(struct tile tile, uint offset, uint lon
 {
     const uint here = tile.at + offset;
     const uint2 opening = (uint2)(LOAD32(tile.text, here), LOAD32(tile.text + 1, here));
-    const struct search search = {
-        here,          opening,    min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
-        tile.moves_at, long_steps, CLZ_MIN_MATCH - 1,
-        (uint4)0};
+    const struct search search = {here,
+                                  opening,
+                                  min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
+                                  tile.moves_at,
+                                  long_steps,
+                                  tile.nearsighted,
+                                  CLZ_MIN_MATCH - 1,
+                                  (uint4)0};
     return search;
 }
 
@@ -116,6 +121,13 @@ static inline bool agrees(struct spot spot, uint distance)
     return *(spot.at - distance) == spot.byte;
 }
 
+static inline bool is_too_far(const struct search *search, uint length, uint distance, uint enough)
+{
+    const uint best = search->kept.x >> 16;
+    return search->nearsighted && best >= search->moves_at && length < enough &&
+           length < best + clz_least_gain(best, search->kept.x & 0xFFFF, distance);
+}
+
 /*
  * Follows `steps` links from `own`, the position's, while `best` is below `enough`. Returns false
  * if the chain ended first. A link is only measured if it agrees just past the best match, and
@@ -138,7 +150,8 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
         steps--;
         if (agrees(end, distance) & agrees(flaw, distance)) {
             const uint length = common_length(text, here, search->opening, here - distance, limit);
-            if (length > search->best) {
+            if (length > search->best &&
+                (several || !is_too_far(search, length, distance, enough))) {
                 if (!several && search->kept.x >> 16 < search->moves_at &&
                     length >= search->moves_at)
                     steps += search->long_steps;

@@ -81,8 +81,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
 /*
  * The kind whose plan a chunk follows, given its long key, its stride and the blocks of its lazy
  * parse. Many blocks mean mixed data, where a long plan gains little and would hold up the rest of
- * a device's batch. Monotonous text is a table of records. Padded text that seldom repeats is a
- * column of dates or numbers, and whatever has a stride holds numbers too.
+ * a device's batch. Monotonous text is a table of records. Whatever has a stride holds numbers.
  */
 CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t long_key, uint32_t stride,
                                       uint32_t blocks)
@@ -90,7 +89,7 @@ CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t long_key, uint32_t
     const bool mixed = blocks > 8 && !clz_has_few_values(kind);
     if (clz_kind_row(kind) == CLZ_TEXT && clz_is_monotonous(long_key) && !mixed)
         return CLZ_RECORDS;
-    if ((kind == CLZ_PADDED && !long_key) || (clz_kind_row(kind) == CLZ_TEXT && stride))
+    if (clz_kind_row(kind) == CLZ_TEXT && stride)
         kind = CLZ_NARROW;
     if (clz_kind_row(kind) == CLZ_BINARY && stride)
         kind = CLZ_WORDS;

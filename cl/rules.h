@@ -46,6 +46,17 @@ CLZ_RULE uint32_t clz_skim_marks(uint32_t surprises)
     return surprises | surprises << 1 | ~0U / ((1U << CLZ_SKIM_ROW) - 1);
 }
 
+/*
+ * In a nearsighted search, the bytes by which a match must beat one that has moved the search. Each
+ * doubling of the distance costs a bit, and the longer a match is, the likelier that the next one
+ * would cover a few more bytes anyway. Generated code gains up to 3%, but numbers lose up to 1%.
+ */
+CLZ_RULE uint32_t clz_least_gain(uint32_t length, uint32_t distance, uint32_t rival_distance)
+{
+    const uint32_t near = CLZ_TOP_BIT(distance), far = CLZ_TOP_BIT(rival_distance | distance);
+    return 1 + (far - near) * clz_min(length + 6, 28) / 40;
+}
+
 /* ---- The probe: a tile whose samples score too little is not searched ---- */
 
 #define CLZ_PROBE_SAMPLES (CLZ_TILE / 32)
@@ -236,8 +247,9 @@ CLZ_RULE bool clz_learns(struct clz_taste taste)
 CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t bytes,
                                   struct clz_taste taste)
 {
+    const bool dearer = taste.nearsighted && symbol >= CLZ_FIRST_DISTANCE;
     if (symbol >= CLZ_MATCH)
-        return taste.first_match + CLZ_BIT * clz_extra_bits(symbol);
+        return taste.first_match + (dearer ? 3 * CLZ_BIT / 2 : CLZ_BIT) * clz_extra_bits(symbol);
     if (!clz_learns(taste))
         return CLZ_GREEDY_LITERAL;
     /* Of two values that share the input, one must make do with a 2-bit code. */
@@ -246,10 +258,16 @@ CLZ_RULE uint32_t clz_first_price(uint32_t symbol, uint32_t count, uint32_t byte
                    taste.first_literal);
 }
 
-/* Counts that the lazy parse prices by: the last tile's, and older ones fading. */
-CLZ_RULE uint32_t clz_faded(uint32_t count)
+/* A trial stands for a long chunk only by where it leads, and for a short one by all of it. */
+CLZ_RULE bool clz_outlasts_trial(uint32_t length)
 {
-    return count / 2;
+    return length > CLZ_AUDITION;
+}
+
+/* Counts that price a lazy walk or a trial: the last tile's, and older ones fading. */
+CLZ_RULE uint32_t clz_faded(uint32_t count, uint32_t chunk_length)
+{
+    return count >> clz_outlasts_trial(chunk_length);
 }
 
 /*
@@ -303,6 +321,19 @@ CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t liter
     const uint32_t gained_bytes = next_length + 1 - length;
     return (int)(literal_price / 2 + next_price + CLZ_BIT) <
            (int)(price + 5 * CLZ_BIT / 2 * gained_bytes) + taste.patience;
+}
+
+/*
+ * Whether a wary walk keeps a match after all, since it and the match at its end, together `both`,
+ * reach as far for less. In records, a far match may span two fields that each have a near one.
+ * Counters mostly do better to yield, by 2% on average, so this is a mood and not the rule.
+ */
+CLZ_RULE bool clz_two_are_better(uint32_t both_length, uint32_t both_price, uint32_t literal_price,
+                                 uint32_t next_length, uint32_t next_price)
+{
+    const uint32_t byte_worth = 3 * CLZ_BIT / 2;
+    return both_length > next_length && both_price + byte_worth * (next_length + 2) <
+                                            literal_price + next_price + byte_worth * both_length;
 }
 
 /* ---- Blocks ---- */

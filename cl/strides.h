@@ -39,11 +39,13 @@ CLZ_RULE bool clz_may_stride(uint32_t kind)
     return kind != CLZ_PADDED;
 }
 
-/*
- * Takes the samples that beat at each stride, and returns the least stride that is nearly the best,
- * or 0 if none stands out.
- */
-CLZ_RULE uint32_t clz_stride(CLZ_LOCAL const uint32_t *beats)
+struct clz_rhythm {
+    uint32_t stride; /* the least that is nearly the best, or 0 if none stands out */
+    bool faint;      /* there is none, but one stands out half as far, unlike in machine code */
+};
+
+/* Takes the samples that beat at each stride. */
+CLZ_RULE struct clz_rhythm clz_rhythm(CLZ_LOCAL const uint32_t *beats)
 {
     uint32_t most = 0, sum = 0, stride = 1;
     for (uint32_t i = 0; i < CLZ_STRIDES; i++) {
@@ -52,13 +54,16 @@ CLZ_RULE uint32_t clz_stride(CLZ_LOCAL const uint32_t *beats)
     }
     while (8 * beats[stride - 1] < 7 * most)
         stride++;
-    return most >= sum / CLZ_STRIDES + CLZ_BEAT_SAMPLES / 8 ? stride : 0;
+    const uint32_t lead = most - sum / CLZ_STRIDES;
+    const bool clear = lead >= CLZ_BEAT_SAMPLES / 8;
+    const struct clz_rhythm rhythm = {clear ? stride : 0, !clear && lead >= CLZ_BEAT_SAMPLES / 16};
+    return rhythm;
 }
 
 CLZ_RULE struct clz_taste clz_with_stride(struct clz_taste taste, uint32_t stride)
 {
     taste.stride = stride;
-    taste.moods |= stride ? CLZ_STRIDING : 0;
+    taste.moods |= stride ? CLZ_STRIDING | CLZ_WARY : 0;
     return taste;
 }
 

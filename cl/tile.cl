@@ -35,7 +35,7 @@ struct tile {
     uint keys;
     uint moves_at;
     uint deep_length, deep_steps;
-    bool searched, skims;
+    bool nearsighted, searched, skims;
 };
 
 /* The whole group calls this. */
@@ -54,6 +54,7 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     tile.moves_at = chunk.chains.moves_at;
     tile.deep_length = max(tile.moves_at, taste.deep_length);
     tile.deep_steps = taste.deep_steps;
+    tile.nearsighted = taste.nearsighted;
     tile.prev = prev;
     tile.link = tile.work + chunk.history;
     tile.at = chunk.offset + start;

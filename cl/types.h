@@ -115,7 +115,7 @@ struct clz_block {
 #define CLZ_SCARCE 27       /* of which so few are common that every chain is walked to its depth */
 #define CLZ_DIGITS 28       /* of which ten are the digits: counters repeat only a few at a time */
 #define CLZ_THIN 29         /* a few values among zeros, so that even 32 bytes tell little */
-#define CLZ_PADDED 30       /* narrow, and mostly blanks or zeros */
+#define CLZ_PADDED 30       /* narrow, repetitive, and mostly blanks or zeros */
 #define CLZ_TINY_FEW 31     /* few values, and too few bytes for long keys to recur */
 #define CLZ_TINY_TEXT 32    /* ASCII, and enough of it for a dynamic code */
 #define CLZ_TINY 33         /* this and the rest may get the fixed code */
@@ -169,7 +169,7 @@ struct clz_chunk {
     uint32_t work;     /* where its part of every work array starts, in positions; whole tiles */
     uint32_t kind;     /* set by the device, as is the rest */
     uint32_t long_key; /* see clz_long_key */
-    uint32_t stride;   /* see clz_stride */
+    uint32_t stride;   /* see clz_rhythm */
     struct clz_chains chains;
 };
 

@@ -106,11 +106,13 @@ static inline void weigh_near_matches(local const struct walk *walk, struct clz_
 }
 
 /*
- * Drops the matches that the lazy rule does not take. The last is the next position's, or 0. It has
- * no branch, so that the look-ups overlap.
+ * Drops the matches that the lazy rule does not take. The last is the next position's, or 0. They
+ * start at `choices`, which is `room` positions from the end of its piece. Unless the walk is wary
+ * it has no branch, so that the look-ups overlap.
  */
 static inline void choose(local const struct walk *walk, struct clz_taste taste,
-                          global const uint *in, uint at, uint *match)
+                          global const uint *in, uint at, global const uint *choices, uint room,
+                          uint *match)
 {
     const uint bytes[2] = {LOAD32(in, at), LOAD32(in + 1, at)};
     uint literal[QUAD + 3], length[QUAD + 1], price[QUAD + 1];
@@ -122,10 +124,21 @@ static inline void choose(local const struct walk *walk, struct clz_taste taste,
         length[i] = clz_match_length(match[i]);
         price[i] = match_price(walk, match[i]);
     }
+    uint kept = 0; /* a bit each */
+    if (taste.moods == CLZ_WARY) {
+#pragma unroll
+        for (uint i = 0; i < QUAD; i++) {
+            const uint after = i + length[i] < room ? choices[i + length[i]] : 0;
+            const bool keeps = after && clz_two_are_better(length[i] + clz_match_length(after),
+                                                           price[i] + match_price(walk, after),
+                                                           literal[i], length[i + 1], price[i + 1]);
+            kept |= (uint)keeps << i;
+        }
+    }
 #pragma unroll
     for (uint i = 0; i < QUAD; i++) {
         const bool yields =
-            (length[i] < taste.lazy_length) & (match[i + 1] != 0) &
+            !(kept >> i & 1) & (length[i] < taste.lazy_length) & (match[i + 1] != 0) &
             (length[i + 1] >= clz_shortest_next(length[i], taste)) &
             clz_next_is_better(length[i], price[i], literal[i], length[i + 1], price[i + 1], taste);
         const uint three = literal[i] + literal[i + 1] + literal[i + 2];
@@ -153,7 +166,8 @@ static inline void decide(local struct walk *walk, global const uint *in, struct
             weigh_near_matches(walk, taste, near, QUAD + looks_ahead, match);
         }
         if (lazily)
-            choose(walk, taste, in, at + base, match);
+            choose(walk, taste, in, at + base, choices + base,
+                   min(size - base, CLZ_PIECE - base % CLZ_PIECE), match);
         local ushort *exit = walk->exit + EXIT_INDEX(base);
         local uchar *steps = walk->step + STEP_INDEX(base);
 #pragma unroll
@@ -285,7 +299,6 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
     barrier(CLK_LOCAL_MEM_FENCE);
     first_prices(walk, text, lazily ? end : 0, taste);
 
-    const bool fades = !trial || clz_outlasts_trial(chunk.length);
     uint entry = 0, written = 0, seen = 0, upper_seen = 0;
     for (uint start = 0; start < end; start += CLZ_TILE) {
         const uint size = min(end - start, (uint)CLZ_TILE);
@@ -318,10 +331,10 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
         written += counted.y;
         barrier(CLK_LOCAL_MEM_FENCE);
 
-        seen = (fades ? clz_faded(seen) : seen) + take_counts(walk, id, tile_pieces, size);
+        seen = clz_faded(seen, chunk.length) + take_counts(walk, id, tile_pieces, size);
         atomic_add(&walk->total[0], seen);
         if (upper_symbol < CLZ_SYMBOLS) {
-            upper_seen = (fades ? clz_faded(upper_seen) : upper_seen) +
+            upper_seen = clz_faded(upper_seen, chunk.length) +
                          take_counts(walk, upper_symbol, tile_pieces, size);
             atomic_add(&walk->total[upper_symbol >= CLZ_FIRST_DISTANCE], upper_seen);
         }

@@ -8,9 +8,9 @@ static void count_trial(const struct clz_lz77 *engine, uint32_t end, uint32_t *s
 {
     memset(seen, 0, CLZ_SYMBOLS * sizeof *seen);
     for (uint32_t start = 0; start < end; start += CLZ_PIECE) {
-        const bool fades = start % CLZ_TILE == 0 && clz_outlasts_trial(engine->length);
+        const bool fades = start % CLZ_TILE == 0;
         for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-            seen[symbol] = (fades ? clz_faded(seen[symbol]) : seen[symbol]) +
+            seen[symbol] = (fades ? clz_faded(seen[symbol], engine->length) : seen[symbol]) +
                            engine->pieces[start / CLZ_PIECE].count[symbol];
     }
 }

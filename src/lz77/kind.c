@@ -35,7 +35,7 @@ static void look_closer(struct clz_input input, uint32_t *count)
     }
 }
 
-static uint32_t choose_stride(struct clz_input input)
+static struct clz_rhythm find_rhythm(struct clz_input input)
 {
     uint16_t count[CLZ_STRIDES] = {0}; /* narrow, for the sake of vectors */
     for (uint32_t sample = 0; sample < CLZ_BEAT_SAMPLES; sample++) {
@@ -48,7 +48,7 @@ static uint32_t choose_stride(struct clz_input input)
     uint32_t beats[CLZ_STRIDES];
     for (size_t i = 0; i < CLZ_STRIDES; i++)
         beats[i] = count[i];
-    return clz_stride(beats);
+    return clz_rhythm(beats);
 }
 
 struct clz_character clz_choose_kind(struct clz_input input)
@@ -66,8 +66,10 @@ struct clz_character clz_choose_kind(struct clz_input input)
         look_closer(input, counts);
     const uint32_t long_key = clz_long_key(crowding);
     const uint32_t kind = clz_kind(counts, input.history + input.length, long_key);
-    const uint32_t stride = clz_may_stride(kind) ? choose_stride(input) : 0;
-    return (struct clz_character){kind, long_key, stride, clz_has_fields(crowding)};
+    const struct clz_rhythm rhythm =
+        clz_may_stride(kind) ? find_rhythm(input) : (struct clz_rhythm){0};
+    return (struct clz_character){kind, long_key, rhythm.stride,
+                                  rhythm.faint || clz_has_fields(crowding)};
 }
 
 void clz_choose_chains(struct clz_lz77 *engine)

@@ -36,9 +36,17 @@ struct clz_search {
     struct clz_chains chains;
     uint32_t deep_length;
     uint32_t deep_steps;
+    bool nearsighted;
     uint32_t length;
     uint32_t history;
 };
+
+CLZ_INLINE bool clz_is_too_far(const struct clz_search *search, struct clz_match found,
+                               uint32_t length, uint32_t distance, uint32_t enough)
+{
+    return search->nearsighted && length < enough &&
+           length < found.length + clz_least_gain(found.length, found.distance, distance);
+}
 
 /* Goes on from the first match that is long enough to move the search, with `steps` left. */
 CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint32_t key,
@@ -56,7 +64,7 @@ CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint3
         const uint16_t *prev = stays ? own : tail;
         const size_t spot = stays ? found.length : 2; /* each chain vouches for one end */
         size_t distance = stays ? found.distance : 0;
-        uint32_t length = 0;
+        uint32_t length;
         do {
             distance += *(prev - distance);
             if (distance >= reach)
@@ -68,9 +76,11 @@ CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint3
                 steps = deep_steps - 1;
                 deep_steps = 0;
             }
-            if (clz_spot_agrees(here, here - distance, spot))
-                length = clz_common_length(search->tuned, here, here - distance, limit);
-        } while (length <= found.length);
+            length = clz_spot_agrees(here, here - distance, spot)
+                         ? clz_common_length(search->tuned, here, here - distance, limit)
+                         : 0;
+        } while (length <= found.length ||
+                 clz_is_too_far(search, found, length, (uint32_t)distance, enough));
         found = (struct clz_match){length, (uint32_t)distance};
     }
     return found;

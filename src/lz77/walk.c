@@ -16,6 +16,14 @@ struct walk {
 
 enum source { FROM_SEARCH, FROM_MEMORY, FROM_MATCHES, FROM_CHOICES };
 
+/* Moods that look at more than the longest matches here and next have a loop each. */
+enum manner { ORDINARY, STRIDING, WARY };
+
+static enum manner manner_of(struct clz_taste taste)
+{
+    return taste.stride ? STRIDING : taste.moods == CLZ_WARY ? WARY : ORDINARY;
+}
+
 static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
 {
     const uint32_t bytes = clz_min(engine->length, CLZ_TILE);
@@ -58,10 +66,10 @@ CLZ_INLINE void price_by_counts(const uint32_t *seen, struct walk *walk)
         walk->price[symbol] = (uint16_t)clz_lazy_price(symbol, seen[symbol], distances);
 }
 
-CLZ_INLINE void learn_prices(const struct clz_piece *tile, struct walk *walk)
+CLZ_INLINE void learn_prices(const struct clz_piece *tile, uint32_t length, struct walk *walk)
 {
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
-        walk->seen[symbol] = clz_faded(walk->seen[symbol]);
+        walk->seen[symbol] = clz_faded(walk->seen[symbol], length);
         for (int piece = 0; piece < CLZ_TILE / CLZ_PIECE; piece++)
             walk->seen[symbol] += tile[piece].count[symbol];
     }
@@ -144,12 +152,12 @@ CLZ_INLINE bool find_striding_step(const struct clz_search *search, enum source 
     return step->length >= shortest;
 }
 
-CLZ_INLINE bool next_step(const struct clz_search *search, enum source source, bool striding,
+CLZ_INLINE bool next_step(const struct clz_search *search, enum source source, enum manner manner,
                           const struct walk *walk, uint32_t position, uint32_t shortest,
                           struct step *step)
 {
-    return striding ? find_striding_step(search, source, walk, position, shortest, step)
-                    : find_step(search, source, walk->memory, position, shortest, step);
+    return manner == STRIDING ? find_striding_step(search, source, walk, position, shortest, step)
+                              : find_step(search, source, walk->memory, position, shortest, step);
 }
 
 /*
@@ -185,25 +193,41 @@ CLZ_INLINE bool step_pays(const struct walk *walk, const uint8_t *here, struct s
                           walk->taste);
 }
 
+/* Whether `step` at `position` and the match after it beat a literal and `next`. */
+CLZ_INLINE bool two_are_better(const struct clz_search *search, enum source source,
+                               const struct walk *walk, uint32_t position, uint32_t end,
+                               struct step step, struct step next)
+{
+    struct step after;
+    return position + step.length < end &&
+           find_step(search, source, walk->memory, position + step.length, CLZ_MIN_MATCH, &after) &&
+           clz_two_are_better(step.length + after.length,
+                              step_price(walk, step) + step_price(walk, after),
+                              walk->price[clz_text(search->engine)[position]], next.length,
+                              step_price(walk, next));
+}
+
 /* Walks until it is at or past `end`. The lazy rule does not look past a piece's end. */
-CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source, bool striding,
+CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source, enum manner manner,
                            uint32_t lazy_length, struct walk *walk, uint32_t end)
 {
     const uint8_t *text = clz_text(search->engine);
     uint32_t position = walk->position, literals = position, *token = walk->token;
     while (position < end) {
         struct step step, next;
-        if (!next_step(search, source, striding, walk, position, CLZ_MIN_MATCH, &step) ||
+        if (!next_step(search, source, manner, walk, position, CLZ_MIN_MATCH, &step) ||
             (source != FROM_CHOICES && !step_pays(walk, text + position, step))) {
             position++;
             continue;
         }
         bool pays = true;
-        while (pays && step.length < lazy_length && position + 1 < end &&
-               next_step(search, source, striding, walk, position + 1,
-                         clz_shortest_next(step.length, walk->taste), &next) &&
-               clz_next_is_better(step.length, step_price(walk, step), walk->price[text[position]],
-                                  next.length, step_price(walk, next), walk->taste)) {
+        while (
+            pays && step.length < lazy_length && position + 1 < end &&
+            next_step(search, source, manner, walk, position + 1,
+                      clz_shortest_next(step.length, walk->taste), &next) &&
+            clz_next_is_better(step.length, step_price(walk, step), walk->price[text[position]],
+                               next.length, step_price(walk, next), walk->taste) &&
+            !(manner == WARY && two_are_better(search, source, walk, position, end, step, next))) {
             position++;
             step = next;
             pays = step_pays(walk, text + position, step);
@@ -218,6 +242,18 @@ CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source, 
     }
     walk->token = put_literals(token, text + literals, position - literals);
     walk->position = position;
+}
+
+CLZ_INLINE void walk_in_manner(const struct clz_search *search, enum source source,
+                               struct walk *walk, uint32_t end)
+{
+    const enum manner manner = manner_of(walk->taste);
+    if (manner == STRIDING)
+        walk_piece(search, source, STRIDING, walk->taste.lazy_length, walk, end);
+    else if (manner == WARY)
+        walk_piece(search, source, WARY, walk->taste.lazy_length, walk, end);
+    else
+        walk_piece(search, source, ORDINARY, walk->taste.lazy_length, walk, end);
 }
 
 /* Takes the rest of a piece as literals. */
@@ -265,15 +301,13 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, enum source source, 
         .chains = engine->chains,
         .deep_length = engine->deep_length,
         .deep_steps = engine->deep_steps,
+        .nearsighted = walk->taste.nearsighted,
         .length = engine->length,
         .history = engine->history,
     };
-    if (walk->taste.stride) {
-        walk_piece(&search, source, true, walk->taste.lazy_length, walk, end);
-        return;
-    }
-    if (!tuned || source == FROM_MEMORY || end + CLZ_MAX_MATCH > engine->length) {
-        walk_piece(&search, source, false, walk->taste.lazy_length, walk, end);
+    if (!tuned || source == FROM_MEMORY || manner_of(walk->taste) != ORDINARY ||
+        end + CLZ_MAX_MATCH > engine->length) {
+        walk_in_manner(&search, source, walk, end);
         return;
     }
     search.inner = true;
@@ -281,17 +315,17 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, enum source source, 
         search.keys = 1;
         search.two_links = true;
         if (walk->taste.lazy_length > search.chains.key_bytes[0]) /* or no match is short enough */
-            walk_piece(&search, FROM_SEARCH, false, walk->taste.lazy_length, walk, end);
+            walk_piece(&search, FROM_SEARCH, ORDINARY, walk->taste.lazy_length, walk, end);
         else
-            walk_piece(&search, FROM_SEARCH, false, 0, walk, end);
+            walk_piece(&search, FROM_SEARCH, ORDINARY, 0, walk, end);
     } else if (engine->keys == 1) {
         search.keys = 1;
-        walk_piece(&search, FROM_SEARCH, false, walk->taste.lazy_length, walk, end);
+        walk_piece(&search, FROM_SEARCH, ORDINARY, walk->taste.lazy_length, walk, end);
     } else if (engine->keys == 2) {
         search.keys = 2;
-        walk_piece(&search, FROM_SEARCH, false, walk->taste.lazy_length, walk, end);
+        walk_piece(&search, FROM_SEARCH, ORDINARY, walk->taste.lazy_length, walk, end);
     } else {
-        walk_piece(&search, FROM_SEARCH, false, walk->taste.lazy_length, walk, end);
+        walk_piece(&search, FROM_SEARCH, ORDINARY, walk->taste.lazy_length, walk, end);
     }
 }
 
@@ -334,7 +368,7 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
             if (!start)
                 first_prices(engine, &walk);
             else if (clz_learns(taste))
-                learn_prices(piece - CLZ_TILE / CLZ_PIECE, &walk);
+                learn_prices(piece - CLZ_TILE / CLZ_PIECE, engine->length, &walk);
         }
         piece->start = walk.position;
         piece->first_token = (uint32_t)(walk.token - engine->draft.tokens);
@@ -342,11 +376,10 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
             skip_piece(clz_text(engine), &walk, end);
         else if (source == FROM_SEARCH || source == FROM_MEMORY)
             search_piece(engine, source, tuned, &walk, end);
-        else if (source == FROM_MATCHES && taste.stride)
-            walk_piece(&stored, source, true, taste.lazy_length, &walk, end);
+        else if (source == FROM_MATCHES)
+            walk_in_manner(&stored, source, &walk, end);
         else
-            walk_piece(&stored, source, false, source == FROM_MATCHES ? taste.lazy_length : 0,
-                       &walk, end);
+            walk_piece(&stored, source, ORDINARY, 0, &walk, end);
         count_symbols(&walk, engine->draft.tokens + piece->first_token, piece->count);
     }
     piece->start = length;

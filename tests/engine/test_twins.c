@@ -103,11 +103,11 @@ static void every_kind_of_chunk(void **state)
 {
     (void)state;
     static const struct shape shapes[] = {
-        {3, 1, 1, 0},   {10, 1, 1, 0},     {11, 1, 1, 0},   {13, 1, 1, 0},  {14, 1, 1, 0},
-        {20, 1, 1, 0},  {41, 1, 1, 0},     {95, 1, 1, 0},   {256, 1, 1, 0}, {256, 1, 3, 1},
-        {90, 1, 3, 1},  {20, 1, 3, 1},     {90, 1, 7, 1},   {20, 1, 2, 1},  {90, 1, 2, 1},
-        {90, 1, 8, 1},  {90, 4, 8, 1},     {9, 1, 29, 0},   {256, 2, 4, 1}, {256, 4, 8, 1},
-        {256, 1, 3, 0}, {256, 99, 300, 0}, {26, 1, 2, ' '},
+        {3, 1, 1, 0},   {10, 1, 1, 0},     {11, 1, 1, 0},   {13, 1, 1, 0},    {14, 1, 1, 0},
+        {20, 1, 1, 0},  {41, 1, 1, 0},     {95, 1, 1, 0},   {256, 1, 1, 0},   {256, 1, 3, 1},
+        {90, 1, 3, 1},  {20, 1, 3, 1},     {90, 1, 7, 1},   {20, 1, 2, 1},    {90, 1, 2, 1},
+        {90, 1, 8, 1},  {90, 4, 8, 1},     {9, 1, 29, 0},   {256, 2, 4, 1},   {256, 4, 8, 1},
+        {256, 1, 3, 0}, {256, 99, 300, 0}, {26, 1, 2, ' '}, {26, 1, 16, ' '},
     };
     struct rng rng = {2};
     uint64_t kinds = 0;
@@ -215,11 +215,12 @@ static void records_of_every_size(void **state)
 {
     (void)state;
     static const uint32_t strides[] = {5, 8, 12, 23, 33, 35, 40, CLZ_STRIDES};
-    static const uint32_t lengths[] = {700, CLZ_PIECE + 1, 2 * CLZ_TILE + 2, 5 * CLZ_TILE + 35};
+    static const uint32_t lengths[] = {700, CLZ_PIECE + 1, 2 * CLZ_TILE + 2, CLZ_AUDITION,
+                                       5 * CLZ_TILE + 35};
     struct rng rng = {8};
     rig_clear();
     for (size_t i = 0; i < sizeof strides / sizeof *strides * 2; i++) {
-        const uint32_t stride = strides[i / 2], length = lengths[(i + i / 4) % 4];
+        const uint32_t stride = strides[i / 2], length = lengths[i % 5];
         const uint32_t history = i % 3 ? 0 : CLZ_WINDOW, size = history + length;
         uint8_t *data = data_new(i, DATA_NOISE, size);
         for (uint32_t at = 0; at < size; at++) {
@@ -246,6 +247,29 @@ static void records_of_every_size(void **state)
     assert_int_equal(clz_choose_kind(staircase).stride, 1);
     rig_add("a staircase", staircase, 2);
     compare_at_every_level();
+}
+
+/* Noise with a few constant bytes in each row, too few for a stride, is taken for records. */
+static void a_faint_rhythm(void **state)
+{
+    (void)state;
+    enum { SIZE = 5 * CLZ_TILE, ROW = 24 };
+    struct rng rng = {9};
+    uint8_t *data = data_new(9, DATA_NOISE, SIZE);
+    for (size_t at = 0; at + ROW <= SIZE; at += ROW) {
+        memcpy(data + at, "\1\0\7\0", 4);
+        for (size_t i = 4; i < ROW; i++)
+            data[at + i] >>= rng_below(&rng, 6);
+    }
+    const struct clz_input input = {data, SIZE, 0};
+    const struct clz_character character = clz_choose_kind(input);
+    assert_int_equal(clz_kind_row(character.kind), CLZ_BINARY);
+    assert_int_equal(character.stride, 0);
+    assert_true(character.has_fields);
+    rig_clear();
+    rig_add("a faint rhythm", input, 0);
+    compare_at_every_level();
+    free(data);
 }
 
 /* Whole chunks fill every group of a launch, and take positions past 16 bits. */
@@ -361,6 +385,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(monotonous_text),
         cmocka_unit_test(skimmed_chunks_with_ragged_ends),
         cmocka_unit_test(records_of_every_size),
+        cmocka_unit_test(a_faint_rhythm),
         cmocka_unit_test(empty_and_tiny_chunks),
         cmocka_unit_test(long_chunks_beside_short_ones),
         cmocka_unit_test(the_corpus),
