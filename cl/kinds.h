@@ -109,6 +109,8 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
         letters += (byte | 32) >= 'a' && (byte | 32) <= 'z' ? count[byte] : 0;
     }
     const uint32_t some = CLZ_KIND_SAMPLES / 16;
+    const uint32_t separators = count[','] + count['\t'] + count[';'] + count['|'];
+    const bool table = 2 * separators >= some && 5 * numerals >= 4 * some;
     /* Zeros beside ASCII are padding or UTF-16. Beside other bytes they are parts of numbers. */
     const bool no_text = 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0];
     const bool controls = 4 * control >= some;
@@ -123,7 +125,9 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
         /* Beside many zeros, few values are mostly parts of wider numbers. */
         if (values <= 12 && !high && (2 * count[0] < CLZ_KIND_SAMPLES || (!width && values <= 8)))
             return digits == 10 ? CLZ_DIGITS : CLZ_TINY_FEW;
-        return 2 * (count[0] + control + high) < some ? CLZ_TINY_TEXT : tiny;
+        if (2 * (count[0] + control + high) >= some)
+            return tiny;
+        return table ? CLZ_TINY_TABLE : CLZ_TINY_TEXT;
     }
     /* Multiplying floats by a mask leaves zeros of either sign. */
     const bool signed_zeros = count[0] >= 13 * some && 2 * count[0x80] >= some;
@@ -169,12 +173,12 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
         if (letters > numerals)
             return small + CLZ_RECORDS;
         /* Padded text that seldom repeats is a column of dates or numbers. */
-        return halves < 12 && !small && long_key ? CLZ_PADDED : small + CLZ_NARROW;
+        return halves < 12 && !small && long_key && !table ? CLZ_PADDED : small + CLZ_NARROW;
     }
     /* Even a few control bytes are parts of numbers, beside zeros or beside high bytes. */
     const bool numbers = count[0] >= some ? no_text || controls : controls && high >= 2 * some;
     if (values < 150 && control < some && !numbers)
-        return small + CLZ_TEXT;
+        return small + (table ? CLZ_TABLE : CLZ_TEXT);
     return small + CLZ_BINARY;
 }
 

@@ -47,7 +47,6 @@ struct search {
     uint reach; /* distances are below this */
     uint moves_at;
     uint long_steps; /* for the first match of that length */
-    bool nearsighted;
     uint best;
     uint4 kept; /* length << 16 | distance, longest first */
 };
@@ -56,14 +55,10 @@ static inline struct search start_search(struct tile tile, uint offset, uint lon
 {
     const uint here = tile.at + offset;
     const uint2 opening = (uint2)(LOAD32(tile.text, here), LOAD32(tile.text + 1, here));
-    const struct search search = {here,
-                                  opening,
-                                  min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
-                                  tile.moves_at,
-                                  long_steps,
-                                  tile.nearsighted,
-                                  CLZ_MIN_MATCH - 1,
-                                  (uint4)0};
+    const struct search search = {
+        here,          opening,    min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
+        tile.moves_at, long_steps, CLZ_MIN_MATCH - 1,
+        (uint4)0};
     return search;
 }
 
@@ -121,13 +116,6 @@ static inline bool agrees(struct spot spot, uint distance)
     return *(spot.at - distance) == spot.byte;
 }
 
-static inline bool is_too_far(const struct search *search, uint length, uint distance, uint enough)
-{
-    const uint best = search->kept.x >> 16;
-    return search->nearsighted && best >= search->moves_at && length < enough &&
-           length < best + clz_least_gain(best, search->kept.x & 0xFFFF, distance);
-}
-
 /*
  * Follows `steps` links from `own`, the position's, while `best` is below `enough`. Returns false
  * if the chain ended first. A link is only measured if it agrees just past the best match, and
@@ -150,8 +138,7 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
         steps--;
         if (agrees(end, distance) & agrees(flaw, distance)) {
             const uint length = common_length(text, here, search->opening, here - distance, limit);
-            if (length > search->best &&
-                (several || !is_too_far(search, length, distance, enough))) {
+            if (length > search->best) {
                 if (!several && search->kept.x >> 16 < search->moves_at &&
                     length >= search->moves_at)
                     steps += search->long_steps;
@@ -185,9 +172,9 @@ static inline bool goes_deeper(struct tile tile, uint offset,
 }
 
 /* Sets `unfinished` unless the chain that it followed last ended. */
-static inline uint longest_match(struct tile tile, uint offset,
-                                 global const struct clz_chains *chains, uint key_stride,
-                                 uint deep_steps, bool *unfinished)
+static inline uint4 longest_match(struct tile tile, uint offset,
+                                  global const struct clz_chains *chains, uint key_stride,
+                                  uint deep_steps, bool *unfinished)
 {
     struct search search = start_search(tile, offset, CLZ_LONG_STEPS + deep_steps);
     uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
@@ -199,7 +186,7 @@ static inline uint longest_match(struct tile tile, uint offset,
             chains->depth[key], min(chains->nice_length, limit), limit, false);
         limit = min(limit, key_bytes - 1);
     }
-    return search.kept.x;
+    return search.kept;
 }
 
 /* Sets `unfinished` unless a chain ended. */
@@ -255,9 +242,12 @@ static inline void match_tile(global const uint *in, global const struct clz_chu
             if (tile.searched && several)
                 kept = several_matches(tile, offset, chains, key_stride, steps, &unfinished);
             else if (tile.searched)
-                kept.x = longest_match(tile, offset, chains, key_stride, steps, &unfinished);
+                kept = longest_match(tile, offset, chains, key_stride, steps, &unfinished);
+            uint choice = kept.x;
+            if (!several && tile.nearsighted)
+                choice = clz_nearsighted_match(kept.z, kept.y, kept.x, tile.moves_at);
             if (!listed)
-                choices[tile.work + offset] = as_token(kept.x);
+                choices[tile.work + offset] = as_token(choice);
             if (several)
                 matches[tile.work + match_index(offset)] =
                     (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));

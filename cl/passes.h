@@ -62,6 +62,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_WORDS]                    = "VhFhIhDhVhNhRKr",
     [CLZ_DOUBLES]                  = "VhFhIhOhMhR",
     [CLZ_RECORDS]                  = "ChFhRTpkMkKr",
+    [CLZ_TABLE]                    = "OhFhLkNpHpz",
     [CLZ_FEW - CLZ_SMALL]          = "ChFhTkCkAkrR",
     [CLZ_SCARCE - CLZ_SMALL]       = "QkUkEhWkBhHkR",
     [CLZ_DIGITS - CLZ_SMALL]       = "ChFhOhThAkHk",
@@ -69,6 +70,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_PADDED - CLZ_SMALL]       = "ChHpz",
     [CLZ_TINY_FEW - CLZ_SMALL]     = "LhFhDhHhTkXRHkrOhCr",
     [CLZ_TINY_TEXT - CLZ_SMALL]    = "CpFhVpDpNhGpPpzR",
+    [CLZ_TINY_TABLE - CLZ_SMALL]   = "CpFhVpDpNhGpPpzR",
     [CLZ_TINY - CLZ_SMALL]         = "DhLhNkXRCrWkMkHpkK",
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = "DhIhLhHpkCkXWkGhkR",
     [CLZ_TINY_LONGS - CLZ_SMALL]   = "VhDhIhLkCkHpkXTkR",
@@ -87,9 +89,10 @@ CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t long_key, uint32_t
                                       uint32_t blocks)
 {
     const bool mixed = blocks > 8 && !clz_has_few_values(kind);
-    if (clz_kind_row(kind) == CLZ_TEXT && clz_is_monotonous(long_key) && !mixed)
+    const bool text = clz_kind_row(kind) == CLZ_TEXT || clz_kind_row(kind) == CLZ_TABLE;
+    if (text && clz_is_monotonous(long_key) && !mixed)
         return CLZ_RECORDS;
-    if (clz_kind_row(kind) == CLZ_TEXT && stride)
+    if (text && stride)
         kind = CLZ_NARROW;
     if (clz_kind_row(kind) == CLZ_BINARY && stride)
         kind = CLZ_WORDS;

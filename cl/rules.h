@@ -47,14 +47,26 @@ CLZ_RULE uint32_t clz_skim_marks(uint32_t surprises)
 }
 
 /*
- * In a nearsighted search, the bytes by which a match must beat one that has moved the search. Each
- * doubling of the distance costs a bit, and the longer a match is, the likelier that the next one
- * would cover a few more bytes anyway. Generated code gains up to 3%, but numbers lose up to 1%.
+ * The better of a match and a longer one, each as length << 16 | distance. Each doubling of the
+ * distance costs a bit, and the longer a match is, the likelier that the next one would cover a few
+ * more bytes anyway. A match below `least_length` has no say.
  */
-CLZ_RULE uint32_t clz_least_gain(uint32_t length, uint32_t distance, uint32_t rival_distance)
+CLZ_RULE uint32_t clz_nearer_or_longer(uint32_t match, uint32_t longer, uint32_t least_length)
 {
-    const uint32_t near = CLZ_TOP_BIT(distance), far = CLZ_TOP_BIT(rival_distance | distance);
-    return 1 + (far - near) * clz_min(length + 6, 28) / 40;
+    const uint32_t length = match >> 16, near = (match & 0xFFFF) | 1;
+    const uint32_t doublings = CLZ_TOP_BIT((longer & 0xFFFF) | near) - CLZ_TOP_BIT(near);
+    const bool too_far = 40 * ((longer >> 16) - length) <= doublings * clz_min(length + 6, 28);
+    return length >= least_length && too_far ? match : longer;
+}
+
+/*
+ * What a nearsighted search gives, of its last three gains in order. Generated code gains up to 3%
+ * by this, but numbers lose up to 1%.
+ */
+CLZ_RULE uint32_t clz_nearsighted_match(uint32_t first, uint32_t second, uint32_t longest,
+                                        uint32_t moves_at)
+{
+    return clz_nearer_or_longer(clz_nearer_or_longer(first, second, moves_at), longest, moves_at);
 }
 
 /* ---- The probe: a tile whose samples score too little is not searched ---- */

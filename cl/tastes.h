@@ -18,10 +18,10 @@
 #define CLZ_THRIFTY 8U  /* pays a literal for a nearer match that ends at the same place */
 #define CLZ_PATIENT 16U /* yields to nearly any longer match */
 #define CLZ_CHOOSY 32U  /* starts with dear matches */
+#define CLZ_WARY 64U    /* keeps a match if the one after it covers what yielding would gain */
 /* Only in a chunk with a stride (cl/strides.h): */
-#define CLZ_LOYAL 64U   /* takes a near match that is cheaper than the longest; is thrifty too */
-#define CLZ_FRUGAL 128U /* the same, unless the longest's further bytes are worth more */
-#define CLZ_WARY 256U   /* keeps a match if the one after it covers what yielding would gain */
+#define CLZ_LOYAL 128U  /* takes a near match that is cheaper than the longest; is thrifty too */
+#define CLZ_FRUGAL 256U /* the same, unless the longest's further bytes are worth more */
 #define CLZ_STRIDING (CLZ_LOYAL | CLZ_FRUGAL)
 
 /* A whole window, since a mood that takes far matches only shows its worth as that fills. */
@@ -52,7 +52,7 @@ struct clz_taste {
      * for the cheapest path, which has the C engine search everywhere, so that it would be a cliff.
      */
     uint32_t deep_steps;
-    /* 1: distances start dearer, and the search asks more of a far match (clz_least_gain). */
+    /* 1: distances start dearer, and a far match must be longer (clz_nearsighted_match). */
     uint32_t nearsighted;
     uint32_t moods;  /* the kind's others, or in a walk the one that it is in */
     uint32_t stride; /* the chunk's, or 0; in a walk, only if its mood takes near matches */
@@ -64,7 +64,7 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_TEXT]                     = {  0,  0,  0,  0, 32, 258,  8, 1, 1, 0, 0},
     [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0, 0},
     [CLZ_ROUND]                    = {-48,  0,  0, 48, 64, 258,  0, 4, 0, CLZ_THRIFTY, 0},
-    [CLZ_EVEN]                     = {  0, 48,  0,  0, 56, 258,  0, 1, 0, 0, 0},
+    [CLZ_EVEN]                     = {  0,  8,  0,  0, 56, 258,  0, 1, 0, 0, 0},
     [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, 0, CLZ_THRIFTY, 0},
     [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0, 0, 0},
     [CLZ_SHORTS]                   = {-48, 48,  0, 48, 32,   0,  8, 1, 0, 0, 0},
@@ -74,6 +74,7 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
                                       CLZ_GREEDY | CLZ_THRIFTY, 0},
     [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, 0, CLZ_PATIENT, 0},
     [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 0, 0, 0},
+    [CLZ_TABLE]                    = {  0,  0,  0,  0, 32, 258,  8, 1, 1, 0, 0},
     [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 64, 258,  0, 1, 0, 0, 0},
     [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0, 0, 0},
     [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0, 0},
@@ -82,6 +83,8 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, 0,
                                       CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY, 0},
     [CLZ_TINY_TEXT - CLZ_SMALL]    = {  0,  0,  0,  0, 32, 258,  0, 1, 1, 0, 0},
+    [CLZ_TINY_TABLE - CLZ_SMALL]   = {  0,  0,  0,  0, 32, 258,  0, 1, 1,
+                                      CLZ_PRACTISED | CLZ_WARY, 0},
     [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  6, 48, 64, 258,  0, 2, 1,
                                       CLZ_PRACTISED | CLZ_GREEDY | CLZ_PATIENT | CLZ_CHOOSY, 0},
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1, 1,

@@ -110,21 +110,23 @@ struct clz_block {
 #define CLZ_WORDS 10        /* numbers of 32 bits, and instructions of that size */
 #define CLZ_DOUBLES 11      /* other numbers of 64 bits */
 #define CLZ_RECORDS 12      /* narrow, but letters and not digits: JSON, FASTQ */
-#define CLZ_SMALL 13        /* added to one of the above */
-#define CLZ_FEW 26          /* up to a dozen values */
-#define CLZ_SCARCE 27       /* of which so few are common that every chain is walked to its depth */
-#define CLZ_DIGITS 28       /* of which ten are the digits: counters repeat only a few at a time */
-#define CLZ_THIN 29         /* a few values among zeros, so that even 32 bytes tell little */
-#define CLZ_PADDED 30       /* narrow, repetitive, and mostly blanks or zeros */
-#define CLZ_TINY_FEW 31     /* few values, and too few bytes for long keys to recur */
-#define CLZ_TINY_TEXT 32    /* ASCII, and enough of it for a dynamic code */
-#define CLZ_TINY 33         /* this and the rest may get the fixed code */
-#define CLZ_TINY_SHORTS 34
-#define CLZ_TINY_LONGS 35
-#define CLZ_TINY_WORDS 36
-#define CLZ_TINY_DOUBLES 37
-#define CLZ_SCRAP 38 /* mostly does get it, so that learnt prices do not pay */
-#define CLZ_KINDS 39
+#define CLZ_TABLE 13        /* other text with many digits and separators: CSV, JSON */
+#define CLZ_SMALL 14        /* added to one of the above */
+#define CLZ_FEW 28          /* up to a dozen values */
+#define CLZ_SCARCE 29       /* of which so few are common that every chain is walked to its depth */
+#define CLZ_DIGITS 30       /* of which ten are the digits: counters repeat only a few at a time */
+#define CLZ_THIN 31         /* a few values among zeros, so that even 32 bytes tell little */
+#define CLZ_PADDED 32       /* narrow, repetitive, and mostly blanks or zeros */
+#define CLZ_TINY_FEW 33     /* few values, and too few bytes for long keys to recur */
+#define CLZ_TINY_TEXT 34    /* ASCII, and enough of it for a dynamic code */
+#define CLZ_TINY_TABLE 35
+#define CLZ_TINY 36 /* this and the rest may get the fixed code */
+#define CLZ_TINY_SHORTS 37
+#define CLZ_TINY_LONGS 38
+#define CLZ_TINY_WORDS 39
+#define CLZ_TINY_DOUBLES 40
+#define CLZ_SCRAP 41 /* mostly does get it, so that learnt prices do not pay */
+#define CLZ_KINDS 42
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 

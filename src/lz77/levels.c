@@ -30,6 +30,7 @@
 #define ONE(size, f, at)                                                                           \
     [(size) + CLZ_BINARY]        = {{3},  {f(at( 2,  4,  2))}, at(32,  6,  3)},                    \
     [(size) + CLZ_TEXT]          = {{5},  {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_TABLE]         = {{5},  {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
     [(size) + CLZ_NARROW]        = {{4},  {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
     [(size) + CLZ_ROUND]         = {{5},  {f(at( 4,  8,  8))}, at(12, 12,  3)},                    \
     [(size) + CLZ_EVEN]          = {{3},  {f(at( 4,  8,  8))}, at(32, 12,  3)},                    \
@@ -50,6 +51,7 @@
     [CLZ_PADDED]                 = {{7},  {at( 2,  3,  2)}, at(64, 12,  3)},                       \
     [CLZ_TINY_FEW]               = {{6},  {at( 6,  8, 12)}, at(12, 12,  3)},                       \
     [CLZ_TINY_TEXT]              = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
+    [CLZ_TINY_TABLE]             = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
     [CLZ_TINY]                   = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
     [CLZ_TINY_SHORTS]            = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
     [CLZ_TINY_LONGS]             = {{3},  {at(24, 32, 64)}, at( 3,  3,  3)},                       \
@@ -64,6 +66,7 @@
 #define TWO(size, f, at)                                                                           \
     [(size) + CLZ_BINARY]        = {{3, 4},  {f(at( 4,  6,  6,  6)), f(at(  4,   5,   6,   6))}},  \
     [(size) + CLZ_TEXT]          = {{4, 6},  {f(at( 2,  2,  2,  3)), f(at(  3,   4,  10,   4))}},  \
+    [(size) + CLZ_TABLE]         = {{4, 6},  {f(at( 2,  2,  2,  3)), f(at(  3,   4,  10,   4))}},  \
     [(size) + CLZ_NARROW]        = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
     [(size) + CLZ_ROUND]         = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at(  4,   6,  10,   6))}},  \
     [(size) + CLZ_EVEN]          = {{3},     {f(at( 8, 12, 20,  6))}},                             \
@@ -86,6 +89,7 @@
     [CLZ_PADDED]                 = {{7},     {at( 2,  2,  2,  3)}},                                \
     [CLZ_TINY_FEW]               = {{5, 10}, {at( 8, 12, 16,  8), at( 12,  24,  48,  24)}},        \
     [CLZ_TINY_TEXT]              = {{3, 5},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
+    [CLZ_TINY_TABLE]             = {{3, 5},  {at( 8, 16, 32, 32), at( 32,  64, 128, 128)}},        \
     [CLZ_TINY]                   = {{3, 6},  {at(16, 32, 64, 32), at( 32,  96, 192, 128)}},        \
     [CLZ_TINY_SHORTS]            = {{3, 5},  {at(16, 32, 64, 32), at( 32,  96, 192, 128)}},        \
     [CLZ_TINY_LONGS]             = {{3, 8},  {at(16, 32, 64, 64), at( 32,  64, 128, 128)}},        \
@@ -96,6 +100,7 @@
 #define THREE(size, f, d0, d1, d2, n16)                                                            \
     [(size) + CLZ_BINARY]        = {{3, 4, 6},  {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_TEXT]          = {{4, 7, 16}, {f(d0), f(d1), f(d2)}},                            \
+    [(size) + CLZ_TABLE]         = {{4, 7, 16}, {f(d0), f(d1), f(d2)}},                            \
     [(size) + CLZ_NARROW]        = {{4, 6, 16}, {1, f(d1), f(n16)}},                               \
     [(size) + CLZ_ROUND]         = {{3, 5, 12}, {1, f(d1), f(n16)}},                               \
     [(size) + CLZ_EVEN]          = {{3, 4, 7},  {f(d0), f(d1), f(d2)}},                            \
@@ -116,6 +121,7 @@
     [CLZ_PADDED]       = {{4, 7, 16},   {1, d1, n16}},                                             \
     [CLZ_TINY_FEW]     = {{4, 7, 16},   {tiny3, tiny4, tiny4}},                                    \
     [CLZ_TINY_TEXT]    = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                    \
+    [CLZ_TINY_TABLE]   = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                    \
     [CLZ_TINY]         = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                    \
     [CLZ_TINY_SHORTS]  = {{3, 4, 8},    {tiny3, tiny4, tiny8}},                                    \
     [CLZ_TINY_LONGS]   = {{3, 7, 14},   {tiny3, tiny4, tiny8}},                                    \
@@ -126,6 +132,7 @@
 #define FOUR(size, f, d3, d4, d7, d16, b6, n16)                                                    \
     [(size) + CLZ_BINARY]        = {{3, 4, 6, 12},  {f(d3), f(d4), f(b6), f(d16)}},                \
     [(size) + CLZ_TEXT]          = {{3, 4, 7, 16},  {f(d3), f(d4), f(d7), f(d16)}},                \
+    [(size) + CLZ_TABLE]         = {{3, 4, 7, 16},  {f(d3), f(d4), f(d7), f(d16)}},                \
     [(size) + CLZ_NARROW]        = {{3, 4, 7, 16},  {1, f(d4), f(d7), f(n16)}},                    \
     [(size) + CLZ_ROUND]         = {{3, 5, 9, 16},  {f(THIRD(d3)), f(d4), f(d16), f(d16)}},        \
     [(size) + CLZ_EVEN]          = {{3, 4, 7, 32},  {f(d3), f(d4), f(d7), f(d16)}},                \
@@ -147,6 +154,7 @@
     [CLZ_PADDED]       = {{3, 4, 7, 16},   {1, d4, d7, (d16) + 4}},                                \
     [CLZ_TINY_FEW]     = {{3, 6, 12, 32},  TINY_FOUR(d3, d4, d7, d16)},                            \
     [CLZ_TINY_TEXT]    = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
+    [CLZ_TINY_TABLE]   = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
     [CLZ_TINY]         = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
     [CLZ_TINY_SHORTS]  = {{3, 4, 8, 16},   TINY_FOUR(d3, d4, d7, n16)},                            \
     [CLZ_TINY_LONGS]   = {{3, 7, 15, 32},  TINY_FOUR(d3, d4, d7, n16)},                            \

@@ -8,18 +8,20 @@ enum { ROOM = 1000 };
 /* Writes one entry, of under ROOM bytes, and returns its size. */
 typedef size_t write_entry(struct rng *rng, size_t index, char *at);
 
+/* Levels 1 to 9 may take so many thousandths of zlib's size. */
 static void assert_no_exception(const char *name, size_t least_size, write_entry *write,
-                                unsigned leeway_per_mille)
+                                size_t per_mille)
 {
     struct rng rng = {1};
-    char *data = support_alloc(least_size + ROOM);
+    uint8_t *data = support_alloc(least_size + ROOM);
     size_t size = 0;
     for (size_t index = 0; size < least_size; index++)
-        size += write(&rng, index, data + size);
+        size += write(&rng, index, (char *)data + size);
     unsigned misses = 0;
     for (int level = 1; level <= 9; level++)
-        compare_size(name, level, (uint8_t *)data, size, zlib_size(level, (uint8_t *)data, size),
-                     leeway_per_mille, &misses);
+        compare_size(name, level, data, size, zlib_size(level, data, size) * per_mille / 1000, 0,
+                     &misses);
+    compare_with_libdeflate(name, data, size, &misses);
     free(data);
     assert_int_equal(misses, 0);
 }
@@ -37,7 +39,7 @@ static size_t write_weight(struct rng *rng, size_t index, char *at)
 static void a_collation_table_is_no_exception(void **state)
 {
     (void)state;
-    assert_no_exception("weights", 200000, write_weight, 0);
+    assert_no_exception("weights", 200000, write_weight, 1000);
 }
 
 static size_t write_rule(struct rng *rng, size_t index, char *at)
@@ -63,12 +65,11 @@ static size_t write_rule(struct rng *rng, size_t index, char *at)
         name, name, name, name, name, name, name);
 }
 
-/* Far entries match a byte or two more than the last one does, which the next match covers anyway.
- */
+/* Far entries match a byte or two more than the last one, which the next match covers anyway. */
 static void a_build_script_is_no_exception(void **state)
 {
     (void)state;
-    assert_no_exception("rules", 12000, write_rule, 10);
+    assert_no_exception("rules", 12000, write_rule, 1010);
 }
 
 static size_t write_time(struct rng *rng, size_t index, char *at)
@@ -81,7 +82,85 @@ static size_t write_time(struct rng *rng, size_t index, char *at)
 static void aligned_columns_of_numbers_are_no_exception(void **state)
 {
     (void)state;
-    assert_no_exception("times", 200000, write_time, 0);
+    assert_no_exception("times", 200000, write_time, 1000);
+}
+
+static size_t write_base64(struct rng *rng, size_t index, char *at)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    *at = index % 77 == 76 ? '\n' : digits[rng_below(rng, 64)];
+    return 1;
+}
+
+/* Matches of three bytes are everywhere, and never pay. */
+static void base64_of_noise_is_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("base64", 200000, write_base64, 995);
+}
+
+static size_t write_combination(struct rng *rng, size_t index, char *at)
+{
+    static const char *const labels[2][2] = {{"true", "0"}, {"<38", ">38"}};
+    int size = snprintf(at, ROOM, "%zu", index + 1);
+    for (int factor = 0; factor < 8; factor++)
+        size += snprintf(at + size, 8, ",%s", labels[factor == 1][index >> factor & 1]);
+    const unsigned count = rng_below(rng, 1U << rng_below(rng, 8));
+    return (size_t)size + (size_t)snprintf(at + size, 8, ",%u\n", count);
+}
+
+/* The longest match is a hundred rows back, and a parse that starts to follow it never stops. */
+static void a_small_table_of_combinations_is_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("combinations", 8500, write_combination, 1010);
+}
+
+static size_t write_flags(struct rng *rng, size_t index, char *at)
+{
+    static const char *const parts[] = {"ka", "ri", "mo", "te", "su", "la", "no", "p", ""};
+    int size = snprintf(at, ROOM, "%zu", index);
+    for (int column = 0; column < 12; column++) {
+        const char *first = parts[rng_below(rng, 9)];
+        size += snprintf(at + size, 8, ",%s%s", first, parts[rng_below(rng, 9)]);
+    }
+    for (int column = 0; column < 400; column++)
+        size += snprintf(at + size, 3, ",%d", !rng_below(rng, 100));
+    at[size] = '\n';
+    return (size_t)size + 1;
+}
+
+/* Mostly one pair of bytes, as a padded table is, but its first columns need short matches. */
+static void a_wide_table_of_flags_is_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("flags", 140000, write_flags, 950);
+}
+
+static double change_on(size_t day)
+{
+    struct rng rng = {day};
+    return ((double)rng_below(&rng, 2500) + rng_below(&rng, 2500) - 2500) / 1000;
+}
+
+static size_t write_day(struct rng *rng, size_t index, char *at)
+{
+    int size = snprintf(at, ROOM, "  {\n    \"rownames\":%zu,\n    \"Year\":%zu,\n", index,
+                        2001 + index / 250);
+    for (size_t lag = 1; lag <= 5; lag++)
+        size += snprintf(at + size, 40, "    \"Lag%zu\":%g,\n", lag, change_on(index + 5 - lag));
+    const double today = change_on(index + 5);
+    size += snprintf(at + size, 120,
+                     "    \"Volume\":1.%u,\n    \"Today\":%g,\n    \"Direction\":\"%s\"\n  },\n",
+                     (unsigned)rng_below(rng, 60000), today, today < 0 ? "Down" : "Up");
+    return (size_t)size;
+}
+
+/* Each value moves on by a field in every record, so that there are many ways to cut them up. */
+static void lagged_values_in_json_are_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("lags", 250000, write_day, 1000);
 }
 
 int main(void)
@@ -90,6 +169,10 @@ int main(void)
         cmocka_unit_test(a_collation_table_is_no_exception),
         cmocka_unit_test(a_build_script_is_no_exception),
         cmocka_unit_test(aligned_columns_of_numbers_are_no_exception),
+        cmocka_unit_test(base64_of_noise_is_no_exception),
+        cmocka_unit_test(a_small_table_of_combinations_is_no_exception),
+        cmocka_unit_test(a_wide_table_of_flags_is_no_exception),
+        cmocka_unit_test(lagged_values_in_json_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

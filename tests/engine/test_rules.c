@@ -188,8 +188,8 @@ static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
                  "16:32768 4:32768 2:32768 2:99999 ");
     assert_walks(CLZ_PRACTISED, 500, (uint32_t[]){7, 6}, "2:500 1:500 ");
     assert_walks(CLZ_PRACTISED, 40000, (uint32_t[]){7, 8, 0}, "2:32768 1:32768 2:40000 ");
-    assert_walks(CLZ_LOYAL, 20000, (uint32_t[]){998, 1000, 0}, "64:20000 2:20000 64:20000 ");
-    assert_walks(CLZ_LOYAL, 99999, (uint32_t[]){990, 1000, 0}, "64:32768 2:32768 64:99999 ");
+    assert_walks(CLZ_LOYAL, 20000, (uint32_t[]){998, 1000, 0}, "128:20000 2:20000 128:20000 ");
+    assert_walks(CLZ_LOYAL, 99999, (uint32_t[]){990, 1000, 0}, "128:32768 2:32768 128:99999 ");
 }
 
 /* Scattered symbols make a header of more than half the block, which decides for or against it. */

@@ -83,11 +83,14 @@ struct shape {
     uint8_t padding;
 };
 
-/* Adds stretches of words, and returns the chunk's kind. 11 values are digits, and 14 letters. */
+/* Adds stretches of words, and returns the chunk's kind. 11 values are digits, and 14 or 45
+ * letters. */
 static uint32_t add_shape(struct rng *rng, struct shape shape, uint32_t length, uint32_t history)
 {
     uint8_t *data = data_new(rng_next(rng), DATA_TEXT, history + length);
-    const uint32_t first = shape.values == 11 ? '0' : shape.values == 14 ? 'a' : ' ';
+    const uint32_t first = shape.values == 11                         ? '0'
+                           : shape.values == 14 || shape.values == 45 ? 'A'
+                                                                      : ' ';
     for (uint32_t i = 0; i < history + length; i++)
         data[i] = i % shape.record >= shape.first_few
                       ? shape.padding
@@ -107,7 +110,7 @@ static void every_kind_of_chunk(void **state)
         {20, 1, 1, 0},  {41, 1, 1, 0},     {95, 1, 1, 0},   {256, 1, 1, 0},   {256, 1, 3, 1},
         {90, 1, 3, 1},  {20, 1, 3, 1},     {90, 1, 7, 1},   {20, 1, 2, 1},    {90, 1, 2, 1},
         {90, 1, 8, 1},  {90, 4, 8, 1},     {9, 1, 29, 0},   {256, 2, 4, 1},   {256, 4, 8, 1},
-        {256, 1, 3, 0}, {256, 99, 300, 0}, {26, 1, 2, ' '}, {26, 1, 16, ' '},
+        {256, 1, 3, 0}, {256, 99, 300, 0}, {26, 1, 2, ' '}, {26, 1, 16, ' '}, {45, 1, 2, ' '},
     };
     struct rng rng = {2};
     uint64_t kinds = 0;
