@@ -24,7 +24,7 @@ CLZ_RULE struct clz_audition clz_first_walk(uint32_t moods, uint32_t length)
 /* A symbol's share of a trial's entropy, and of a header. */
 CLZ_RULE uint32_t clz_seen_price(uint32_t symbol, uint32_t count, uint32_t total)
 {
-    return count ? count * clz_price(symbol, count, total, 15 * CLZ_BIT) + 3 * CLZ_BIT : 0;
+    return count ? count * clz_price(symbol, count, total, 15 * CLZ_BIT) + 4 * CLZ_BIT : 0;
 }
 
 /* Takes the sum of those shares, and the trial's price in the fixed code, which has no header. */

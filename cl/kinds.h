@@ -182,6 +182,20 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
     return small + CLZ_BINARY;
 }
 
+/*
+ * Whether much of a chunk is UTF-8 of one script, by the counts that clz_kind left. Its letters
+ * share their first bytes, and so crowd a short key's chains as the fields of records do.
+ */
+CLZ_RULE bool clz_has_script(CLZ_LOCAL const uint32_t *count)
+{
+    uint32_t first = 0, following = 0;
+    for (uint32_t i = 0; i < 64; i++) {
+        following += count[0x80 + i];
+        first = clz_max(first, i >= 2 && i < 0x30 ? count[0xC0 + i] : 0);
+    }
+    return 16 * first >= CLZ_KIND_SAMPLES && 8 * following >= CLZ_KIND_SAMPLES;
+}
+
 /* In tables that have a row for each kind, a small chunk shares that of a whole one. */
 #define CLZ_KIND_ROWS (CLZ_KINDS - CLZ_SMALL)
 

@@ -68,8 +68,8 @@ struct clz_character clz_choose_kind(struct clz_input input)
     const uint32_t kind = clz_kind(counts, input.history + input.length, long_key);
     const struct clz_rhythm rhythm =
         clz_may_stride(kind) ? find_rhythm(input) : (struct clz_rhythm){0};
-    return (struct clz_character){kind, long_key, rhythm.stride,
-                                  rhythm.faint || clz_has_fields(crowding)};
+    const bool has_fields = rhythm.faint || clz_has_fields(crowding) || clz_has_script(counts);
+    return (struct clz_character){kind, long_key, rhythm.stride, has_fields};
 }
 
 void clz_choose_chains(struct clz_lz77 *engine)

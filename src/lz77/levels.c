@@ -31,7 +31,7 @@
     [(size) + CLZ_BINARY]        = {{3},  {f(at( 2,  4,  2))}, at(32,  6,  3)},                    \
     [(size) + CLZ_TEXT]          = {{5},  {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
     [(size) + CLZ_TABLE]         = {{5},  {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
-    [(size) + CLZ_NARROW]        = {{4},  {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_NARROW]        = {{4},  {f(at( 2,  3,  4))}, at(12, 12,  3)},                    \
     [(size) + CLZ_ROUND]         = {{5},  {f(at( 4,  8,  8))}, at(12, 12,  3)},                    \
     [(size) + CLZ_EVEN]          = {{3},  {f(at( 4,  8,  8))}, at(32, 12,  3)},                    \
     [(size) + CLZ_SPARSE]        = {{5},  {f(at( 4,  6,  4))}, at(12,  3,  3)},                    \
@@ -51,7 +51,7 @@
     [CLZ_PADDED]                 = {{7},  {at( 2,  3,  2)}, at(64, 12,  3)},                       \
     [CLZ_TINY_FEW]               = {{6},  {at( 6,  8, 12)}, at(12, 12,  3)},                       \
     [CLZ_TINY_TEXT]              = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
-    [CLZ_TINY_TABLE]             = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
+    [CLZ_TINY_TABLE]             = {{3},  {at(12, 16, 64)}, at(12, 12,  3)},                       \
     [CLZ_TINY]                   = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
     [CLZ_TINY_SHORTS]            = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
     [CLZ_TINY_LONGS]             = {{3},  {at(24, 32, 64)}, at( 3,  3,  3)},                       \
@@ -71,7 +71,7 @@
     [(size) + CLZ_ROUND]         = {{3, 5},  {f(at( 4,  5,  6,  6)), f(at(  4,   6,  10,   6))}},  \
     [(size) + CLZ_EVEN]          = {{3},     {f(at( 8, 12, 20,  6))}},                             \
     [(size) + CLZ_SPARSE]        = {{3, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  16,   6))}},  \
-    [(size) + CLZ_RECURRING]     = {{4, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   5,   6,   6))}},  \
+    [(size) + CLZ_RECURRING]     = {{3, 6},  {f(at( 2,  2,  2,  2)), f(at(  4,   5,   6,   6))}},  \
     [(size) + CLZ_SHORTS]        = {{3, 5},  {f(at( 3,  3,  3,  2)), f(at(  4,   8,  14,   6))}},  \
     [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(at( 2,  2,  2,  2)), f(at(  4,   6,  10,   6))}},  \
     [(size) + CLZ_LONGS]         = {{3, at(9, 9, 6, 6)},                                           \

@@ -207,6 +207,25 @@ static void the_judge_weighs_a_block_as_the_encoder_does(void **state)
     }
 }
 
+static bool has_script(uint32_t first_byte, uint32_t firsts, uint32_t followers)
+{
+    uint32_t count[CLZ_KIND_COUNTS] = {0};
+    count[first_byte] = firsts;
+    count[0x80] = count[0xBF] = followers / 2;
+    return clz_has_script(count);
+}
+
+static void a_script_needs_a_common_first_byte_and_its_followers(void **state)
+{
+    (void)state;
+    assert_true(has_script(0xD0, 64, 128));
+    assert_true(has_script(0xEF, 64, 128));
+    assert_false(has_script(0xD0, 63, 128));
+    assert_false(has_script(0xD0, 300, 126));
+    assert_false(has_script(0xC0, 64, 128)); /* floats, and never UTF-8 */
+    assert_false(has_script(0xFF, 64, 128)); /* negative numbers */
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +240,7 @@ int main(void)
         cmocka_unit_test(lengths_borrow_from_their_neighbours_alone),
         cmocka_unit_test(the_cheapest_mood_walks_the_whole_chunk_last),
         cmocka_unit_test(the_judge_weighs_a_block_as_the_encoder_does),
+        cmocka_unit_test(a_script_needs_a_common_first_byte_and_its_followers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

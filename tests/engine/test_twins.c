@@ -275,6 +275,27 @@ static void a_faint_rhythm(void **state)
     free(data);
 }
 
+/* So is binary data in which much is UTF-8. */
+static void a_script_in_binary_data(void **state)
+{
+    (void)state;
+    enum { SIZE = 5 * CLZ_TILE };
+    struct rng rng = {10};
+    uint8_t *data = data_new(10, DATA_NOISE, SIZE);
+    for (size_t at = 0; at + 2 <= SIZE; at += 2 + rng_below(&rng, 3)) {
+        data[at] = rng_below(&rng, 3) ? 0xD0 : 0;
+        data[at + 1] = 0xB0 + data[at + 1] % 16;
+    }
+    const struct clz_input input = {data, SIZE, 0};
+    const struct clz_character character = clz_choose_kind(input);
+    assert_int_equal(clz_kind_row(character.kind), CLZ_BINARY);
+    assert_true(character.has_fields);
+    rig_clear();
+    rig_add("a script", input, 0);
+    compare_at_every_level();
+    free(data);
+}
+
 /* Whole chunks fill every group of a launch, and take positions past 16 bits. */
 static void long_chunks_beside_short_ones(void **state)
 {
@@ -389,6 +410,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(skimmed_chunks_with_ragged_ends),
         cmocka_unit_test(records_of_every_size),
         cmocka_unit_test(a_faint_rhythm),
+        cmocka_unit_test(a_script_in_binary_data),
         cmocka_unit_test(empty_and_tiny_chunks),
         cmocka_unit_test(long_chunks_beside_short_ones),
         cmocka_unit_test(the_corpus),
