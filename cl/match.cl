@@ -47,18 +47,24 @@ struct search {
     uint reach; /* distances are below this */
     uint moves_at;
     uint long_steps; /* for the first match of that length */
+    bool nearsighted;
     uint best;
     uint4 kept; /* length << 16 | distance, longest first */
 };
 
-static inline struct search start_search(struct tile tile, uint offset, uint long_steps)
+static inline struct search start_search(struct tile tile, uint offset, uint long_steps,
+                                         bool nearsighted)
 {
     const uint here = tile.at + offset;
     const uint2 opening = (uint2)(LOAD32(tile.text, here), LOAD32(tile.text + 1, here));
-    const struct search search = {
-        here,          opening,    min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
-        tile.moves_at, long_steps, CLZ_MIN_MATCH - 1,
-        (uint4)0};
+    const struct search search = {here,
+                                  opening,
+                                  min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
+                                  tile.moves_at,
+                                  long_steps,
+                                  nearsighted,
+                                  CLZ_MIN_MATCH - 1,
+                                  (uint4)0};
     return search;
 }
 
@@ -116,6 +122,14 @@ static inline bool agrees(struct spot spot, uint distance)
     return *(spot.at - distance) == spot.byte;
 }
 
+static inline bool is_too_far(const struct search *search, uint length, uint distance)
+{
+    const uint best = search->kept.x >> 16;
+    return search->nearsighted &&
+           (best >= search->moves_at) &
+               clz_is_too_far(length, distance, best, search->kept.x & 0xFFFF);
+}
+
 /*
  * Follows `steps` links from `own`, the position's, while `best` is below `enough`. Returns false
  * if the chain ended first. A link is only measured if it agrees just past the best match, and
@@ -138,7 +152,7 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
         steps--;
         if (agrees(end, distance) & agrees(flaw, distance)) {
             const uint length = common_length(text, here, search->opening, here - distance, limit);
-            if (length > search->best) {
+            if (length > search->best && !is_too_far(search, length, distance)) {
                 if (!several && search->kept.x >> 16 < search->moves_at &&
                     length >= search->moves_at)
                     steps += search->long_steps;
@@ -172,11 +186,11 @@ static inline bool goes_deeper(struct tile tile, uint offset,
 }
 
 /* Sets `unfinished` unless the chain that it followed last ended. */
-static inline uint4 longest_match(struct tile tile, uint offset,
-                                  global const struct clz_chains *chains, uint key_stride,
-                                  uint deep_steps, bool *unfinished)
+static inline uint longest_match(struct tile tile, uint offset,
+                                 global const struct clz_chains *chains, uint key_stride,
+                                 uint deep_steps, bool nearsighted, bool *unfinished)
 {
-    struct search search = start_search(tile, offset, CLZ_LONG_STEPS + deep_steps);
+    struct search search = start_search(tile, offset, CLZ_LONG_STEPS + deep_steps, nearsighted);
     uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
     for (uint key = tile.keys; key-- > 0 && !search.kept.x;) {
         const uint key_bytes = chains->key_bytes[key];
@@ -186,7 +200,7 @@ static inline uint4 longest_match(struct tile tile, uint offset,
             chains->depth[key], min(chains->nice_length, limit), limit, false);
         limit = min(limit, key_bytes - 1);
     }
-    return search.kept;
+    return search.kept.x;
 }
 
 /* Sets `unfinished` unless a chain ended. */
@@ -194,7 +208,7 @@ static inline uint4 several_matches(struct tile tile, uint offset,
                                     global const struct clz_chains *chains, uint key_stride,
                                     uint deep_steps, bool *unfinished)
 {
-    struct search search = start_search(tile, offset, 0);
+    struct search search = start_search(tile, offset, 0, false);
     const uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
     *unfinished = true;
     for (uint key = 0; key < tile.keys && *unfinished; key++) {
@@ -219,8 +233,8 @@ static inline bool put_off(local struct shared *shared, uint offset)
 }
 
 /*
- * The whole group calls this. Both rounds share one loop, since a second copy of the
- * search would take more registers, and so leave room for fewer groups.
+ * The whole group calls this. Both rounds share one loop, since a copy of the search for each
+ * would take more registers, and so leave room for fewer groups.
  */
 static inline void match_tile(global const uint *in, global const struct clz_chunk *chunk,
                               constant struct clz_level *level, global const ushort *prev,
@@ -241,13 +255,12 @@ static inline void match_tile(global const uint *in, global const struct clz_chu
             uint4 kept = 0;
             if (tile.searched && several)
                 kept = several_matches(tile, offset, chains, key_stride, steps, &unfinished);
+            else if (tile.searched && !tile.nearsighted) /* a call each saves 5% on an H100 */
+                kept.x = longest_match(tile, offset, chains, key_stride, steps, false, &unfinished);
             else if (tile.searched)
-                kept = longest_match(tile, offset, chains, key_stride, steps, &unfinished);
-            uint choice = kept.x;
-            if (!several && tile.nearsighted)
-                choice = clz_nearsighted_match(kept.z, kept.y, kept.x, tile.moves_at);
+                kept.x = longest_match(tile, offset, chains, key_stride, steps, true, &unfinished);
             if (!listed)
-                choices[tile.work + offset] = as_token(choice);
+                choices[tile.work + offset] = as_token(kept.x);
             if (several)
                 matches[tile.work + match_index(offset)] =
                     (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));

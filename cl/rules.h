@@ -47,26 +47,15 @@ CLZ_RULE uint32_t clz_skim_marks(uint32_t surprises)
 }
 
 /*
- * The better of a match and a longer one, each as length << 16 | distance. Each doubling of the
- * distance costs a bit, and the longer a match is, the likelier that the next one would cover a few
- * more bytes anyway. A match below `least_length` has no say.
+ * Whether a nearsighted search passes over a longer match, once one has moved it. Each doubling of
+ * the distance costs a bit, and the longer a match is, the likelier that the next one would cover a
+ * few more bytes anyway. Generated code gains up to 3%, but numbers lose up to 1%.
  */
-CLZ_RULE uint32_t clz_nearer_or_longer(uint32_t match, uint32_t longer, uint32_t least_length)
+CLZ_RULE bool clz_is_too_far(uint32_t length, uint32_t distance, uint32_t best_length,
+                             uint32_t best_distance)
 {
-    const uint32_t length = match >> 16, near = (match & 0xFFFF) | 1;
-    const uint32_t doublings = CLZ_TOP_BIT((longer & 0xFFFF) | near) - CLZ_TOP_BIT(near);
-    const bool too_far = 40 * ((longer >> 16) - length) <= doublings * clz_min(length + 6, 28);
-    return length >= least_length && too_far ? match : longer;
-}
-
-/*
- * What a nearsighted search gives, of its last three gains in order. Generated code gains up to 3%
- * by this, but numbers lose up to 1%.
- */
-CLZ_RULE uint32_t clz_nearsighted_match(uint32_t first, uint32_t second, uint32_t longest,
-                                        uint32_t moves_at)
-{
-    return clz_nearer_or_longer(clz_nearer_or_longer(first, second, moves_at), longest, moves_at);
+    const uint32_t doublings = CLZ_TOP_BIT(distance | best_distance) - CLZ_TOP_BIT(best_distance);
+    return 40 * (length - best_length) <= doublings * clz_min(best_length + 6, 28);
 }
 
 /* ---- The probe: a tile whose samples score too little is not searched ---- */

@@ -52,7 +52,7 @@ struct clz_taste {
      * for the cheapest path, which has the C engine search everywhere, so that it would be a cliff.
      */
     uint32_t deep_steps;
-    /* 1: distances start dearer, and a far match must be longer (clz_nearsighted_match). */
+    /* 1: distances start dearer, and a far match must be longer (clz_is_too_far). */
     uint32_t nearsighted;
     uint32_t moods;  /* the kind's others, or in a walk the one that it is in */
     uint32_t stride; /* the chunk's, or 0; in a walk, only if its mood takes near matches */

@@ -41,16 +41,10 @@ struct clz_search {
     uint32_t history;
 };
 
-CLZ_INLINE uint32_t clz_packed(struct clz_match match)
-{
-    return match.length << 16 | match.distance;
-}
-
-/* The body of clz_search_on. Shifts each match that it beats into `beaten`, packed. */
-CLZ_INLINE struct clz_match clz_search_moving(const struct clz_search *search, uint32_t key,
-                                              uint32_t position, struct clz_match found,
-                                              uint32_t steps, uint32_t enough, uint32_t limit,
-                                              uint64_t *beaten)
+/* Goes on from the first match that is long enough to move the search, with `steps` left. */
+CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint32_t key,
+                                          uint32_t position, struct clz_match found, uint32_t steps,
+                                          uint32_t enough, uint32_t limit)
 {
     const uint8_t *here = clz_text(search->engine) + position;
     const uint16_t *own = clz_prev(search->engine, key) + position;
@@ -63,7 +57,7 @@ CLZ_INLINE struct clz_match clz_search_moving(const struct clz_search *search, u
         const uint16_t *prev = stays ? own : tail;
         const size_t spot = stays ? found.length : 2; /* each chain vouches for one end */
         size_t distance = stays ? found.distance : 0;
-        uint32_t length = 0;
+        uint32_t length;
         do {
             distance += *(prev - distance);
             if (distance >= reach)
@@ -75,27 +69,15 @@ CLZ_INLINE struct clz_match clz_search_moving(const struct clz_search *search, u
                 steps = deep_steps - 1;
                 deep_steps = 0;
             }
-            if (clz_spot_agrees(here, here - distance, spot))
-                length = clz_common_length(search->tuned, here, here - distance, limit);
-        } while (length <= found.length);
-        *beaten = *beaten << 32 | clz_packed(found);
+            length = clz_spot_agrees(here, here - distance, spot)
+                         ? clz_common_length(search->tuned, here, here - distance, limit)
+                         : 0;
+        } while (length <= found.length ||
+                 (search->nearsighted &&
+                  clz_is_too_far(length, (uint32_t)distance, found.length, found.distance)));
         found = (struct clz_match){length, (uint32_t)distance};
     }
     return found;
-}
-
-/* Goes on from the first match that is long enough to move the search, with `steps` left. */
-CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint32_t key,
-                                          uint32_t position, struct clz_match found, uint32_t steps,
-                                          uint32_t enough, uint32_t limit)
-{
-    uint64_t beaten = 0;
-    found = clz_search_moving(search, key, position, found, steps, enough, limit, &beaten);
-    if (!search->nearsighted || !beaten)
-        return found;
-    const uint32_t choice = clz_nearsighted_match((uint32_t)(beaten >> 32), (uint32_t)beaten,
-                                                  clz_packed(found), search->chains.moves_at);
-    return (struct clz_match){choice >> 16, choice & 0xFFFF};
 }
 
 /* The longest match of more than `best` bytes in one key's chain. Ties go to the nearer match. */
