@@ -83,8 +83,7 @@ struct shape {
     uint8_t padding;
 };
 
-/* Adds stretches of words, and returns the chunk's kind. 11 values are digits, and 14 or 45
- * letters. */
+/* Adds stretches of words, and returns their kind. 11 values are digits; 14 or 45, letters. */
 static uint32_t add_shape(struct rng *rng, struct shape shape, uint32_t length, uint32_t history)
 {
     uint8_t *data = data_new(rng_next(rng), DATA_TEXT, history + length);
