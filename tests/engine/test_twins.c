@@ -251,6 +251,16 @@ static void records_of_every_size(void **state)
     compare_at_every_level();
 }
 
+static void compare_binary_with_fields(const char *name, struct clz_input input)
+{
+    const struct clz_character character = clz_choose_kind(input);
+    assert_int_equal(clz_kind_row(character.kind), CLZ_BINARY);
+    assert_true(character.has_fields);
+    rig_clear();
+    rig_add(name, input, 0);
+    compare_at_every_level();
+}
+
 /* Noise with a few constant bytes in each row, too few for a stride, is taken for records. */
 static void a_faint_rhythm(void **state)
 {
@@ -264,13 +274,8 @@ static void a_faint_rhythm(void **state)
             data[at + i] >>= rng_below(&rng, 6);
     }
     const struct clz_input input = {data, SIZE, 0};
-    const struct clz_character character = clz_choose_kind(input);
-    assert_int_equal(clz_kind_row(character.kind), CLZ_BINARY);
-    assert_int_equal(character.stride, 0);
-    assert_true(character.has_fields);
-    rig_clear();
-    rig_add("a faint rhythm", input, 0);
-    compare_at_every_level();
+    assert_int_equal(clz_choose_kind(input).stride, 0);
+    compare_binary_with_fields("a faint rhythm", input);
     free(data);
 }
 
@@ -285,13 +290,7 @@ static void a_script_in_binary_data(void **state)
         data[at] = rng_below(&rng, 3) ? 0xD0 : 0;
         data[at + 1] = 0xB0 + data[at + 1] % 16;
     }
-    const struct clz_input input = {data, SIZE, 0};
-    const struct clz_character character = clz_choose_kind(input);
-    assert_int_equal(clz_kind_row(character.kind), CLZ_BINARY);
-    assert_true(character.has_fields);
-    rig_clear();
-    rig_add("a script", input, 0);
-    compare_at_every_level();
+    compare_binary_with_fields("a script", (struct clz_input){data, SIZE, 0});
     free(data);
 }
 
