@@ -6,7 +6,7 @@
 #include "cl/rules.h"
 #endif
 
-/* The walks of one chunk: a trial for each mood, the highest first, and then the whole. */
+/* The walks of one chunk: a trial for each of several moods, the highest first, then the whole. */
 struct clz_audition {
     uint32_t mood, end; /* of the walk that is due; there is none if `end` is 0 */
     uint32_t untried;   /* moods, that one included */
@@ -15,9 +15,9 @@ struct clz_audition {
 
 CLZ_RULE struct clz_audition clz_first_walk(uint32_t moods, uint32_t length)
 {
-    const struct clz_audition audition = {1U << CLZ_TOP_BIT(moods | CLZ_USUAL),
-                                          moods ? clz_min(length, CLZ_AUDITION) : length,
-                                          moods ? moods | CLZ_USUAL : 0, CLZ_USUAL, ~0U};
+    const uint32_t mood = 1U << CLZ_TOP_BIT(moods), untried = moods == mood ? 0 : moods;
+    const struct clz_audition audition = {mood, untried ? clz_min(length, CLZ_AUDITION) : length,
+                                          untried, mood, ~0U};
     return audition;
 }
 

@@ -7,7 +7,7 @@
 #define CLZ_CHAINS_H
 
 #ifndef __OPENCL_VERSION__
-#include "cl/rules.h"
+#include "cl/strides.h"
 #endif
 
 /* Each busy sample marks its first 8, 16, 32 and 64 bytes in a table of bits. */
@@ -57,10 +57,16 @@ CLZ_RULE uint32_t clz_long_key(struct clz_crowding crowding)
     return 100 * crowding.repeats[1] > 36 * crowding.samples ? 16 : 0;
 }
 
-/* Machine code repeats 8 bytes in up to a tenth of its samples, and records in many more. */
-CLZ_RULE bool clz_has_fields(struct clz_crowding crowding)
+/*
+ * Whether a chunk is binary records, given the counts that clz_kind left. Machine code repeats 8
+ * bytes in up to a tenth of its samples, and records in many more.
+ */
+CLZ_RULE bool clz_has_fields(uint32_t kind, struct clz_rhythm rhythm, struct clz_crowding crowding,
+                             CLZ_LOCAL const uint32_t *count)
 {
-    return 100 * crowding.repeats[0] > 20 * crowding.samples;
+    return clz_kind_row(kind) == CLZ_BINARY &&
+           (rhythm.faint || 100 * crowding.repeats[0] > 20 * crowding.samples ||
+            clz_has_script(count));
 }
 
 /*
@@ -107,7 +113,8 @@ CLZ_RULE bool clz_skims(CLZ_CONSTANT struct clz_level *level, uint32_t long_key)
  * constant field would hide a far longer match. In doubles that mostly finds dearer ones.
  *
  * For the same reason no match is long enough to end a search in monotonous data. Nor is one in a
- * tiny chunk, whose search is short anyway.
+ * tiny chunk, whose search is short anyway. A level with no room for a long key goes deeper in its
+ * only one: with few links, a near repeat hides one far back that is many times as long.
  */
 CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                       uint32_t long_key, uint32_t stride)
@@ -121,7 +128,9 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
         clz_is_monotonous(long_key) || kind >= CLZ_TINY_FEW ? CLZ_MAX_MATCH : level->nice_length;
     const uint32_t gain = last ? CLZ_KEY_GAIN : CLZ_SECOND_KEY_GAIN;
     const uint32_t depth = level->long_depth[clz_is_monotonous(long_key)];
-    if (!depth || long_key < chains.key_bytes[last] + gain)
+    if (level->keys == 1)
+        chains.depth[0] = clz_max(chains.depth[0], depth);
+    if (level->keys == 1 || long_key < chains.key_bytes[last] + gain)
         return chains;
     if (last + 1 == CLZ_MAX_KEYS) { /* the first key takes over the second's lengths */
         chains.depth[0] += chains.depth[1];

@@ -1,9 +1,10 @@
 /*
- * A block's Huffman code, for the kernels that price and weigh it. Symbols are sorted by counting
- * the smaller ones, and one item builds each alphabet's tree.
- * C twin: clz_code_block().
+ * The Huffman code of a block, or of several, for the kernels that price and weigh them. Symbols
+ * are sorted by counting the smaller ones, and one item builds each alphabet's tree. C twin:
+ * clz_code_block().
  */
 struct code {
+    uint count[CLZ_SYMBOLS];
     uint entry[CLZ_SYMBOLS]; /* count << CLZ_SYMBOL_BITS | symbol, or UINT_MAX if unused */
     uint sorted[CLZ_SYMBOLS];
     ushort rank[CLZ_SYMBOLS];
@@ -39,18 +40,24 @@ static inline uint code_bits(local const struct code *code, uint symbol)
     return depth;
 }
 
-/* The whole group calls this. It fills `total`, and if `coded` all that code_bits needs. */
-static inline void build_code(local struct code *code, global const uint *count, bool coded)
+/* The whole group calls this. It fills `count` and `total`, and if `coded` all that code_bits
+ * needs. */
+static inline void build_code(local struct code *code, global const struct clz_block *blocks,
+                              uint block_count, bool coded)
 {
     const uint id = get_local_id(0);
     if (id < 2)
         code->total[id] = code->used[id] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
-        const uint weight = count[symbol] + (symbol == CLZ_END_OF_BLOCK);
+        uint count = 0;
+        for (uint block = 0; block < block_count; block++)
+            count += blocks[block].count[symbol];
+        code->count[symbol] = count;
+        const uint weight = count + (symbol == CLZ_END_OF_BLOCK);
         code->entry[symbol] = weight ? weight << CLZ_SYMBOL_BITS | symbol : UINT_MAX;
         if (weight) {
-            atomic_add(&code->total[symbol >= CLZ_FIRST_DISTANCE], count[symbol]);
+            atomic_add(&code->total[symbol >= CLZ_FIRST_DISTANCE], count);
             atomic_inc(&code->used[symbol >= CLZ_FIRST_DISTANCE]);
         }
     }

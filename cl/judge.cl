@@ -21,7 +21,7 @@ kernel void weigh_blocks(global const struct clz_chunk *chunks, constant struct 
     global const uint *count = blocks[block].count;
     if (id < CLZ_WEIGHTS)
         sum[id] = 0;
-    build_code(&code, count, true);
+    build_code(&code, blocks + block, 1, true);
     for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
         if (count[symbol]) {
             const uint bits = code_bits(&code, symbol);

@@ -87,7 +87,7 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
         chunk->long_key = long_key;
         const struct clz_rhythm rhythm = clz_rhythm(beats);
         chunk->stride = clz_may_stride(kind) ? rhythm.stride : 0;
-        const bool has_fields = rhythm.faint || clz_has_fields(crowding) || clz_has_script(counts);
+        const bool has_fields = clz_has_fields(kind, rhythm, crowding, counts);
         chunk->kind = clz_kind_at(level, kind, chunk->stride, has_fields);
         chunk->chains = clz_chains(level, chunk->kind, long_key, chunk->stride);
     }

@@ -22,7 +22,7 @@ kernel void parse(global const uint *in, global struct clz_chunk *chunks,
     const bool sits_out = clz_sits_out(level, pass, chunk.kind);
     chunk.length = sits_out ? 0 : chunk.length;
     const uint row = first_piece_row(chunk, index);
-    const struct clz_taste taste = clz_with_stride(clz_taste(level, chunk.kind), chunk.stride);
+    const struct clz_taste taste = clz_taste(level, chunk.kind, chunk.stride);
     walk_chunk(&shared.walk, in, chunk, taste, pass == CLZ_NO_PASS, choices + chunk.work,
                tokens + CLZ_TOKEN_ROOM(chunk.work), pieces + row);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -32,7 +32,8 @@ kernel void parse(global const uint *in, global struct clz_chunk *chunks,
         results[index].blocks = shared.split.blocks;
         results[index].tokens = shared.split.tokens;
         if (pass == CLZ_NO_PASS)
-            chunks[index].kind = clz_kind_for_passes(chunk.kind, chunks[index].long_key,
-                                                     chunks[index].stride, shared.split.blocks);
+            chunks[index].kind =
+                clz_kind_for_passes(chunk.kind, chunks[index].long_key, chunks[index].stride,
+                                    chunk.length, shared.split.blocks);
     }
 }

@@ -37,7 +37,8 @@
 #define CLZ_LITERALS 'l' /* with cheap literals */
 /* By the code that will be written. At a level that judges, these try every length. */
 #define CLZ_CODED 'k'
-#define CLZ_RARE 'r' /* each symbol also pays for its place in the header */
+#define CLZ_POOLED 'y' /* one code for the chunk, since blocks may only differ in their parses */
+#define CLZ_RARE 'r'   /* each symbol also pays for its place in the header */
 #define CLZ_FIXED 'x'
 #define CLZ_LAST 'z' /* coded, or fixed if that is likely to win */
 
@@ -46,32 +47,31 @@
  * commonest kinds get the fewest, and the others those that gained most against libdeflate.
  */
 #define CLZ_MOST_PASSES 19
-#define CLZ_SHORT_PLAN 7 /* the passes of CLZ_BINARY */
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
     [CLZ_BINARY]                   = "FvIgHpz",
     [CLZ_TEXT]                     = "ChFhHpz",
-    [CLZ_NARROW]                   = "ChFhOhTkAkR",
-    [CLZ_ROUND]                    = "ChFhIrDhUkMhAhk",
+    [CLZ_NARROW]                   = "ChFhOhTkAkBhYkGhR",
+    [CLZ_ROUND]                    = "ChFhIrDhUkMhAhkYkK",
     [CLZ_EVEN]                     = "VhMhHpz",
-    [CLZ_SPARSE]                   = "VhFrNrLhOhUhAhkKr",
-    [CLZ_RECURRING]                = "ChFhIhGhkR",
-    [CLZ_SHORTS]                   = "WwIhHpz",
-    [CLZ_NARROW_SHORTS]            = "VhFhIhOhTkAk",
-    [CLZ_LONGS]                    = "VhFhIhNkHpk",
-    [CLZ_WORDS]                    = "VhFhIhDhVhNhRKr",
-    [CLZ_DOUBLES]                  = "VhFhIhOhMhR",
-    [CLZ_RECORDS]                  = "ChGhRUpkBrHr",
-    [CLZ_TABLE]                    = "OhFhLkNpHpz",
-    [CLZ_FEW - CLZ_SMALL]          = "ChFhTkCkAkrR",
+    [CLZ_SPARSE]                   = "VhFrNrLhOhUhAhkYkKr",
+    [CLZ_RECURRING]                = "ChFhIhGhkYkR",
+    [CLZ_SHORTS]                   = "WwIhVhHpz",
+    [CLZ_NARROW_SHORTS]            = "VhFhIhOhTkAkYkK",
+    [CLZ_LONGS]                    = "VhFhIhNkHpkYkGhK",
+    [CLZ_WORDS]                    = "VhFhIhDhVhNhBhYkR",
+    [CLZ_DOUBLES]                  = "VhFhIhOhMhDhYkR",
+    [CLZ_RECORDS]                  = "ChGhRUpkBrHrYkLhK",
+    [CLZ_TABLE]                    = "OhFhLkNpHpzYkK",
+    [CLZ_FEW - CLZ_SMALL]          = "ChFhTkCkAkrYkThR",
     [CLZ_SCARCE - CLZ_SMALL]       = "QkUkEhWkBhHkR",
-    [CLZ_DIGITS - CLZ_SMALL]       = "ChFhOhThAkHk",
+    [CLZ_DIGITS - CLZ_SMALL]       = "ChFhOhThAkHkDhYk",
     [CLZ_THIN - CLZ_SMALL]         = "FhTkBkHrKr",
     [CLZ_PADDED - CLZ_SMALL]       = "ChHpz",
     [CLZ_TINY_FEW - CLZ_SMALL]     = "LhFhDhHhTkXRHkrOhCr",
     [CLZ_TINY_TEXT - CLZ_SMALL]    = "CpFhVpDpNhGpVkPpzR",
     [CLZ_TINY_TABLE - CLZ_SMALL]   = "CpFhVpDpNhGpMkPpzR",
-    [CLZ_TINY - CLZ_SMALL]         = "DhLhNkXRCrWkMkHpkK",
+    [CLZ_TINY - CLZ_SMALL]         = "DhLhNkXRCrWkMkEhHpk",
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = "DhIhLhHpkCkXWkGhkR",
     [CLZ_TINY_LONGS - CLZ_SMALL]   = "VhDhIhLkCkHpkXTkR",
     [CLZ_TINY_WORDS - CLZ_SMALL]   = "VhDhFhCrCkNhAkXRrR",
@@ -81,22 +81,21 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
 // clang-format on
 
 /*
- * The kind whose plan a chunk follows, given its long key, its stride and the blocks of its lazy
- * parse. Many blocks mean mixed data, where a long plan gains little and would hold up the rest of
- * a device's batch. Monotonous text is a table of records. Whatever has a stride holds numbers.
+ * The kind whose plan a chunk follows, given the blocks of its lazy parse. Monotonous text is a
+ * table of records, and whatever has a stride holds numbers. But binary data in many blocks is a
+ * program, where a long plan gains little. That and padded text keep their short plans only in a
+ * whole chunk: a shorter one may be all of its file, so that no other makes up for a poor parse.
  */
 CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t long_key, uint32_t stride,
-                                      uint32_t blocks)
+                                      uint32_t length, uint32_t blocks)
 {
-    const bool mixed = blocks > 8 && !clz_has_few_values(kind);
-    const bool text = clz_kind_row(kind) == CLZ_TEXT || clz_kind_row(kind) == CLZ_TABLE;
-    if (text && clz_is_monotonous(long_key) && !mixed)
+    const uint32_t row = clz_kind_row(kind);
+    const bool whole = length == CLZ_CHUNK_BYTES, text = row == CLZ_TEXT || row == CLZ_TABLE;
+    if (text && clz_is_monotonous(long_key))
         return CLZ_RECORDS;
-    if (text && stride)
-        kind = CLZ_NARROW;
-    if (clz_kind_row(kind) == CLZ_BINARY && stride)
-        kind = CLZ_WORDS;
-    return mixed && clz_plans[clz_kind_row(kind)][CLZ_SHORT_PLAN] ? CLZ_BINARY : kind;
+    if ((text && stride) || (kind == CLZ_PADDED && !whole))
+        return CLZ_NARROW;
+    return row == CLZ_BINARY && stride && !(whole && blocks > 8) ? CLZ_WORDS : kind;
 }
 
 /* The most that any kind makes. */
@@ -133,8 +132,8 @@ CLZ_RULE uint32_t clz_pricing(CLZ_CONSTANT struct clz_level *level, uint32_t pas
 
 CLZ_RULE bool clz_fits_code(uint32_t pricing)
 {
-    return pricing == CLZ_CODED || pricing == CLZ_RARE || pricing == CLZ_FIXED ||
-           pricing == CLZ_LAST;
+    return pricing == CLZ_CODED || pricing == CLZ_POOLED || pricing == CLZ_RARE ||
+           pricing == CLZ_FIXED || pricing == CLZ_LAST;
 }
 
 /* With few values all passes do, since their codes are far from their entropy. */

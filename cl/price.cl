@@ -19,10 +19,11 @@ kernel void price_blocks(global const struct clz_chunk *chunks, constant struct 
     const uint row = first_piece_row(chunks[index], index), block = row + get_group_id(0);
     const uint pricing = clz_pricing(level, pass, kind);
     const bool coded = clz_prices_by_code(pricing, kind);
-    global const uint *count = blocks[block].count;
+    const bool pooled = pricing == CLZ_POOLED;
+    local const uint *count = code.count;
     if (id == 0)
         fixed_excess = 0;
-    build_code(&code, count, coded);
+    build_code(&code, blocks + (pooled ? row : block), pooled ? results[index].blocks : 1, coded);
 
     for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
         plain[symbol] =

@@ -327,7 +327,7 @@ CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t liter
 /*
  * Whether a wary walk keeps a match after all, since it and the match at its end, together `both`,
  * reach as far for less. In records, a far match may span two fields that each have a near one.
- * Counters mostly do better to yield, by 2% on average, so this is a mood and not the rule.
+ * Counters mostly do better to yield, by 2% on average, so only tiny text is always wary.
  */
 CLZ_RULE bool clz_two_are_better(uint32_t both_length, uint32_t both_price, uint32_t literal_price,
                                  uint32_t next_length, uint32_t next_price)

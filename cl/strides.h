@@ -60,13 +60,6 @@ CLZ_RULE struct clz_rhythm clz_rhythm(CLZ_LOCAL const uint32_t *beats)
     return rhythm;
 }
 
-CLZ_RULE struct clz_taste clz_with_stride(struct clz_taste taste, uint32_t stride)
-{
-    taste.stride = stride;
-    taste.moods |= stride ? CLZ_STRIDING | CLZ_WARY : 0;
-    return taste;
-}
-
 /* Takes the bytes that agree a stride back, counted up to the limit. */
 CLZ_RULE bool clz_is_near_match(uint32_t length)
 {

@@ -9,7 +9,7 @@
 /*
  * Moods of the lazy walk, a bit each. Its prices follow its own choices, so it stays with the sort
  * of parse that it began with, and in numbers two such parses may be 20% apart. So a kind may have
- * other moods than the usual one. Each walks the chunk's first tiles, and the best walks it all.
+ * several moods. Each walks the chunk's first tiles, and the best walks it all.
  * A tiny chunk is over before it has learnt any prices, so it gains from practice.
  */
 #define CLZ_PRACTISED 1U /* starts from the prices that the best of the others ended with */
@@ -54,54 +54,69 @@ struct clz_taste {
     uint32_t deep_steps;
     /* 1: distances start dearer, and a far match must be longer (clz_is_too_far). */
     uint32_t nearsighted;
-    uint32_t moods;  /* the kind's others, or in a walk the one that it is in */
+    uint32_t moods;  /* the kind's, or in a walk the one that it is in */
     uint32_t stride; /* the chunk's, or 0; in a walk, only if its mood takes near matches */
 };
 
 // clang-format off
 static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
-    [CLZ_BINARY]                   = { 24, 48,  0,  0, 32, 258,  0, 1, 0, 0, 0},
-    [CLZ_TEXT]                     = {  0,  0,  0,  0, 32, 258,  8, 1, 1, 0, 0},
-    [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0, 0},
-    [CLZ_ROUND]                    = {-48,  0,  0, 48, 64, 258,  0, 4, 0, CLZ_THRIFTY, 0},
-    [CLZ_EVEN]                     = {  0,  8,  0,  0, 56, 258,  0, 1, 0, 0, 0},
-    [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, 0, CLZ_THRIFTY, 0},
-    [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0, 0, 0},
-    [CLZ_SHORTS]                   = {-48, 48,  0, 48, 32,   0,  8, 1, 0, 0, 0},
-    [CLZ_NARROW_SHORTS]            = {-64, 48,  0, 48, 32, 258,  0, 3, 0, CLZ_THRIFTY, 0},
-    [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  9, 4, 0, CLZ_THRIFTY, 0},
+    [CLZ_BINARY]                   = { 24, 48,  0,  0, 32, 258,  0, 1, 0, CLZ_USUAL, 0},
+    [CLZ_TEXT]                     = {  0,  0,  0,  0, 32, 258,  8, 1, 1, CLZ_USUAL, 0},
+    [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 1, 0, CLZ_USUAL, 0},
+    [CLZ_ROUND]                    = {-48,  0,  0, 48, 64, 258,  0, 4, 0,
+                                      CLZ_USUAL | CLZ_THRIFTY, 0},
+    [CLZ_EVEN]                     = {  0,  8,  0,  0, 56, 258,  0, 1, 0, CLZ_USUAL, 0},
+    [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, 0,
+                                      CLZ_USUAL | CLZ_THRIFTY, 0},
+    [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0, CLZ_USUAL, 0},
+    [CLZ_SHORTS]                   = {-48, 48,  0, 48, 32,   0,  8, 1, 0, CLZ_USUAL, 0},
+    [CLZ_NARROW_SHORTS]            = {-64, 48,  0, 48, 32, 258,  0, 3, 0,
+                                      CLZ_USUAL | CLZ_THRIFTY, 0},
+    [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  9, 4, 0,
+                                      CLZ_USUAL | CLZ_THRIFTY, 0},
     [CLZ_WORDS]                    = { 24, 48,  0, 48, 64,  32,  0, 4, 0,
-                                      CLZ_GREEDY | CLZ_THRIFTY, 0},
-    [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, 0, CLZ_PATIENT, 0},
-    [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 0, 0, 0},
-    [CLZ_TABLE]                    = {  0,  0,  0,  0, 32, 258,  8, 1, 1, 0, 0},
-    [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 64, 258,  0, 1, 0, 0, 0},
-    [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0, 0, 0},
-    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0, 0},
-    [CLZ_THIN - CLZ_SMALL]         = { 24,  0,  6,  0, 64, 258,  0, 8, 0, 0, 0},
-    [CLZ_PADDED - CLZ_SMALL]       = {  0,  0,  0,  0, 64,  32, 10, 1, 0, 0, 0},
+                                      CLZ_USUAL | CLZ_GREEDY | CLZ_THRIFTY, 0},
+    [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, 0,
+                                      CLZ_USUAL | CLZ_PATIENT, 0},
+    [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 0, CLZ_USUAL, 0},
+    [CLZ_TABLE]                    = {  0,  0,  0,  0, 32, 258,  8, 1, 0, CLZ_USUAL, 0},
+    [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 64, 258,  0, 1, 0, CLZ_USUAL, 0},
+    [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0, CLZ_USUAL, 0},
+    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0, CLZ_USUAL, 0},
+    [CLZ_THIN - CLZ_SMALL]         = { 24,  0,  6,  0, 64, 258,  0, 8, 0, CLZ_USUAL, 0},
+    [CLZ_PADDED - CLZ_SMALL]       = {  0,  0,  0,  0, 64,  32, 10, 1, 0, CLZ_USUAL, 0},
     [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, 0,
-                                      CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY, 0},
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = {  0,  0,  0,  0, 32, 258,  0, 1, 1, 0, 0},
+                                      CLZ_USUAL | CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY, 0},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = { 16,  0,  0,  0, 32, 258,  0, 1, 1, CLZ_WARY, 0},
     [CLZ_TINY_TABLE - CLZ_SMALL]   = {  0,  0,  0,  0, 32, 258,  0, 1, 1,
-                                      CLZ_PRACTISED | CLZ_WARY, 0},
-    [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  6, 48, 64, 258,  0, 2, 1,
-                                      CLZ_PRACTISED | CLZ_GREEDY | CLZ_PATIENT | CLZ_CHOOSY, 0},
+                                      CLZ_USUAL | CLZ_PRACTISED | CLZ_WARY, 0},
+    [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  6, 48, 64, 258,  0, 2, 0,
+                                      CLZ_USUAL | CLZ_PRACTISED | CLZ_GREEDY | CLZ_PATIENT |
+                                      CLZ_CHOOSY, 0},
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1, 1,
-                                      CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY, 0},
-    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, 0, CLZ_THRIFTY, 0},
+                                      CLZ_USUAL | CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY, 0},
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, 0,
+                                      CLZ_USUAL | CLZ_THRIFTY, 0},
     [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0,  0, 80, 16, 258,  0, 1, 0,
-                                      CLZ_PRACTISED | CLZ_GREEDY | CLZ_THRIFTY, 0},
+                                      CLZ_USUAL | CLZ_PRACTISED | CLZ_GREEDY | CLZ_THRIFTY, 0},
     [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48,  0, 48, 32, 258,  0, 1, 0,
-                                      CLZ_PRACTISED | CLZ_PATIENT, 0},
-    [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, 0, CLZ_THRIFTY, 0},
+                                      CLZ_USUAL | CLZ_PRACTISED | CLZ_PATIENT, 0},
+    [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, 0,
+                                      CLZ_USUAL | CLZ_THRIFTY, 0},
 };
 // clang-format on
 
-/* A kind's taste at one level. A level that judges tries cheap matches by itself. */
-CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32_t kind)
+/*
+ * A chunk's taste at one level. A level that judges tries cheap matches by itself. Tiny tables of
+ * narrow records are nearsighted, as in wider ones a byte more from far back saves a dear literal.
+ */
+CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
+                                    uint32_t stride)
 {
     struct clz_taste taste = clz_tastes[clz_kind_row(kind)];
+    taste.stride = stride;
+    taste.moods |= stride ? CLZ_USUAL | CLZ_WARY | CLZ_STRIDING : 0;
+    taste.nearsighted |= kind == CLZ_TINY && stride && stride < 12;
     taste.patience += (int)level->patience;
     taste.favour = clz_min(taste.favour, level->favour);
     taste.toll = level->judges ? 0 : taste.toll;

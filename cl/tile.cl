@@ -50,7 +50,7 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     tile.behind = chunk.history + start;
     tile.work = chunk.work + start;
     tile.keys = clz_keys(chunk.chains);
-    const struct clz_taste taste = clz_taste(level, chunk.kind);
+    const struct clz_taste taste = clz_taste(level, chunk.kind, chunk.stride);
     tile.moves_at = chunk.chains.moves_at;
     tile.deep_length = max(tile.moves_at, taste.deep_length);
     tile.deep_steps = taste.deep_steps;

@@ -141,7 +141,7 @@ struct clz_chains {
 struct clz_level {
     uint32_t keys; /* the most that a chunk has */
     struct clz_chains chains[CLZ_KINDS];
-    /* In the key that very repetitive chunks add, or 0 if they do not; then in monotonous ones. */
+    /* In the key that very repetitive chunks add; then in monotonous ones. See clz_chains. */
     uint32_t long_depth[2];
     uint32_t deep_steps;  /* more links for a long match that starts at a surprise */
     uint32_t nice_length; /* a match this long ends the search in most chunks */

@@ -367,7 +367,7 @@ static inline void walk_chunk(local struct walk *walk, global const uint *in,
                               global struct clz_piece *pieces)
 {
     tabulate_length_symbols(walk->length_symbol, CLZ_MAX_MATCH, CLZ_GROUP);
-    struct clz_audition due = clz_first_walk(lazily ? taste.moods : 0, chunk.length);
+    struct clz_audition due = clz_first_walk(lazily ? taste.moods : CLZ_USUAL, chunk.length);
     do {
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (get_local_id(0) == 0)

@@ -20,15 +20,21 @@ enum { TINY_SMOOTHINGS = 2 };
 /* Refitting all chunks gains 0.01% on silesia7, and slows level 11 by 4% on an H200. */
 enum { REFITTED_TOKENS = 8192 };
 
-/* A smoothing for each pass, but a chunk of many blocks must not hold the device up. */
+/*
+ * A smoothing for each pass, but a chunk of many blocks must not hold the device up. One that is
+ * nearly all header gets a try of each sort at any level, in the time that its packing leaves.
+ */
 static struct clz_effort choose_effort(const struct clz_level *level, struct clz_input input,
                                        const struct clz_parse *parse)
 {
     const uint32_t tiny = input.history + input.length < CLZ_WINDOW ? TINY_SMOOTHINGS : 0;
     const uint32_t blocks = clz_max(parse->block_count, 1);
-    const uint32_t refits = parse->token_count <= REFITTED_TOKENS ? level->refits : 0;
-    return (struct clz_effort){clz_min(level->passes + tiny, CLZ_MAX_PIECES / blocks),
-                               clz_min(refits, 3 * refits / blocks)};
+    const uint32_t least = clz_has_few_tokens(parse, input.length);
+    const uint32_t refits =
+        parse->token_count <= REFITTED_TOKENS ? clz_max(level->refits, least) : 0;
+    return (struct clz_effort){
+        clz_min(clz_max(level->passes + tiny, least), CLZ_MAX_PIECES / blocks),
+        clz_min(refits, 3 * refits / blocks)};
 }
 
 /* What follows the first byte of a stored block. Returns its end, and writes nothing past that. */

@@ -16,7 +16,8 @@
 enum {
     SLIDE_TOKENS = CLZ_PIECE / 2, /* how far a cut may move each way */
     SHORT_CHUNK = CLZ_CHUNK_BYTES / 2,
-    TOKEN_BYTES = 64, /* with so many to a token, one cut is tried at any level */
+    TOKEN_BYTES = 64, /* with so many to a token, a few blocks are recut at any level */
+    FEW_BLOCKS = 4,
     FEW_TOKENS = CLZ_CHUNK_BYTES / TOKEN_BYTES,
     MOST_PARTS = 16,
     LEAST_PART_TOKENS = 64,
@@ -253,10 +254,15 @@ static uint32_t divide(const struct clz_block *block, const uint32_t *tokens,
     return bits < real_bits(block) ? kept : 0;
 }
 
+bool clz_has_few_tokens(const struct clz_parse *parse, uint32_t length)
+{
+    return parse->token_count && parse->token_count <= length / TOKEN_BYTES;
+}
+
 bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse, uint32_t length)
 {
-    const bool quick = parse->block_count == 2 && parse->token_count <= length / TOKEN_BYTES;
-    return level->recuts || (quick && parse->token_count);
+    const bool quick = parse->block_count > 1 && parse->block_count <= FEW_BLOCKS;
+    return level->recuts || (quick && clz_has_few_tokens(parse, length));
 }
 
 bool clz_recut(const struct clz_level *level, const struct clz_parse *parse, uint32_t length,

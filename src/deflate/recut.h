@@ -6,7 +6,10 @@
 
 #include "lz77/parse.h"
 
-/* Whether the level asks for them, or the chunk has one cut and very few tokens. */
+/* Whether a chunk of `length` bytes shrinks so far that its headers are much of what is left. */
+bool clz_has_few_tokens(const struct clz_parse *parse, uint32_t length);
+
+/* Whether the level asks for them, or the chunk has few cuts and few tokens. */
 bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse, uint32_t length);
 
 /*

@@ -68,7 +68,7 @@ struct clz_character clz_choose_kind(struct clz_input input)
     const uint32_t kind = clz_kind(counts, input.history + input.length, long_key);
     const struct clz_rhythm rhythm =
         clz_may_stride(kind) ? find_rhythm(input) : (struct clz_rhythm){0};
-    const bool has_fields = rhythm.faint || clz_has_fields(crowding) || clz_has_script(counts);
+    const bool has_fields = clz_has_fields(kind, rhythm, crowding, counts);
     return (struct clz_character){kind, long_key, rhythm.stride, has_fields};
 }
 
@@ -78,7 +78,7 @@ void clz_choose_chains(struct clz_lz77 *engine)
         clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
     engine->kind =
         clz_kind_at(engine->level, character.kind, character.stride, character.has_fields);
-    const struct clz_taste taste = clz_taste(engine->level, engine->kind);
+    const struct clz_taste taste = clz_taste(engine->level, engine->kind, character.stride);
     engine->long_key = character.long_key;
     engine->stride = character.stride;
     engine->chains = clz_chains(engine->level, engine->kind, character.long_key, character.stride);

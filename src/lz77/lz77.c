@@ -63,7 +63,7 @@ static bool run_stages(struct clz_lz77 *engine, const struct clz_level *level,
     clz_walk_in_best_mood(engine);
     clz_split(engine);
     engine->kind = clz_kind_for_passes(engine->kind, engine->long_key, engine->stride,
-                                       engine->draft.block_count);
+                                       engine->length, engine->draft.block_count);
     for (uint32_t pass = 0; pass < clz_passes(level) && !clz_sits_out(level, pass, engine->kind);
          pass++) {
         clz_path(engine, pass);

@@ -10,10 +10,23 @@ void clz_code_block(const struct clz_block *block, uint8_t *code_bits)
     clz_huffman_block_lengths(weight, code_bits);
 }
 
+static void pool_counts(const struct clz_lz77_draft *draft, struct clz_block *pool)
+{
+    *pool = (struct clz_block){0};
+    for (uint32_t i = 0; i < draft->block_count; i++)
+        for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+            pool->count[symbol] += draft->blocks[i].count[symbol];
+}
+
 void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct clz_block *block,
                      uint32_t *price)
 {
     const uint32_t pricing = clz_pricing(engine->level, pass, engine->kind);
+    struct clz_block pool;
+    if (pricing == CLZ_POOLED) {
+        pool_counts(&engine->draft, &pool);
+        block = &pool;
+    }
     uint8_t code_bits[CLZ_SYMBOLS] = {0};
     if (clz_prices_by_code(pricing, engine->kind))
         clz_code_block(block, code_bits);

@@ -51,6 +51,49 @@ static void sparse_numbers_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* It reaches up to four pixels from its centre. */
+static void draw_star(struct rng *rng, float *centre, int width)
+{
+    const int radius = 2 + (int)rng_below(rng, 3);
+    const double peak = (double)rng_below(rng, 1000) / 100;
+    for (int y = -radius; y <= radius; y++)
+        for (int x = -radius; x <= radius; x++)
+            centre[y * width + x] = (float)(peak * fmax(1 - hypot(x, y) / radius, 0));
+}
+
+/* A round spot has each of its values four times or more, and seldom two of them in a row. */
+static void fading_spots_are_no_exception(void **state)
+{
+    (void)state;
+    enum { WIDTH = 256, HEIGHT = 200, SPOTS = 150, SIZE = WIDTH * HEIGHT * sizeof(float) };
+    struct rng rng = {25};
+    unsigned misses = 0;
+    float *image = support_alloc(SIZE);
+    memset(image, 0, SIZE);
+    for (int spot = 0; spot < SPOTS; spot++)
+        draw_star(&rng, image + 4 * WIDTH + 4 + rng_below(&rng, (HEIGHT - 9) * WIDTH), WIDTH);
+    compare_with_zlib("spots", (const uint8_t *)image, SIZE, &misses);
+    free(image);
+    assert_int_equal(misses, 0);
+}
+
+/* These shrink over a hundredfold, so that the header of a second chunk shows. */
+static void long_plateaus_are_no_exception(void **state)
+{
+    (void)state;
+    enum { COUNT = 100000, SIZE = COUNT * sizeof(float) };
+    struct rng rng = {26};
+    unsigned misses = 0;
+    float *numbers = support_alloc(SIZE);
+    for (size_t i = 0, left = 0; i < COUNT; i++) {
+        numbers[i] = left ? numbers[i - 1] : (float)noise_within(&rng, 1000000) / 9999;
+        left = left ? left - 1 : rng_below(&rng, 400);
+    }
+    compare_with_zlib("plateaus", (const uint8_t *)numbers, SIZE, &misses);
+    free(numbers);
+    assert_int_equal(misses, 0);
+}
+
 /* A few stars on a black ground: the samples that meet them are too few to show their values. */
 static void an_almost_empty_image_is_no_exception(void **state)
 {
@@ -61,14 +104,9 @@ static void an_almost_empty_image_is_no_exception(void **state)
     float *image = support_alloc(SIZE);
     for (int round = 0; round < 4; round++) {
         memset(image, 0, SIZE);
-        for (int star = 0; star < STARS; star++) {
-            const int radius = 2 + (int)rng_below(&rng, 3);
-            float *centre = image + (4 + rng_below(&rng, HEIGHT - 8)) * WIDTH + 4 + 30 * star;
-            const double peak = (double)rng_below(&rng, 1000) / 100;
-            for (int y = -radius; y <= radius; y++)
-                for (int x = -radius; x <= radius; x++)
-                    centre[y * WIDTH + x] = (float)(peak * fmax(1 - hypot(x, y) / radius, 0));
-        }
+        for (int star = 0; star < STARS; star++)
+            draw_star(&rng, image + (4 + rng_below(&rng, HEIGHT - 8)) * WIDTH + 4 + 30 * star,
+                      WIDTH);
         compare_with_zlib("stars", (const uint8_t *)image, SIZE, &misses);
     }
     free(image);
@@ -395,6 +433,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(images_and_sound_are_no_exception),
         cmocka_unit_test(sparse_numbers_are_no_exception),
+        cmocka_unit_test(fading_spots_are_no_exception),
+        cmocka_unit_test(long_plateaus_are_no_exception),
         cmocka_unit_test(an_almost_empty_image_is_no_exception),
         cmocka_unit_test(tables_of_numbers_are_no_exception),
         cmocka_unit_test(padding_does_not_hide_what_else_a_chunk_holds),

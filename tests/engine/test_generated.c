@@ -163,6 +163,45 @@ static void lagged_values_in_json_are_no_exception(void **state)
     assert_no_exception("lags", 250000, write_day, 1000);
 }
 
+static size_t write_atom(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    const size_t cell = index / 4, corner = index % 4, column = cell / 10 % 18, row = cell % 10;
+    const double x = 2.476832654823494 * ((double)column + (corner == 1 || corner == 2) * 0.5);
+    const double y = 4.29 * (double)row + 0.715 * (double)(corner + corner / 2 + (corner > 2));
+    const size_t layer = cell / 180;
+    return (size_t)snprintf(at, ROOM, "%11zu%10zu%10zu%20.15f%20.15f%20.15f%20.15f\n", index + 1,
+                            layer + 1, layer + 1 + (layer ? 0 : corner % 2), 0.0, x, y,
+                            3.33 * (double)layer);
+}
+
+/* The blocks of the lazy parse settle on unlike ways to cut up the same lines. */
+static void a_crystal_lattice_is_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("lattice", 160000, write_atom, 1000);
+}
+
+static size_t write_numeral(struct rng *rng, size_t index, char *at)
+{
+    static const char *const hundreds[] = {"", "cento", "duecento", "trecento", "mille", "duemila"};
+    static const char *const tens[] = {"cinquanta", "novanta",  "ottanta", "quaranta",
+                                       "sessanta",  "settanta", "trenta",  "venti"};
+    static const char *const units[] = {"",        "cinque", "due",   "nove",
+                                        "quattro", "sei",    "sette", "tre"};
+    char word[40];
+    (void)snprintf(word, sizeof word, "%s%s%s", hundreds[index / 32 % 6], tens[index / 4 % 8],
+                   units[index % 4 * 2 + rng_below(rng, 2)]);
+    return (size_t)snprintf(at, ROOM, "  \"%s\": \"%s\",\n", word, word);
+}
+
+/* A far match that starts a letter later is longer, but the near one ends where another starts. */
+static void a_small_dictionary_is_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("numerals", 4000, write_numeral, 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +212,8 @@ int main(void)
         cmocka_unit_test(a_small_table_of_combinations_is_no_exception),
         cmocka_unit_test(a_wide_table_of_flags_is_no_exception),
         cmocka_unit_test(lagged_values_in_json_are_no_exception),
+        cmocka_unit_test(a_crystal_lattice_is_no_exception),
+        cmocka_unit_test(a_small_dictionary_is_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -62,6 +62,31 @@ static void binary_counters_are_no_exception(void **state)
     }
 }
 
+/* The match that is a byte longer lies four records back in one, and 128 back in the other. */
+static void short_tables_of_counters_are_no_exception(void **state)
+{
+    (void)state;
+    static const struct counter seconds[] = {{8, false, 0x41DA8B3ED1800000, 1 << 22},
+                                             {8, false, 0, 1},
+                                             {8, false, 0x0F032028D7, 0},
+                                             {0}};
+    static const struct counter minutes[] = {{8, false, 0x41CF89EF76000000, 30 << 24}, {0}};
+    assert_no_exception("seconds", new_counters(seconds), 12000);
+    assert_no_exception("minutes", new_counters(minutes), 8000);
+}
+
+/* Each label has a long match in the line before, and a far longer one a cycle back. */
+static void a_cycle_of_padded_labels_is_no_exception(void **state)
+{
+    (void)state;
+    enum { LINE = 16 };
+    static const char *const labels[] = {"GET", "POST", "PUT", "DELETE"};
+    char *text = support_alloc(SIZE + ROOM);
+    for (size_t at = 0; at < SIZE; at += LINE)
+        (void)snprintf(text + at, ROOM, "%14s\r\n", labels[at / LINE / 5 % 4]);
+    assert_no_exception("labels", (uint8_t *)text, SIZE / 4);
+}
+
 /* The day before matches as far as the line before does, but from another place in the line. */
 static void quarters_of_an_hour_are_no_exception(void **state)
 {
@@ -158,6 +183,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(binary_counters_are_no_exception),
+        cmocka_unit_test(short_tables_of_counters_are_no_exception),
+        cmocka_unit_test(a_cycle_of_padded_labels_is_no_exception),
         cmocka_unit_test(quarters_of_an_hour_are_no_exception),
         cmocka_unit_test(a_carry_does_not_lead_to_far_matches),
         cmocka_unit_test(slowly_rising_readings_are_no_exception),

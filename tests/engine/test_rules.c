@@ -125,10 +125,10 @@ static void plans_are_ones_that_the_engines_can_run(void **state)
 {
     (void)state;
     static const char letters[] = {
-        CLZ_PLAIN,    CLZ_AFFORDABLE, CLZ_HURRIED, CLZ_CHEAPER,  CLZ_HALVED, CLZ_DEARER,
-        CLZ_NEAR,     CLZ_ODD,        CLZ_TOPS,    CLZ_FAR_TOPS, CLZ_FLAT,   CLZ_FLAT_ODD,
-        CLZ_LITERALS, CLZ_CODED,      CLZ_RARE,    CLZ_FIXED,    CLZ_LAST,   CLZ_BANNED,
-        CLZ_RUNS,     CLZ_EAGER,      CLZ_SPARING, CLZ_SWAPPED,  CLZ_SPREAD};
+        CLZ_PLAIN,    CLZ_AFFORDABLE, CLZ_HURRIED, CLZ_CHEAPER,  CLZ_HALVED,  CLZ_DEARER,
+        CLZ_NEAR,     CLZ_ODD,        CLZ_TOPS,    CLZ_FAR_TOPS, CLZ_FLAT,    CLZ_FLAT_ODD,
+        CLZ_LITERALS, CLZ_CODED,      CLZ_POOLED,  CLZ_RARE,     CLZ_FIXED,   CLZ_LAST,
+        CLZ_BANNED,   CLZ_RUNS,       CLZ_EAGER,   CLZ_SPARING,  CLZ_SWAPPED, CLZ_SPREAD};
     const struct clz_level *level = clz_level(CLZIP_MAX_LEVEL);
     size_t longest = 0;
     for (uint32_t kind = 0; kind < CLZ_KINDS; kind++) {
@@ -178,18 +178,32 @@ static void assert_walks(uint32_t moods, uint32_t length, const uint32_t *prices
 static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
 {
     (void)state;
-    const uint32_t moods = CLZ_GREEDY | CLZ_PATIENT;
-    assert_walks(0, 99999, (uint32_t[]){0}, "2:99999 ");
+    const uint32_t moods = CLZ_USUAL | CLZ_GREEDY | CLZ_PATIENT;
+    const uint32_t practised = CLZ_USUAL | CLZ_PRACTISED, loyal = CLZ_USUAL | CLZ_LOYAL;
+    assert_walks(CLZ_USUAL, 99999, (uint32_t[]){0}, "2:99999 ");
+    assert_walks(CLZ_WARY, 500, (uint32_t[]){0}, "64:500 ");
     assert_walks(moods, 500, (uint32_t[]){7, 7, 7}, "16:500 4:500 2:500 ");
     assert_walks(moods, 500, (uint32_t[]){6, 7, 7, 0}, "16:500 4:500 2:500 16:500 ");
     assert_walks(moods, 99999, (uint32_t[]){990, 980, 1000, 0},
                  "16:32768 4:32768 2:32768 4:99999 ");
     assert_walks(moods, 99999, (uint32_t[]){998, 998, 1000, 0},
                  "16:32768 4:32768 2:32768 2:99999 ");
-    assert_walks(CLZ_PRACTISED, 500, (uint32_t[]){7, 6}, "2:500 1:500 ");
-    assert_walks(CLZ_PRACTISED, 40000, (uint32_t[]){7, 8, 0}, "2:32768 1:32768 2:40000 ");
-    assert_walks(CLZ_LOYAL, 20000, (uint32_t[]){998, 1000, 0}, "128:20000 2:20000 128:20000 ");
-    assert_walks(CLZ_LOYAL, 99999, (uint32_t[]){990, 1000, 0}, "128:32768 2:32768 128:99999 ");
+    assert_walks(practised, 500, (uint32_t[]){7, 6}, "2:500 1:500 ");
+    assert_walks(practised, 40000, (uint32_t[]){7, 8, 0}, "2:32768 1:32768 2:40000 ");
+    assert_walks(loyal, 20000, (uint32_t[]){998, 1000, 0}, "128:20000 2:20000 128:20000 ");
+    assert_walks(loyal, 99999, (uint32_t[]){990, 1000, 0}, "128:32768 2:32768 128:99999 ");
+}
+
+static void only_a_whole_chunk_gets_a_short_plan_for_speed(void **state)
+{
+    (void)state;
+    enum { WHOLE = CLZ_CHUNK_BYTES, STRIDE = 24 };
+    assert_int_equal(clz_kind_for_passes(CLZ_PADDED, 16, 0, WHOLE, 1), CLZ_PADDED);
+    assert_int_equal(clz_kind_for_passes(CLZ_PADDED, 16, 0, WHOLE - 1, 1), CLZ_NARROW);
+    assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE, 9), CLZ_BINARY);
+    assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE, 8), CLZ_WORDS);
+    assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE - 1, 9), CLZ_WORDS);
+    assert_int_equal(clz_kind_for_passes(CLZ_DOUBLES, 0, 0, WHOLE, 60), CLZ_DOUBLES);
 }
 
 /* Scattered symbols make a header of more than half the block, which decides for or against it. */
@@ -239,6 +253,7 @@ int main(void)
         cmocka_unit_test(plans_are_ones_that_the_engines_can_run),
         cmocka_unit_test(lengths_borrow_from_their_neighbours_alone),
         cmocka_unit_test(the_cheapest_mood_walks_the_whole_chunk_last),
+        cmocka_unit_test(only_a_whole_chunk_gets_a_short_plan_for_speed),
         cmocka_unit_test(the_judge_weighs_a_block_as_the_encoder_does),
         cmocka_unit_test(a_script_needs_a_common_first_byte_and_its_followers),
     };

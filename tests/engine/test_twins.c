@@ -3,6 +3,7 @@
  * build for, or 0 for a GPU's own limits and extensions. One slot runs nearly all batches, so each
  * finds the leftovers of others. A GPU gets every case at every level, and a slower device a share.
  */
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
@@ -150,8 +151,7 @@ static void every_long_key(void **state)
     compare_at_every_level();
 }
 
-/* Numbers whose range changes with every tile make a block of each, and so follow a shorter plan.
- */
+/* Numbers whose range changes with every tile make a block of each, which their plan pools. */
 static void mixed_numbers(void **state)
 {
     (void)state;
@@ -161,7 +161,7 @@ static void mixed_numbers(void **state)
         data[at] = (uint8_t)(at / CLZ_TILE * 20 + (at % 4 < 2 ? data[at] % 8 : 8 + at % 4));
     const struct clz_input input = {data, SIZE, 0};
     const uint32_t kind = clz_choose_kind(input).kind;
-    assert_int_not_equal(clz_kind_for_passes(kind, 0, 0, 12), kind);
+    assert_non_null(strchr(clz_plans[clz_kind_row(kind)], toupper(CLZ_POOLED)));
     rig_clear();
     rig_add("mixed numbers", input, 0);
     rig_compare(CLZIP_MAX_LEVEL);
@@ -182,7 +182,8 @@ static void monotonous_text(void **state)
     const struct clz_input input = {data + CLZ_WINDOW, SIZE, CLZ_WINDOW};
     const struct clz_character character = clz_choose_kind(input);
     assert_int_equal(clz_kind_row(character.kind), CLZ_TEXT);
-    assert_int_equal(clz_kind_for_passes(character.kind, character.long_key, 0, 1), CLZ_RECORDS);
+    assert_int_equal(clz_kind_for_passes(character.kind, character.long_key, 0, SIZE, 1),
+                     CLZ_RECORDS);
     rig_clear();
     rig_add("monotonous text", input, 0);
     rig_compare(CLZIP_MAX_LEVEL);
