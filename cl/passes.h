@@ -44,58 +44,62 @@
 
 /*
  * The passes of a level that judges. A capital starts a trial, from the best parse so far. The
- * commonest kinds get the fewest, and the others those that gained most against libdeflate.
+ * commonest kinds get the fewest, and the others those that gained most against libdeflate. One
+ * long plan holds up a device's whole batch, so a whole chunk gets fewer passes than a shorter one.
+ * That may be all of its file, with no other chunk to make up for a poor parse.
  */
 #define CLZ_MOST_PASSES 19
 // clang-format off
-static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][CLZ_MOST_PASSES + 1] = {
-    [CLZ_BINARY]                   = "FvIgHpz",
-    [CLZ_TEXT]                     = "ChFhHpz",
-    [CLZ_NARROW]                   = "ChFhOhTkAkBhYkGhR",
-    [CLZ_ROUND]                    = "ChFhIrDhUkMhAhkYkK",
-    [CLZ_EVEN]                     = "VhMhHpz",
-    [CLZ_SPARSE]                   = "VhFrNrLhOhUhAhkYkKr",
-    [CLZ_RECURRING]                = "ChFhIhGhkYkR",
-    [CLZ_SHORTS]                   = "WwIhVhHpz",
-    [CLZ_NARROW_SHORTS]            = "VhFhIhOhTkAkYkK",
-    [CLZ_LONGS]                    = "VhFhIhNkHpkYkGhK",
-    [CLZ_WORDS]                    = "VhFhIhDhVhNhBhYkR",
-    [CLZ_DOUBLES]                  = "VhFhIhOhMhDhYkR",
-    [CLZ_RECORDS]                  = "ChGhRUpkBrHrYkLhK",
-    [CLZ_TABLE]                    = "OhFhLkNpHpzYkK",
-    [CLZ_FEW - CLZ_SMALL]          = "ChFhTkCkAkrYkThR",
-    [CLZ_SCARCE - CLZ_SMALL]       = "QkUkEhWkBhHkR",
-    [CLZ_DIGITS - CLZ_SMALL]       = "ChFhOhThAkHkDhYk",
-    [CLZ_THIN - CLZ_SMALL]         = "FhTkBkHrKr",
-    [CLZ_PADDED - CLZ_SMALL]       = "ChHpz",
-    [CLZ_TINY_FEW - CLZ_SMALL]     = "LhFhDhHhTkXRHkrOhCr",
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = "CpFhVpDpNhGpVkPpzR",
-    [CLZ_TINY_TABLE - CLZ_SMALL]   = "CpFhVpDpNhGpMkPpzR",
-    [CLZ_TINY - CLZ_SMALL]         = "DhLhNkXRCrWkMkEhHpk",
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = "DhIhLhHpkCkXWkGhkR",
-    [CLZ_TINY_LONGS - CLZ_SMALL]   = "VhDhIhLkCkHpkXTkR",
-    [CLZ_TINY_WORDS - CLZ_SMALL]   = "VhDhFhCrCkNhAkXRrR",
-    [CLZ_TINY_DOUBLES - CLZ_SMALL] = "VhDhIhLhAhAkXPr",
-    [CLZ_SCRAP - CLZ_SMALL]        = "VhDhFhLhHpkXR",
+#define CLZ_PLANS(kind, whole, shorter) [kind] = whole, [CLZ_SMALL + (kind)] = shorter
+static CLZ_CONSTANT char clz_plans[CLZ_KINDS][CLZ_MOST_PASSES + 1] = {
+    CLZ_PLANS(CLZ_BINARY,        "FvIgHpz",            "FvIgHpz"),
+    CLZ_PLANS(CLZ_TEXT,          "ChFhHpz",            "ChFhHpz"),
+    CLZ_PLANS(CLZ_NARROW,        "ChFhTkBhYkR",        "ChFhOhTkAkBhYkGhR"),
+    CLZ_PLANS(CLZ_ROUND,         "ChFhIrDhUkMhYkK",    "ChFhIrDhUkMhAhkYkK"),
+    CLZ_PLANS(CLZ_EVEN,          "VhMhHpz",            "VhMhHpz"),
+    CLZ_PLANS(CLZ_SPARSE,        "VhFrNrLhOhUhAhkYkr", "VhFrNrLhOhUhAhkYkKr"),
+    CLZ_PLANS(CLZ_RECURRING,     "ChFhIhGhYk",         "ChFhIhGhkYkR"),
+    CLZ_PLANS(CLZ_SHORTS,        "WwIhHpz",            "WwIhVhHpz"),
+    CLZ_PLANS(CLZ_NARROW_SHORTS, "VhFhIhOhTkYkK",      "VhFhIhOhTkAkYkK"),
+    CLZ_PLANS(CLZ_LONGS,         "VhFhIhNkYkK",        "VhFhIhNkHpkYkGhK"),
+    CLZ_PLANS(CLZ_WORDS,         "VhFhIhDhBhNhYkR",    "VhFhIhDhVhNhBhYkR"),
+    CLZ_PLANS(CLZ_DOUBLES,       "VhFhIhMhYkR",        "VhFhIhOhMhDhYkR"),
+    CLZ_PLANS(CLZ_RECORDS,       "ChGhUpkYkLhK",       "ChGhRUpkBrHrYkLhK"),
+    CLZ_PLANS(CLZ_TABLE,         "OhFhLkHpYkK",        "OhFhLkNpHpzYkK"),
+    [CLZ_FEW]          = "ChFhTkCkAkrYkThR",
+    [CLZ_SCARCE]       = "QkUkEhWkBhHkR",
+    [CLZ_DIGITS]       = "ChFhOhThAkHkDhYk",
+    [CLZ_THIN]         = "FhTkBkHrKr",
+    [CLZ_PADDED]       = "ChHpz",
+    [CLZ_TINY_FEW]     = "LhFhDhHhTkXRHkrOhCr",
+    [CLZ_TINY_TEXT]    = "CpFhVpDpNhGpVkPpzR",
+    [CLZ_TINY_TABLE]   = "CpFhVpDpNhGpMkPpzR",
+    [CLZ_TINY]         = "DhLhNkXRCrWkMkEhHpk",
+    [CLZ_TINY_SHORTS]  = "DhIhLhHpkCkXWkGhkR",
+    [CLZ_TINY_LONGS]   = "VhDhIhLkCkHpkXTkR",
+    [CLZ_TINY_WORDS]   = "VhDhFhCrCkNhAkXRrR",
+    [CLZ_TINY_DOUBLES] = "VhDhIhLhAhAkXPr",
+    [CLZ_SCRAP]        = "VhDhFhLhHpkXR",
 };
 // clang-format on
 
 /*
  * The kind whose plan a chunk follows, given the blocks of its lazy parse. Monotonous text is a
- * table of records, and whatever has a stride holds numbers. But binary data in many blocks is a
- * program, where a long plan gains little. That and padded text keep their short plans only in a
- * whole chunk: a shorter one may be all of its file, so that no other makes up for a poor parse.
+ * table of records, and whatever has a stride holds numbers, but a whole chunk of binary data in
+ * many blocks is part of a program. From here on, any chunk that is not whole counts as small.
  */
 CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t long_key, uint32_t stride,
                                       uint32_t length, uint32_t blocks)
 {
-    const uint32_t row = clz_kind_row(kind);
-    const bool whole = length == CLZ_CHUNK_BYTES, text = row == CLZ_TEXT || row == CLZ_TABLE;
+    const uint32_t row = clz_kind_row(kind), small = length < CLZ_CHUNK_BYTES ? CLZ_SMALL : 0;
+    const bool text = row == CLZ_TEXT || row == CLZ_TABLE;
     if (text && clz_is_monotonous(long_key))
-        return CLZ_RECORDS;
-    if ((text && stride) || (kind == CLZ_PADDED && !whole))
-        return CLZ_NARROW;
-    return row == CLZ_BINARY && stride && !(whole && blocks > 8) ? CLZ_WORDS : kind;
+        return small + CLZ_RECORDS;
+    if ((text && stride) || (kind == CLZ_PADDED && small))
+        return small + CLZ_NARROW;
+    if (row == CLZ_BINARY && stride && (small || blocks <= 8))
+        return small + CLZ_WORDS;
+    return row < CLZ_SMALL ? small + row : kind;
 }
 
 /* The most that any kind makes. */
@@ -108,7 +112,7 @@ CLZ_RULE uint32_t clz_passes(CLZ_CONSTANT struct clz_level *level)
 CLZ_RULE uint32_t clz_planned(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)
 {
     if (level->judges)
-        return (uint32_t)clz_plans[clz_kind_row(kind)][pass];
+        return (uint32_t)clz_plans[kind][pass];
     return pass + 1 < level->passes ? CLZ_PLAIN : CLZ_LAST;
 }
 

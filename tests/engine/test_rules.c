@@ -132,7 +132,7 @@ static void plans_are_ones_that_the_engines_can_run(void **state)
     const struct clz_level *level = clz_level(CLZIP_MAX_LEVEL);
     size_t longest = 0;
     for (uint32_t kind = 0; kind < CLZ_KINDS; kind++) {
-        const size_t passes = strnlen(clz_plans[clz_kind_row(kind)], sizeof *clz_plans);
+        const size_t passes = strnlen(clz_plans[kind], sizeof *clz_plans);
         assert_in_range(passes, level->passes, CLZ_MOST_PASSES);
         for (uint32_t pass = 0; pass <= CLZ_FIRST_JUDGED; pass++)
             assert_int_equal(clz_ends_trial(level, pass, kind), pass == CLZ_FIRST_JUDGED);
@@ -199,11 +199,14 @@ static void only_a_whole_chunk_gets_a_short_plan_for_speed(void **state)
     (void)state;
     enum { WHOLE = CLZ_CHUNK_BYTES, STRIDE = 24 };
     assert_int_equal(clz_kind_for_passes(CLZ_PADDED, 16, 0, WHOLE, 1), CLZ_PADDED);
-    assert_int_equal(clz_kind_for_passes(CLZ_PADDED, 16, 0, WHOLE - 1, 1), CLZ_NARROW);
+    assert_int_equal(clz_kind_for_passes(CLZ_PADDED, 16, 0, WHOLE - 1, 1), CLZ_SMALL + CLZ_NARROW);
     assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE, 9), CLZ_BINARY);
     assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE, 8), CLZ_WORDS);
-    assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE - 1, 9), CLZ_WORDS);
+    assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE - 1, 9),
+                     CLZ_SMALL + CLZ_WORDS);
     assert_int_equal(clz_kind_for_passes(CLZ_DOUBLES, 0, 0, WHOLE, 60), CLZ_DOUBLES);
+    assert_int_equal(clz_kind_for_passes(CLZ_TABLE, 0, 0, WHOLE / 2, 1), CLZ_SMALL + CLZ_TABLE);
+    assert_int_equal(clz_kind_for_passes(CLZ_FEW, 0, 0, WHOLE / 2, 1), CLZ_FEW);
 }
 
 /* Scattered symbols make a header of more than half the block, which decides for or against it. */

@@ -161,7 +161,8 @@ static void mixed_numbers(void **state)
         data[at] = (uint8_t)(at / CLZ_TILE * 20 + (at % 4 < 2 ? data[at] % 8 : 8 + at % 4));
     const struct clz_input input = {data, SIZE, 0};
     const uint32_t kind = clz_choose_kind(input).kind;
-    assert_non_null(strchr(clz_plans[clz_kind_row(kind)], toupper(CLZ_POOLED)));
+    assert_non_null(
+        strchr(clz_plans[clz_kind_for_passes(kind, 0, 0, SIZE, 12)], toupper(CLZ_POOLED)));
     rig_clear();
     rig_add("mixed numbers", input, 0);
     rig_compare(CLZIP_MAX_LEVEL);
@@ -183,7 +184,7 @@ static void monotonous_text(void **state)
     const struct clz_character character = clz_choose_kind(input);
     assert_int_equal(clz_kind_row(character.kind), CLZ_TEXT);
     assert_int_equal(clz_kind_for_passes(character.kind, character.long_key, 0, SIZE, 1),
-                     CLZ_RECORDS);
+                     CLZ_SMALL + CLZ_RECORDS);
     rig_clear();
     rig_add("monotonous text", input, 0);
     rig_compare(CLZIP_MAX_LEVEL);
