@@ -57,16 +57,30 @@ CLZ_RULE uint32_t clz_long_key(struct clz_crowding crowding)
     return 100 * crowding.repeats[1] > 36 * crowding.samples ? 16 : 0;
 }
 
+/* What a sample tells of a chunk that is not empty. */
+struct clz_character {
+    uint32_t kind, long_key, stride;
+    bool has_fields; /* it is binary, but in records */
+};
+
 /*
- * Whether a chunk is binary records, given the counts that clz_kind left. Machine code repeats 8
- * bytes in up to a tenth of its samples, and records in many more.
+ * Machine code repeats 8 bytes in up to a tenth of its samples, and records in many more. A short
+ * stride in padded text is only its blanks, but a longer one makes it a column of numbers.
  */
-CLZ_RULE bool clz_has_fields(uint32_t kind, struct clz_rhythm rhythm, struct clz_crowding crowding,
-                             CLZ_LOCAL const uint32_t *count)
+CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct clz_crowding crowding,
+                                            struct clz_rhythm rhythm, uint32_t bytes_with_history)
 {
-    return clz_kind_row(kind) == CLZ_BINARY &&
-           (rhythm.faint || 100 * crowding.repeats[0] > 20 * crowding.samples ||
-            clz_has_script(count));
+    const uint32_t long_key = clz_long_key(crowding);
+    struct clz_character character = {clz_kind(count, bytes_with_history, long_key), long_key,
+                                      rhythm.stride, false};
+    if (character.kind == CLZ_PADDED && rhythm.stride > 4)
+        character.kind = CLZ_NARROW;
+    else if (character.kind == CLZ_PADDED)
+        character.stride = 0;
+    else if (clz_kind_row(character.kind) == CLZ_BINARY)
+        character.has_fields = rhythm.faint || 100 * crowding.repeats[0] > 20 * crowding.samples ||
+                               clz_has_script(count);
+    return character;
 }
 
 /*
@@ -74,14 +88,14 @@ CLZ_RULE bool clz_has_fields(uint32_t kind, struct clz_rhythm rhythm, struct clz
  * deep search: the nearest links of a run are all in that run. A lazy parse also takes binary
  * records for numbers. In binary data, passes gain too little by either for their time.
  */
-CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, uint32_t kind, uint32_t stride,
-                              bool has_fields)
+CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_character character)
 {
-    const uint32_t row = clz_kind_row(kind);
+    const uint32_t kind = character.kind, row = clz_kind_row(kind);
     const bool binary = row == CLZ_BINARY && !level->passes;
-    if (stride == 1 && (binary || row == CLZ_EVEN || row == CLZ_RECURRING || row == CLZ_DOUBLES))
+    if (character.stride == 1 &&
+        (binary || row == CLZ_EVEN || row == CLZ_RECURRING || row == CLZ_DOUBLES))
         return kind - row + CLZ_LONGS;
-    return binary && has_fields ? kind - row + CLZ_WORDS : kind;
+    return binary && character.has_fields ? kind - row + CLZ_WORDS : kind;
 }
 
 CLZ_RULE uint32_t clz_keys(struct clz_chains chains)

@@ -82,13 +82,11 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
         look_closer(text, length, counts);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id == 0) {
-        const uint long_key = clz_long_key(crowding);
-        const uint kind = clz_kind(counts, chunk->history + length, long_key);
-        chunk->long_key = long_key;
-        const struct clz_rhythm rhythm = clz_rhythm(beats);
-        chunk->stride = clz_may_stride(kind) ? rhythm.stride : 0;
-        const bool has_fields = clz_has_fields(kind, rhythm, crowding, counts);
-        chunk->kind = clz_kind_at(level, kind, chunk->stride, has_fields);
-        chunk->chains = clz_chains(level, chunk->kind, long_key, chunk->stride);
+        const struct clz_character character =
+            clz_character(counts, crowding, clz_rhythm(beats), chunk->history + length);
+        chunk->kind = clz_kind_at(level, character);
+        chunk->long_key = character.long_key;
+        chunk->stride = character.stride;
+        chunk->chains = clz_chains(level, chunk->kind, character.long_key, character.stride);
     }
 }

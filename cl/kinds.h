@@ -172,8 +172,12 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
             return small + CLZ_ROUND;
         if (letters > numerals)
             return small + CLZ_RECORDS;
-        /* Padded text that seldom repeats is a column of dates or numbers. */
-        return halves < 12 && !small && long_key && !table ? CLZ_PADDED : small + CLZ_NARROW;
+        /*
+         * Padded text that seldom repeats is a column of dates or numbers. The rest gets a quick
+         * search that may cost 5%, but only in a long input.
+         */
+        const bool padded = halves < 12 && long_key && !table;
+        return padded && bytes_with_history >= CLZ_CHUNK_BYTES ? CLZ_PADDED : small + CLZ_NARROW;
     }
     /* Even a few control bytes are parts of numbers, beside zeros or beside high bytes. */
     const bool numbers = count[0] >= some ? no_text || controls : controls && high >= 2 * some;

@@ -95,7 +95,7 @@ CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t long_key, uint32_t
     const bool text = row == CLZ_TEXT || row == CLZ_TABLE;
     if (text && clz_is_monotonous(long_key))
         return small + CLZ_RECORDS;
-    if ((text && stride) || (kind == CLZ_PADDED && small))
+    if (text && stride)
         return small + CLZ_NARROW;
     if (row == CLZ_BINARY && stride && (small || blocks <= 8))
         return small + CLZ_WORDS;

@@ -33,12 +33,6 @@ CLZ_RULE bool clz_beats(CLZ_GLOBAL const uint8_t *sample, CLZ_GLOBAL const uint8
     return (sample[0] == later[0]) & (sample[1] == later[1]) & (sample[2] == later[2]);
 }
 
-/* Padded text is the quickest to parse, so an audition would slow it the most. */
-CLZ_RULE bool clz_may_stride(uint32_t kind)
-{
-    return kind != CLZ_PADDED;
-}
-
 struct clz_rhythm {
     uint32_t stride; /* the least that is nearly the best, or 0 if none stands out */
     bool faint;      /* there is none, but one stands out half as far, unlike in machine code */

@@ -74,12 +74,7 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
     return (engine->length + CLZ_PIECE - 1) / CLZ_PIECE;
 }
 
-/* What a sample tells of a chunk that is not empty. */
-struct clz_character {
-    uint32_t kind, long_key, stride;
-    bool has_fields;
-};
-
+/* For a chunk that is not empty. */
 struct clz_character clz_choose_kind(struct clz_input input);
 
 /* Sets `kind`, `chains`, and what follows from them. */

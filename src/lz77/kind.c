@@ -64,20 +64,14 @@ struct clz_character clz_choose_kind(struct clz_input input)
     }
     if (clz_needs_closer_look(crowding.samples))
         look_closer(input, counts);
-    const uint32_t long_key = clz_long_key(crowding);
-    const uint32_t kind = clz_kind(counts, input.history + input.length, long_key);
-    const struct clz_rhythm rhythm =
-        clz_may_stride(kind) ? find_rhythm(input) : (struct clz_rhythm){0};
-    const bool has_fields = clz_has_fields(kind, rhythm, crowding, counts);
-    return (struct clz_character){kind, long_key, rhythm.stride, has_fields};
+    return clz_character(counts, crowding, find_rhythm(input), input.history + input.length);
 }
 
 void clz_choose_chains(struct clz_lz77 *engine)
 {
     const struct clz_character character =
         clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
-    engine->kind =
-        clz_kind_at(engine->level, character.kind, character.stride, character.has_fields);
+    engine->kind = clz_kind_at(engine->level, character);
     const struct clz_taste taste = clz_taste(engine->level, engine->kind, character.stride);
     engine->long_key = character.long_key;
     engine->stride = character.stride;

@@ -87,6 +87,21 @@ static void a_cycle_of_padded_labels_is_no_exception(void **state)
     assert_no_exception("labels", (uint8_t *)text, SIZE / 4);
 }
 
+/* Lines differ in two digits, so that a match of several needs a longer key than a padded table. */
+static void a_padded_column_of_readings_is_no_exception(void **state)
+{
+    (void)state;
+    enum { LINE = 15, WHOLE = CLZ_CHUNK_BYTES };
+    struct rng rng = {7};
+    char *text = support_alloc(WHOLE + ROOM);
+    double reading = 0.4;
+    for (size_t at = 0; at < WHOLE; at += LINE) {
+        reading += ((double)rng_below(&rng, 1001) - 500) / 20000 + (0.4 - reading) / 50;
+        (void)snprintf(text + at, ROOM, "%14.2f\n", reading);
+    }
+    assert_no_exception("column", (uint8_t *)text, WHOLE);
+}
+
 /* The day before matches as far as the line before does, but from another place in the line. */
 static void quarters_of_an_hour_are_no_exception(void **state)
 {
@@ -185,6 +200,7 @@ int main(void)
         cmocka_unit_test(binary_counters_are_no_exception),
         cmocka_unit_test(short_tables_of_counters_are_no_exception),
         cmocka_unit_test(a_cycle_of_padded_labels_is_no_exception),
+        cmocka_unit_test(a_padded_column_of_readings_is_no_exception),
         cmocka_unit_test(quarters_of_an_hour_are_no_exception),
         cmocka_unit_test(a_carry_does_not_lead_to_far_matches),
         cmocka_unit_test(slowly_rising_readings_are_no_exception),

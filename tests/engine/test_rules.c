@@ -198,8 +198,6 @@ static void only_a_whole_chunk_gets_a_short_plan_for_speed(void **state)
 {
     (void)state;
     enum { WHOLE = CLZ_CHUNK_BYTES, STRIDE = 24 };
-    assert_int_equal(clz_kind_for_passes(CLZ_PADDED, 16, 0, WHOLE, 1), CLZ_PADDED);
-    assert_int_equal(clz_kind_for_passes(CLZ_PADDED, 16, 0, WHOLE - 1, 1), CLZ_SMALL + CLZ_NARROW);
     assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE, 9), CLZ_BINARY);
     assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE, 8), CLZ_WORDS);
     assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE - 1, 9),

@@ -121,6 +121,7 @@ static void every_kind_of_chunk(void **state)
         kinds |= UINT64_C(1) << add_shape(&rng, shapes[i], CLZ_WINDOW + 1, CLZ_WINDOW);
     }
     kinds |= UINT64_C(1) << add_shape(&rng, shapes[0], 1023, 0);
+    kinds |= UINT64_C(1) << add_shape(&rng, (struct shape){26, 1, 16, ' '}, CLZ_CHUNK_BYTES, 0);
     assert_int_equal(kinds, (UINT64_C(1) << CLZ_KINDS) - 1);
     compare_at_every_level();
 }
