@@ -93,7 +93,7 @@ CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t long_key, uint32_t
 {
     const uint32_t row = clz_kind_row(kind), small = length < CLZ_CHUNK_BYTES ? CLZ_SMALL : 0;
     const bool text = row == CLZ_TEXT || row == CLZ_TABLE;
-    if (text && clz_is_monotonous(long_key))
+    if ((text || kind == CLZ_PADDED) && clz_is_monotonous(long_key))
         return small + CLZ_RECORDS;
     if (text && stride)
         return small + CLZ_NARROW;

@@ -273,12 +273,14 @@ CLZ_RULE uint32_t clz_faded(uint32_t count, uint32_t chunk_length)
 
 /*
  * Where else a path tries to end its longest match, if that is past CLZ_TRIED_LENGTHS: just short
- * of the lengths that share its symbol. Prices then favour a few symbols, as after a full pass.
+ * of the lengths that share its symbol. Prices then favour a few symbols, as after a full pass. The
+ * greatest length is not cut: in a run, that would only chase the credit beyond each horizon.
  */
 CLZ_RULE uint32_t clz_cut_length(uint32_t length)
 {
     const uint32_t above = length - CLZ_MIN_MATCH, extra_bits = CLZ_TOP_BIT(above | 4) - 2;
-    return (above >> extra_bits << extra_bits) + CLZ_MIN_MATCH - 1;
+    return length == CLZ_MAX_MATCH ? length
+                                   : (above >> extra_bits << extra_bits) + CLZ_MIN_MATCH - 1;
 }
 
 /*

@@ -94,6 +94,20 @@ static void long_plateaus_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Each match that is not of the greatest length costs as much as a thousand bytes of the run. */
+static void a_blank_image_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 103144 };
+    unsigned misses = 0;
+    uint8_t *image = support_alloc(SIZE);
+    memset(image, 0, SIZE);
+    compare_with_zlib("blank", image, SIZE, &misses);
+    compare_with_libdeflate("blank", image, SIZE, &misses);
+    free(image);
+    assert_int_equal(misses, 0);
+}
+
 /* A few stars on a black ground: the samples that meet them are too few to show their values. */
 static void an_almost_empty_image_is_no_exception(void **state)
 {
@@ -435,6 +449,7 @@ int main(void)
         cmocka_unit_test(sparse_numbers_are_no_exception),
         cmocka_unit_test(fading_spots_are_no_exception),
         cmocka_unit_test(long_plateaus_are_no_exception),
+        cmocka_unit_test(a_blank_image_is_no_exception),
         cmocka_unit_test(an_almost_empty_image_is_no_exception),
         cmocka_unit_test(tables_of_numbers_are_no_exception),
         cmocka_unit_test(padding_does_not_hide_what_else_a_chunk_holds),

@@ -182,6 +182,20 @@ static void a_crystal_lattice_is_no_exception(void **state)
     assert_no_exception("lattice", 160000, write_atom, 1000);
 }
 
+static size_t write_serial(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    return (size_t)snprintf(at, ROOM, "%8zu%7d    UNK  Ar   1%14.6f%14.4f%12d\n", index + 1, 0, 0.0,
+                            39.0, 0);
+}
+
+/* Lines differ only in their number, whose every digit has a parse that follows it. */
+static void a_padded_list_of_serial_numbers_is_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("serials", 284000, write_serial, 1000);
+}
+
 static size_t write_numeral(struct rng *rng, size_t index, char *at)
 {
     static const char *const hundreds[] = {"", "cento", "duecento", "trecento", "mille", "duemila"};
@@ -213,6 +227,7 @@ int main(void)
         cmocka_unit_test(a_wide_table_of_flags_is_no_exception),
         cmocka_unit_test(lagged_values_in_json_are_no_exception),
         cmocka_unit_test(a_crystal_lattice_is_no_exception),
+        cmocka_unit_test(a_padded_list_of_serial_numbers_is_no_exception),
         cmocka_unit_test(a_small_dictionary_is_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
