@@ -20,9 +20,11 @@ enum {
     SPAN = CLZ_SEGMENT + CLZ_HORIZON,
     LENGTHS = CLZ_MAX_MATCH + CLZ_LANES,
     BATCH = 64,
+    LONG_GROUPS = 3, /* of lanes in a turn: fewer turns end in fewer mispredictions */
 };
 
-_Static_assert(CLZ_KEPT == 1 << TAG_BITS && CLZ_TRIED_LENGTHS <= 2 + 4 * CLZ_LANES,
+_Static_assert(CLZ_KEPT == 1 << TAG_BITS && CLZ_TRIED_LENGTHS <= 2 + 4 * CLZ_LANES &&
+                   CLZ_TRIED_LENGTHS >= 2 + LONG_GROUPS * CLZ_LANES,
                "the lanes are laid out for these");
 
 /* What does not depend on the costs ahead, for each kept match of a batch of positions. */
@@ -90,7 +92,7 @@ CLZ_LANEWISE clz_lanes offer_short(const uint32_t *tried, clz_lanes distances,
 
 /*
  * The offers for every longer length. Each match takes those that the next is too short for, at the
- * `cheapest` distance so far. Its last group may overlap shorter lengths, which have better offers.
+ * `cheapest` distance so far. Its last turn may overlap shorter lengths, which have better offers.
  */
 CLZ_LANEWISE clz_lanes offer_long(const uint32_t *matches, const uint32_t *cheapest,
                                   const uint32_t *lengths, const uint32_t *cost)
@@ -102,9 +104,11 @@ CLZ_LANEWISE clz_lanes offer_long(const uint32_t *matches, const uint32_t *cheap
         const ptrdiff_t floor = next > CLZ_TRIED_LENGTHS ? next : CLZ_TRIED_LENGTHS;
         clz_lanes least = clz_lanes_all(INT32_MAX);
         do {
-            length -= CLZ_LANES;
-            least = clz_lanes_min(least, clz_lanes_load(cost + length + 1) +
-                                             clz_lanes_load(lengths + length + 1));
+            for (int group = 0; group < LONG_GROUPS; group++) {
+                length -= CLZ_LANES;
+                least = clz_lanes_min(least, clz_lanes_load(cost + length + 1) +
+                                                 clz_lanes_load(lengths + length + 1));
+            }
         } while (length > floor);
         best = clz_lanes_min(best, least + (int32_t)cheapest[i]);
         length = next;
@@ -112,13 +116,16 @@ CLZ_LANEWISE clz_lanes offer_long(const uint32_t *matches, const uint32_t *cheap
     return best;
 }
 
-/* The best offer for a whole match, or for the cut of the longest. */
+/* The best offer for a whole match, or for the cut of the longest. Short ones have had theirs. */
 CLZ_INLINE uint32_t offer_whole(const uint32_t *matches, const uint32_t *distance,
                                 const uint32_t *lengths, const uint32_t *cost)
 {
-    const uint32_t cut = clz_cut_length(clz_match_length(matches[0]));
-    uint32_t best = cost[cut] + lengths[cut] + distance[0];
-    for (int i = 0; i < CLZ_KEPT; i++) {
+    const uint32_t longest = clz_match_length(matches[0]), cut = clz_cut_length(longest);
+    uint32_t best =
+        clz_min(cost[cut] + lengths[cut], cost[longest] + lengths[longest]) + distance[0];
+    if (clz_match_length(matches[1]) <= CLZ_TRIED_LENGTHS)
+        return best;
+    for (int i = 1; i < CLZ_KEPT; i++) {
         const uint32_t length = clz_match_length(matches[i]);
         best = clz_min(best, cost[length] + lengths[length] + distance[i]);
     }
