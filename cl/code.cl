@@ -1,7 +1,7 @@
 /*
- * The Huffman code of a block, or of several, for the kernels that price and weigh them. Symbols
- * are sorted by counting the smaller ones, and one item builds each alphabet's tree. C twin:
- * clz_code_block().
+ * The Huffman code of one or more blocks, for the kernels that price and weigh them. Symbols are
+ * sorted by counting the smaller ones, and one item builds each alphabet's tree.
+ * C twin: clz_code_block().
  */
 struct code {
     uint count[CLZ_SYMBOLS];
@@ -40,8 +40,7 @@ static inline uint code_bits(local const struct code *code, uint symbol)
     return depth;
 }
 
-/* The whole group calls this. It fills `count` and `total`, and if `coded` all that code_bits
- * needs. */
+/* The whole group calls this. It fills the counts, and if `coded` all that code_bits needs. */
 static inline void build_code(local struct code *code, global const struct clz_block *blocks,
                               uint block_count, bool coded)
 {

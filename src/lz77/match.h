@@ -141,6 +141,26 @@ CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search
 }
 
 /*
+ * False only if an inner position has no match of `length` bytes. Most matches end at a byte that
+ * makes their last key new, and then that key's chain shows in a few links that none goes on.
+ */
+CLZ_INLINE bool clz_may_match(const struct clz_search *search, uint32_t position, uint32_t length)
+{
+    enum { MOST_LINKS = 6 };
+    const uint32_t key = search->keys - 1, key_bytes = search->chains.key_bytes[key];
+    if (!search->inner || search->two_links || length <= clz_max(key_bytes, CLZ_MIN_MATCH))
+        return true;
+    const uint8_t *first = clz_text(search->engine) + position, *last = first + length - 4;
+    const uint16_t *prev = clz_prev(search->engine, key) + position + length - key_bytes;
+    const size_t reach = clz_min(CLZ_WINDOW, search->history + position + 1);
+    for (size_t distance = *prev, links = 0; distance < reach; distance += *(prev - distance))
+        if (links++ == MOST_LINKS || !((clz_load32(first - distance) ^ clz_load32(first)) |
+                                       (clz_load32(last - distance) ^ clz_load32(last))))
+            return true;
+    return false;
+}
+
+/*
  * The longest match at `position`, if it has `shortest` bytes or more. Longer keys go first, and a
  * shorter key only serves the lengths below the next.
  *

@@ -104,6 +104,8 @@ CLZ_INLINE bool find_step(const struct clz_search *search, enum source source, u
                           uint32_t position, uint32_t shortest, struct step *step)
 {
     if (source == FROM_SEARCH) {
+        if (!clz_may_match(search, position, shortest))
+            return false;
         const struct clz_match match = clz_longest_match(search, position, shortest);
         if (match.length)
             *step = (struct step){match.length, clz_match_token(match.length, match.distance)};
