@@ -50,6 +50,7 @@
  */
 #define CLZ_MOST_PASSES 19
 // clang-format off
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a string in parentheses cannot initialise an array
 #define CLZ_PLANS(kind, whole, shorter) [kind] = whole, [CLZ_SMALL + (kind)] = shorter
 static CLZ_CONSTANT char clz_plans[CLZ_KINDS][CLZ_MOST_PASSES + 1] = {
     CLZ_PLANS(CLZ_BINARY,        "FvIgHpz",            "FvIgHpz"),

@@ -168,7 +168,8 @@ static size_t write_atom(struct rng *rng, size_t index, char *at)
     (void)rng;
     const size_t cell = index / 4, corner = index % 4, column = cell / 10 % 18, row = cell % 10;
     const double x = 2.476832654823494 * ((double)column + (corner == 1 || corner == 2) * 0.5);
-    const double y = 4.29 * (double)row + 0.715 * (double)(corner + corner / 2 + (corner > 2));
+    const size_t rise = corner + corner / 2 + (corner > 2);
+    const double y = 4.29 * (double)row + 0.715 * (double)rise;
     const size_t layer = cell / 180;
     return (size_t)snprintf(at, ROOM, "%11zu%10zu%10zu%20.15f%20.15f%20.15f%20.15f\n", index + 1,
                             layer + 1, layer + 1 + (layer ? 0 : corner % 2), 0.0, x, y,
