@@ -61,6 +61,7 @@ CLZ_RULE uint32_t clz_long_key(struct clz_crowding crowding)
 struct clz_character {
     uint32_t kind, long_key, stride;
     bool has_fields; /* it is binary, but in records */
+    bool has_pixels; /* it is a light picture, of up to four bytes a pixel */
 };
 
 /*
@@ -72,7 +73,8 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
 {
     const uint32_t long_key = clz_long_key(crowding);
     struct clz_character character = {clz_kind(count, bytes_with_history, long_key), long_key,
-                                      rhythm.stride, false};
+                                      rhythm.stride, false, false};
+    character.has_pixels = rhythm.stride <= 4 && clz_is_light_picture(count);
     if (character.kind == CLZ_PADDED && rhythm.stride > 4)
         character.kind = CLZ_NARROW;
     else if (character.kind == CLZ_PADDED)
@@ -86,16 +88,23 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
 /*
  * A smooth signal or image in bytes is made of short runs, as long numbers are, and needs their
  * deep search: the nearest links of a run are all in that run. A lazy parse also takes binary
- * records for numbers. In binary data, passes gain too little by either for their time.
+ * records for numbers, and doubles for records if their stride is no multiple of eight. In binary
+ * data, passes gain too little by any of this for their time. What looks like text but has a stride
+ * of three is a picture in few colours, whose every pixel is a shortest match.
  */
 CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_character character)
 {
     const uint32_t kind = character.kind, row = clz_kind_row(kind);
     const bool binary = row == CLZ_BINARY && !level->passes;
-    if (character.stride == 1 &&
-        (binary || row == CLZ_EVEN || row == CLZ_RECURRING || row == CLZ_DOUBLES))
+    if (character.stride == 1 && (binary || row == CLZ_EVEN || clz_holds_doubles(kind)))
         return kind - row + CLZ_LONGS;
-    return binary && character.has_fields ? kind - row + CLZ_WORDS : kind;
+    if (character.has_pixels && (binary || row == CLZ_SPARSE))
+        return kind - row + CLZ_LONGS;
+    if (character.stride == 3 && (row == CLZ_TEXT || row == CLZ_TABLE))
+        return kind - row + CLZ_WORDS;
+    const bool packed =
+        clz_holds_doubles(kind) && !level->passes && character.stride > 8 && character.stride % 8;
+    return packed || (binary && character.has_fields) ? kind - row + CLZ_WORDS : kind;
 }
 
 CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
@@ -126,20 +135,19 @@ CLZ_RULE bool clz_skims(CLZ_CONSTANT struct clz_level *level, uint32_t long_key)
  * any search in monotonous data or in records of one stride, where the own chain of a run or of a
  * constant field would hide a far longer match. In doubles that mostly finds dearer ones.
  *
- * For the same reason no match is long enough to end a search in monotonous data. Nor is one in a
- * tiny chunk, whose search is short anyway. A level with no room for a long key goes deeper in its
- * only one: with few links, a near repeat hides one far back that is many times as long.
+ * For the same reason no match is long enough to end a search in monotonous data or among runs. Nor
+ * is one in a tiny chunk, whose search is short anyway. A level with no room for a long key goes
+ * deeper in its only one: with few links, a near repeat hides one far back, many times as long.
  */
 CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                       uint32_t long_key, uint32_t stride)
 {
     struct clz_chains chains = level->chains[kind];
     uint32_t last = clz_keys(chains) - 1;
-    const bool doubles = clz_kind_row(kind) == CLZ_DOUBLES || clz_kind_row(kind) == CLZ_RECURRING;
-    const bool crowded = clz_is_monotonous(long_key) || (stride && !doubles);
+    const bool crowded = clz_is_monotonous(long_key) || (stride && !clz_holds_doubles(kind));
     chains.moves_at = clz_max(crowded ? 0 : chains.moves_at, chains.key_bytes[last]);
-    chains.nice_length =
-        clz_is_monotonous(long_key) || kind >= CLZ_TINY_FEW ? CLZ_MAX_MATCH : level->nice_length;
+    const bool thorough = clz_is_monotonous(long_key) || stride == 1 || kind >= CLZ_TINY_FEW;
+    chains.nice_length = thorough ? CLZ_MAX_MATCH : level->nice_length;
     const uint32_t gain = last ? CLZ_KEY_GAIN : CLZ_SECOND_KEY_GAIN;
     const uint32_t depth = level->long_depth[clz_is_monotonous(long_key)];
     if (level->keys == 1)

@@ -84,6 +84,18 @@ CLZ_RULE uint32_t clz_tiny_kind(uint32_t width)
     return width ? CLZ_TINY_SHORTS : CLZ_TINY;
 }
 
+/*
+ * Whether weighed samples are mostly light pixels: high bytes, many of them like the next. A letter
+ * of any script seldom is. Such a picture may have as few values as text, and no control byte.
+ */
+CLZ_RULE bool clz_is_light_picture(CLZ_LOCAL const uint32_t *count)
+{
+    uint32_t high = 0;
+    for (uint32_t byte = '~' + 1; byte < 256; byte++)
+        high += count[byte];
+    return 4 * high >= CLZ_KIND_SAMPLES && 16 * count[CLZ_ECHO] >= 5 * CLZ_KIND_SAMPLES;
+}
+
 /* Whether a chunk's samples repeat each other for 32 bytes or more, by the key that it needs. */
 CLZ_RULE bool clz_is_monotonous(uint32_t long_key)
 {
@@ -156,9 +168,9 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
         count[0] >= 8 * some && count[CLZ_ECHO + 3] + 2 * some < count[CLZ_ECHO];
     const bool runs =
         no_text && !width && count[CLZ_ECHO] >= 8 * some && halves >= 5 && !background;
-    if (runs && clz_min(count[0], count[0xFF]) >= 3 * some)
+    if (runs && (clz_min(count[0], count[0xFF]) >= 3 * some || (values > 40 && values < 70)))
         return small + CLZ_LONGS;
-    if (values > 40 && ((width == 8 && values < 110) || (runs && values < 70)))
+    if (width == 8 && values > 40 && values < 110)
         return small + CLZ_RECURRING;
     if (width && values > 40 && halves >= 4)
         return small + (width == 4 ? CLZ_WORDS : CLZ_DOUBLES);
@@ -170,8 +182,9 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
     if (values <= 40 && halves < 32) {
         if (count[0] + control + high >= some)
             return small + CLZ_ROUND;
+        /* Short lines that do not repeat are a list of words, whose matches are short too. */
         if (letters > numerals)
-            return small + CLZ_RECORDS;
+            return small + (count['\n'] >= some && !long_key ? CLZ_NARROW : CLZ_RECORDS);
         /*
          * Padded text that seldom repeats is a column of dates or numbers. The rest gets a quick
          * search that may cost 5%, but only in a long input.
@@ -181,7 +194,9 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
     }
     /* Even a few control bytes are parts of numbers, beside zeros or beside high bytes. */
     const bool numbers = count[0] >= some ? no_text || controls : controls && high >= 2 * some;
-    if (values < 150 && control < some && !numbers)
+    const bool pixels = count[0xFF] >= some || clz_is_light_picture(count);
+    /* An escape counts half, since it may only colour a log. */
+    if (values < 150 && 2 * control - count[0x1B] < some && !numbers && !pixels)
         return small + (table ? CLZ_TABLE : CLZ_TEXT);
     return small + CLZ_BINARY;
 }
@@ -206,6 +221,11 @@ CLZ_RULE bool clz_has_script(CLZ_LOCAL const uint32_t *count)
 CLZ_RULE uint32_t clz_kind_row(uint32_t kind)
 {
     return kind < CLZ_SMALL ? kind : kind - CLZ_SMALL;
+}
+
+CLZ_RULE bool clz_holds_doubles(uint32_t kind)
+{
+    return clz_kind_row(kind) == CLZ_DOUBLES || clz_kind_row(kind) == CLZ_RECURRING;
 }
 
 CLZ_RULE bool clz_has_few_values(uint32_t kind)

@@ -76,10 +76,13 @@ CLZ_RULE uint32_t clz_probe_score(uint32_t difference)
     return difference == 0 ? CLZ_PROBE_PASS : difference << 8 == 0;
 }
 
-/* A short tile has too few samples to judge by, and is cheap to search. */
-CLZ_RULE uint32_t clz_probe_start(uint32_t tile_bytes)
+/*
+ * A short tile has too few samples to judge by, and is cheap to search. One with nothing behind it
+ * may hold a file's header, whose few short matches are all that a packed image has to gain.
+ */
+CLZ_RULE uint32_t clz_probe_start(uint32_t tile_bytes, uint32_t bytes_behind)
 {
-    return tile_bytes < CLZ_TILE ? CLZ_PROBE_PASS : 0;
+    return tile_bytes < CLZ_TILE || !bytes_behind ? CLZ_PROBE_PASS : 0;
 }
 
 /* ---- Symbols and tokens (RFC 1951, 3.2.5) ---- */

@@ -82,7 +82,8 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_TABLE]                    = {  0,  0,  0,  0, 32, 258,  8, 1, 0, CLZ_USUAL, 0},
     [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 64, 258,  0, 1, 0, CLZ_USUAL, 0},
     [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0, CLZ_USUAL, 0},
-    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0, CLZ_USUAL, 0},
+    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0,
+                                      CLZ_USUAL | CLZ_PATIENT, 0},
     [CLZ_THIN - CLZ_SMALL]         = { 24,  0,  6,  0, 64, 258,  0, 8, 0, CLZ_USUAL, 0},
     [CLZ_PADDED - CLZ_SMALL]       = {  0,  0,  0,  0, 64,  32, 10, 1, 0, CLZ_USUAL, 0},
     [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, 0,
@@ -109,6 +110,8 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
 /*
  * A chunk's taste at one level. A level that judges tries cheap matches by itself. Tiny tables of
  * narrow records are nearsighted, as in wider ones a byte more from far back saves a dear literal.
+ * Loud 16-bit sound hides its width, and so is even. With a level's whole favour it gains 1.5%,
+ * but base64 may lose 1.3%, which only the levels with one key can afford beside gzip's.
  */
 CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                     uint32_t stride)
@@ -118,7 +121,8 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
     taste.moods |= stride ? CLZ_USUAL | CLZ_WARY | CLZ_STRIDING : 0;
     taste.nearsighted |= kind == CLZ_TINY && stride && stride < 12;
     taste.patience += (int)level->patience;
-    taste.favour = clz_min(taste.favour, level->favour);
+    const bool sound = clz_kind_row(kind) == CLZ_EVEN && level->keys == 1;
+    taste.favour = sound ? level->favour : clz_min(taste.favour, level->favour);
     taste.toll = level->judges ? 0 : taste.toll;
     taste.lazy_length = clz_max(clz_min(taste.lazy_length, level->lazy_length), level->least_lazy);
     taste.deep_steps = level->deep_steps * (level->passes ? 1 : taste.deep_steps);

@@ -72,7 +72,7 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     if (id < CLZ_TILE / 32)
         shared->marks[id] = 0;
     if (id == 0) {
-        shared->score = clz_probe_start(tile.size);
+        shared->score = clz_probe_start(tile.size, tile.behind);
         shared->waiting = shared->listed = 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);

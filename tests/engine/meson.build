@@ -36,7 +36,7 @@ other_builds = {
 }
 
 size_table = files('../../corpus/sizes.txt')
-slow_names = ['arrays', 'generated', 'ratios', 'records', 'sizes', 'smooth']
+slow_names = ['arrays', 'generated', 'media', 'ratios', 'records', 'sizes', 'smooth']
 foreach name : ['encode', 'huffman', 'lz77', 'refit', 'refusal', 'rules'] + slow_names
   source = 'test_@0@.c'.format(name)
   args = name == 'sizes' ? size_table : []

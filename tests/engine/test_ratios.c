@@ -4,6 +4,7 @@
 #include <time.h>
 #include <zlib.h>
 
+#include "lz77/engine.h"
 #include "packed.h"
 #include "peers.h"
 
@@ -213,6 +214,29 @@ static void a_column_of_labels_is_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Each word begins as the one before does, but for fewer bytes than a key of records has. */
+static void a_list_of_words_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 100000, ROOM = 16 };
+    static const char letters[] = "eeeeeaaaiiisssttnnrroollcdupmgh";
+    struct rng rng = {34};
+    unsigned misses = 0;
+    char *text = support_alloc(SIZE + ROOM), word[ROOM] = "aardvark";
+    for (size_t at = 0; at < SIZE;) {
+        const size_t kept = rng_below(&rng, 30) ? 3 + rng_below(&rng, 2) : 0;
+        const size_t length = 5 + rng_below(&rng, 3);
+        for (size_t i = kept; i < length; i++)
+            word[i] = letters[rng_below(&rng, sizeof letters - 1)];
+        at += (size_t)snprintf(text + at, ROOM, "%.*s\n", (int)length, word);
+    }
+    const struct clz_input input = {(const uint8_t *)text, SIZE, 0};
+    assert_int_equal(clz_choose_kind(input).kind, CLZ_NARROW);
+    compare_with_zlib("words", (const uint8_t *)text, SIZE, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
 /* The same day of the year before matches as well as the line before does, but costs more. */
 static void a_column_of_dates_is_no_exception(void **state)
 {
@@ -364,6 +388,7 @@ int main(void)
         cmocka_unit_test(rows_of_few_choices_are_no_exception),
         cmocka_unit_test(rows_of_one_flag_are_no_exception),
         cmocka_unit_test(a_column_of_labels_is_no_exception),
+        cmocka_unit_test(a_list_of_words_is_no_exception),
         cmocka_unit_test(a_column_of_dates_is_no_exception),
         cmocka_unit_test(packed_records_are_no_exception),
         cmocka_unit_test(a_repeated_staircase_is_no_exception),

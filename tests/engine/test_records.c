@@ -194,6 +194,57 @@ static void a_table_of_syllables_is_no_exception(void **state)
     assert_no_exception("syllables", (uint8_t *)text, SIZE / 2);
 }
 
+/* Each run matches itself to its end, and the same run of the cycle before for far longer. */
+static void a_cycle_of_long_runs_is_no_exception(void **state)
+{
+    (void)state;
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = (uint8_t)(' ' + at / 100 % 90);
+    assert_no_exception("runs", data, SIZE);
+}
+
+/* The same in numbers of four bytes, whose runs are not all of one length. */
+static void a_slow_ramp_that_wraps_is_no_exception(void **state)
+{
+    (void)state;
+    enum { COUNT = 12000 };
+    uint32_t *numbers = support_alloc(COUNT * sizeof *numbers);
+    for (size_t i = 0; i < COUNT; i++)
+        numbers[i] = (uint32_t)lround((double)(i % 360) * 0.1);
+    assert_no_exception("ramp", (uint8_t *)numbers, COUNT * sizeof *numbers);
+}
+
+/* Their zeros recur eight bytes on, as those of doubles do. */
+static void records_of_ten_bytes_are_no_exception(void **state)
+{
+    (void)state;
+    enum { RECORD = 10, BYTES = 7300 * RECORD };
+    uint8_t *data = support_alloc(BYTES);
+    for (size_t row = 0; row < BYTES / RECORD; row++) {
+        const uint64_t seconds = 1330508966 + row;
+        const uint16_t month = (uint16_t)(row % 12);
+        memcpy(data + row * RECORD, &seconds, sizeof seconds);
+        memcpy(data + row * RECORD + sizeof seconds, &month, sizeof month);
+    }
+    assert_no_exception("seconds and months", data, BYTES);
+}
+
+/* A date and nothing else, for each of a day's events. */
+static void a_column_of_repeated_dates_is_no_exception(void **state)
+{
+    (void)state;
+    enum { LINE = 11, BYTES = 11550 * LINE };
+    char *text = support_alloc(BYTES + ROOM);
+    struct rng rng = {33};
+    time_t time = 1147132800;
+    for (size_t at = 0; at < BYTES; at += LINE, time += (time_t)rng_below(&rng, 14400)) {
+        struct tm date;
+        (void)strftime(text + at, ROOM, "%Y-%m-%d\n", gmtime_r(&time, &date));
+    }
+    assert_no_exception("dates", (uint8_t *)text, BYTES);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +258,10 @@ int main(void)
         cmocka_unit_test(hours_with_gaps_are_no_exception),
         cmocka_unit_test(a_sawtooth_is_no_exception),
         cmocka_unit_test(a_table_of_syllables_is_no_exception),
+        cmocka_unit_test(a_cycle_of_long_runs_is_no_exception),
+        cmocka_unit_test(a_slow_ramp_that_wraps_is_no_exception),
+        cmocka_unit_test(records_of_ten_bytes_are_no_exception),
+        cmocka_unit_test(a_column_of_repeated_dates_is_no_exception),
         cmocka_unit_test(other_data_has_no_stride),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,110 @@
+/* What the levels promise about size, on pictures, sound and the resources of programs. */
+#include <math.h>
+#include <string.h>
+
+#include "cl/rules.h"
+#include "peers.h"
+
+static void assert_no_exception(const char *name, uint8_t *data, size_t size)
+{
+    unsigned misses = 0;
+    compare_with_zlib(name, data, size, &misses);
+    compare_with_libdeflate(name, data, size, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
+/* Neighbouring samples share no byte, so nothing tells their width. */
+static void loud_sound_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 80000 };
+    struct rng rng = {40};
+    uint8_t *data = support_alloc(SIZE);
+    for (int at = 0; at < SIZE; at += 4) {
+        const int left = (int)(6000 * sin(at * 0.0913)) + (int)rng_below(&rng, 1500);
+        const int16_t frame[] = {(int16_t)left, (int16_t)((int)rng_below(&rng, 60) - left)};
+        memcpy(data + at, frame, sizeof frame);
+    }
+    assert_no_exception("loud sound", data, SIZE);
+}
+
+/* Its greys are as few as the letters of a text, and none of them is a control byte. */
+static void a_picture_in_light_greys_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 96000 };
+    struct rng rng = {41};
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at += 3) {
+        const bool edge = at / 48 % 8 == 0 || !rng_below(&rng, 12);
+        memset(data + at, edge ? 100 + (int)rng_below(&rng, 120) : 230, 3);
+    }
+    assert_no_exception("greys", data, SIZE);
+}
+
+/* The same in colours that are all letters, on a ground that is no run of one byte. */
+static void a_picture_in_few_colours_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 96000, COLOURS = 300 };
+    struct rng rng = {44};
+    uint8_t *data = support_alloc(SIZE), palette[COLOURS][3];
+    for (size_t i = 0; i < sizeof palette; i++)
+        palette[i / 3][i % 3] = (uint8_t)(' ' + rng_below(&rng, 90));
+    for (size_t at = 0; at < SIZE; at += 3)
+        memcpy(data + at, palette[rng_below(&rng, 4) ? 0 : rng_below(&rng, COLOURS)], 3);
+    assert_no_exception("colours", data, SIZE);
+}
+
+/* Every match is of one pixel, and its link is often a false one. */
+static void a_grainy_grey_picture_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 96000 };
+    struct rng rng = {45};
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at += 3)
+        memset(data + at, (int)rng_below(&rng, 256), 3);
+    assert_no_exception("grain", data, SIZE);
+}
+
+/* The pixels are packed already, so only the header gains, and the probe meets none of that. */
+static void the_header_of_a_packed_picture_is_searched(void **state)
+{
+    (void)state;
+    enum { SIZE = 18000, SAMPLES = 16, FIELD_BYTES = 24 };
+    uint8_t *data = data_new(42, DATA_NOISE, SIZE);
+    for (uint32_t sample = 0; sample < SAMPLES; sample++)
+        if (clz_probe_offset(sample + 1) > clz_probe_offset(sample) + 4 + FIELD_BYTES)
+            memset(data + clz_probe_offset(sample) + 4, 0, FIELD_BYTES);
+    assert_no_exception("packed picture", data, SIZE);
+}
+
+/* Translations behind an index of numbers and offsets, which is a twelfth of the file. */
+static void an_index_before_text_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 250000, ENTRIES = 5000, ENTRY_BYTES = 6 };
+    struct rng rng = {43};
+    uint8_t *data = data_new(43, DATA_TEXT, SIZE);
+    for (size_t i = 0, offset = 0x10000; i < ENTRIES; i++, offset += 2 + rng_below(&rng, 30)) {
+        const uint16_t entry[] = {(uint16_t)(0x400 + i), (uint16_t)offset,
+                                  (uint16_t)(offset >> 16)};
+        memcpy(data + ENTRY_BYTES * i, entry, ENTRY_BYTES);
+    }
+    assert_no_exception("translations", data, SIZE);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(loud_sound_is_no_exception),
+        cmocka_unit_test(a_picture_in_light_greys_is_no_exception),
+        cmocka_unit_test(a_picture_in_few_colours_is_no_exception),
+        cmocka_unit_test(a_grainy_grey_picture_is_no_exception),
+        cmocka_unit_test(the_header_of_a_packed_picture_is_searched),
+        cmocka_unit_test(an_index_before_text_is_no_exception),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
