@@ -62,6 +62,7 @@ struct clz_character {
     uint32_t kind, long_key, stride;
     bool has_fields; /* it is binary, but in records */
     bool has_pixels; /* it is a light picture, of up to four bytes a pixel */
+    bool has_bases;  /* it is records, but nearly all of a few letters, as in FASTA */
 };
 
 /*
@@ -72,9 +73,12 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
                                             struct clz_rhythm rhythm, uint32_t bytes_with_history)
 {
     const uint32_t long_key = clz_long_key(crowding);
-    struct clz_character character = {clz_kind(count, bytes_with_history, long_key), long_key,
-                                      rhythm.stride, false, false};
-    character.has_pixels = rhythm.stride <= 4 && clz_is_light_picture(count);
+    const struct clz_mix mix = clz_mix(count);
+    const uint32_t kind = clz_kind(count, mix, bytes_with_history, long_key);
+    struct clz_character character = {kind, long_key, rhythm.stride, false, false, false};
+    character.has_pixels = rhythm.stride <= 4 && clz_is_light_picture(count, mix);
+    character.has_bases = clz_kind_row(kind) == CLZ_RECORDS && !long_key && mix.values <= 20 &&
+                          mix.halves < 14 && 3 * mix.letters >= 2 * CLZ_KIND_SAMPLES;
     if (character.kind == CLZ_PADDED && rhythm.stride > 4)
         character.kind = CLZ_NARROW;
     else if (character.kind == CLZ_PADDED)
@@ -90,7 +94,8 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
  * deep search: the nearest links of a run are all in that run. A lazy parse also takes binary
  * records for numbers, and doubles for records if their stride is no multiple of eight. In binary
  * data, passes gain too little by any of this for their time. What looks like text but has a stride
- * of three is a picture in few colours, whose every pixel is a shortest match.
+ * of three is a picture in few colours, whose every pixel is a shortest match. A lazy parse of
+ * bases does better and is twice as fast with long keys, but passes need the short ones.
  */
 CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_character character)
 {
@@ -100,6 +105,8 @@ CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_c
         return kind - row + CLZ_LONGS;
     if (character.has_pixels && (binary || row == CLZ_SPARSE))
         return kind - row + CLZ_LONGS;
+    if (character.has_bases && !level->passes)
+        return CLZ_SCARCE;
     if (character.stride == 3 && (row == CLZ_TEXT || row == CLZ_TABLE))
         return kind - row + CLZ_WORDS;
     const bool packed =

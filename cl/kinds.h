@@ -65,6 +65,40 @@ CLZ_RULE uint32_t clz_weigh_samples(CLZ_LOCAL uint32_t *count)
     return too_few ? CLZ_KIND_SAMPLES : busy;
 }
 
+/* What the weighed samples are made of. */
+struct clz_mix {
+    uint32_t samples;        /* that count */
+    uint32_t values, digits; /* how many differ */
+    uint32_t halves;         /* half this many values, all equally common, would collide as often */
+    uint32_t control, high, numerals, letters;
+};
+
+CLZ_RULE struct clz_mix clz_mix(CLZ_LOCAL uint32_t *count)
+{
+    struct clz_mix mix = {clz_weigh_samples(count), 0, 0, 0, 0, 0, 0, 0};
+    uint32_t squares = 0;
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        mix.values += count[byte] != 0;
+        squares += count[byte] * count[byte];
+        mix.control += byte && byte < ' ' && (byte < '\t' || byte > '\r') ? count[byte] : 0;
+        mix.high += byte > '~' ? count[byte] : 0;
+        mix.digits += byte >= '0' && byte <= '9' && count[byte];
+        mix.numerals += byte >= '0' && byte <= '9' ? count[byte] : 0;
+        mix.letters += (byte | 32) >= 'a' && (byte | 32) <= 'z' ? count[byte] : 0;
+    }
+    mix.halves = 2 * CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES / clz_max(squares, 1);
+    return mix;
+}
+
+/*
+ * Whether the samples are mostly light pixels: high bytes, many of them like the next. A letter of
+ * any script seldom is. Such a picture may have as few values as text, and no control byte.
+ */
+CLZ_RULE bool clz_is_light_picture(CLZ_LOCAL const uint32_t *count, struct clz_mix mix)
+{
+    return 4 * mix.high >= CLZ_KIND_SAMPLES && 16 * count[CLZ_ECHO] >= 5 * CLZ_KIND_SAMPLES;
+}
+
 /* 2, 4 or 8 if the samples look like numbers of so many bytes, or else 0. */
 CLZ_RULE uint32_t clz_number_width(CLZ_LOCAL const uint32_t *echo)
 {
@@ -84,18 +118,6 @@ CLZ_RULE uint32_t clz_tiny_kind(uint32_t width)
     return width ? CLZ_TINY_SHORTS : CLZ_TINY;
 }
 
-/*
- * Whether weighed samples are mostly light pixels: high bytes, many of them like the next. A letter
- * of any script seldom is. Such a picture may have as few values as text, and no control byte.
- */
-CLZ_RULE bool clz_is_light_picture(CLZ_LOCAL const uint32_t *count)
-{
-    uint32_t high = 0;
-    for (uint32_t byte = '~' + 1; byte < 256; byte++)
-        high += count[byte];
-    return 4 * high >= CLZ_KIND_SAMPLES && 16 * count[CLZ_ECHO] >= 5 * CLZ_KIND_SAMPLES;
-}
-
 /* Whether a chunk's samples repeat each other for 32 bytes or more, by the key that it needs. */
 CLZ_RULE bool clz_is_monotonous(uint32_t long_key)
 {
@@ -106,23 +128,13 @@ CLZ_RULE bool clz_is_monotonous(uint32_t long_key)
  * Images and sensor readings may have as few values as text, but use them evenly, so their literals
  * are dear and their short matches pay.
  */
-CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_history,
-                           uint32_t long_key)
+CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, struct clz_mix mix,
+                           uint32_t bytes_with_history, uint32_t long_key)
 {
-    const uint32_t samples = clz_weigh_samples(count);
-    uint32_t values = 0, squares = 0, control = 0, high = 0, digits = 0, numerals = 0, letters = 0;
-    for (uint32_t byte = 0; byte < 256; byte++) {
-        values += count[byte] != 0;
-        squares += count[byte] * count[byte];
-        control += byte && byte < ' ' && (byte < '\t' || byte > '\r') ? count[byte] : 0;
-        high += byte > '~' ? count[byte] : 0;
-        digits += byte >= '0' && byte <= '9' && count[byte];
-        numerals += byte >= '0' && byte <= '9' ? count[byte] : 0;
-        letters += (byte | 32) >= 'a' && (byte | 32) <= 'z' ? count[byte] : 0;
-    }
+    const uint32_t values = mix.values, halves = mix.halves, control = mix.control, high = mix.high;
     const uint32_t some = CLZ_KIND_SAMPLES / 16;
     const uint32_t separators = count[','] + count['\t'] + count[';'] + count['|'];
-    const bool table = 2 * separators >= some && 5 * numerals >= 4 * some;
+    const bool table = 2 * separators >= some && 5 * mix.numerals >= 4 * some;
     /* Zeros beside ASCII are padding or UTF-16. Beside other bytes they are parts of numbers. */
     const bool no_text = 8 * (control + high) >= CLZ_KIND_SAMPLES - count[0];
     const bool controls = 4 * control >= some;
@@ -136,7 +148,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
     if (bytes_with_history < CLZ_WINDOW) {
         /* Beside many zeros, few values are mostly parts of wider numbers. */
         if (values <= 12 && !high && (2 * count[0] < CLZ_KIND_SAMPLES || (!width && values <= 8)))
-            return digits == 10 ? CLZ_DIGITS : CLZ_TINY_FEW;
+            return mix.digits == 10 ? CLZ_DIGITS : CLZ_TINY_FEW;
         if (2 * (count[0] + control + high) >= some)
             return tiny;
         return table ? CLZ_TINY_TABLE : CLZ_TINY_TEXT;
@@ -148,14 +160,12 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
         return CLZ_THIN;
     if (count[0] >= 14 * some && values <= 24) {
         /* If most of the other samples differ, their values are only few because they are. */
-        const uint32_t others = samples * (CLZ_KIND_SAMPLES - count[0]) / CLZ_KIND_SAMPLES;
+        const uint32_t others = mix.samples * (CLZ_KIND_SAMPLES - count[0]) / CLZ_KIND_SAMPLES;
         const bool varied = values > 5 && 2 * (values - 1) > others && !clz_is_monotonous(long_key);
         return varied ? small + CLZ_SPARSE : CLZ_THIN;
     }
-    /* Half this many values, all equally common, would give the same squares. */
-    const uint32_t halves = 2 * CLZ_KIND_SAMPLES * CLZ_KIND_SAMPLES / clz_max(squares, 1);
     if (values <= 12)
-        return digits == 10 ? CLZ_DIGITS : halves < 9 ? CLZ_SCARCE : CLZ_FEW;
+        return mix.digits == 10 ? CLZ_DIGITS : halves < 9 ? CLZ_SCARCE : CLZ_FEW;
     if (width == 2)
         return small + (values <= 30 ? CLZ_NARROW_SHORTS : CLZ_SHORTS);
     if (longs)
@@ -183,7 +193,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
         if (count[0] + control + high >= some)
             return small + CLZ_ROUND;
         /* Short lines that do not repeat are a list of words, whose matches are short too. */
-        if (letters > numerals)
+        if (mix.letters > mix.numerals)
             return small + (count['\n'] >= some && !long_key ? CLZ_NARROW : CLZ_RECORDS);
         /*
          * Padded text that seldom repeats is a column of dates or numbers. The rest gets a quick
@@ -194,7 +204,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
     }
     /* Even a few control bytes are parts of numbers, beside zeros or beside high bytes. */
     const bool numbers = count[0] >= some ? no_text || controls : controls && high >= 2 * some;
-    const bool pixels = count[0xFF] >= some || clz_is_light_picture(count);
+    const bool pixels = count[0xFF] >= some || clz_is_light_picture(count, mix);
     /* An escape counts half, since it may only colour a log. */
     if (values < 150 && 2 * control - count[0x1B] < some && !numbers && !pixels)
         return small + (table ? CLZ_TABLE : CLZ_TEXT);
@@ -202,7 +212,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL uint32_t *count, uint32_t bytes_with_histor
 }
 
 /*
- * Whether much of a chunk is UTF-8 of one script, by the counts that clz_kind left. Its letters
+ * Whether much of a chunk is UTF-8 of one script, by its weighed counts. Its letters
  * share their first bytes, and so crowd a short key's chains as the fields of records do.
  */
 CLZ_RULE bool clz_has_script(CLZ_LOCAL const uint32_t *count)

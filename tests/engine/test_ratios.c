@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "lz77/engine.h"
+#include "lz77/levels.h"
 #include "packed.h"
 #include "peers.h"
 
@@ -214,6 +215,28 @@ static void a_column_of_labels_is_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* The few names of its records must not cost a FASTA file the long keys that bare bases get. */
+static void named_sequences_are_searched_as_bases(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000, RECORD = 200, NAME = 8 };
+    struct rng rng = {35};
+    unsigned misses = 0;
+    char *text = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at++)
+        text[at] = "ACGT"[rng_below(&rng, 4)];
+    for (size_t at = 0; at < SIZE; at += RECORD) {
+        (void)snprintf(text + at, NAME + 1, "\n>r%04zu\n", at / RECORD % 10000);
+        text[at + NAME] = 'N';
+    }
+    const struct clz_input input = {(const uint8_t *)text, SIZE, 0};
+    assert_int_equal(clz_kind_at(clz_level(6), clz_choose_kind(input)), CLZ_SCARCE);
+    compare_with_zlib("sequences", input.data, SIZE, &misses);
+    compare_with_libdeflate("sequences", input.data, SIZE, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
 /* Each word begins as the one before does, but for fewer bytes than a key of records has. */
 static void a_list_of_words_is_no_exception(void **state)
 {
@@ -388,6 +411,7 @@ int main(void)
         cmocka_unit_test(rows_of_few_choices_are_no_exception),
         cmocka_unit_test(rows_of_one_flag_are_no_exception),
         cmocka_unit_test(a_column_of_labels_is_no_exception),
+        cmocka_unit_test(named_sequences_are_searched_as_bases),
         cmocka_unit_test(a_list_of_words_is_no_exception),
         cmocka_unit_test(a_column_of_dates_is_no_exception),
         cmocka_unit_test(packed_records_are_no_exception),
