@@ -204,7 +204,8 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, struct clz_mix mix,
     }
     /* Even a few control bytes are parts of numbers, beside zeros or beside high bytes. */
     const bool numbers = count[0] >= some ? no_text || controls : controls && high >= 2 * some;
-    const bool pixels = count[0xFF] >= some || clz_is_light_picture(count, mix);
+    const bool greys = count[CLZ_ECHO] >= 12 * some && count[' '] < 4 * some;
+    const bool pixels = greys || count[0xFF] >= some || clz_is_light_picture(count, mix);
     /* An escape counts half, since it may only colour a log. */
     if (values < 150 && 2 * control - count[0x1B] < some && !numbers && !pixels)
         return small + (table ? CLZ_TABLE : CLZ_TEXT);

@@ -29,18 +29,24 @@ static void loud_sound_is_no_exception(void **state)
     assert_no_exception("loud sound", data, SIZE);
 }
 
-/* Its greys are as few as the letters of a text, and none of them is a control byte. */
-static void a_picture_in_light_greys_is_no_exception(void **state)
+static uint8_t *new_greys(size_t size, int darkest, size_t shades, int ground)
+{
+    struct rng rng = {41};
+    uint8_t *data = support_alloc(size);
+    for (size_t at = 0; at < size; at += 3) {
+        const bool edge = at / 48 % 8 == 0 || !rng_below(&rng, 3);
+        memset(data + at, edge ? darkest + (int)rng_below(&rng, shades) : ground, 3);
+    }
+    return data;
+}
+
+/* Their greys are as few as the letters of a text, and none of them is a control byte. */
+static void pictures_in_greys_are_no_exception(void **state)
 {
     (void)state;
     enum { SIZE = 96000 };
-    struct rng rng = {41};
-    uint8_t *data = support_alloc(SIZE);
-    for (size_t at = 0; at < SIZE; at += 3) {
-        const bool edge = at / 48 % 8 == 0 || !rng_below(&rng, 12);
-        memset(data + at, edge ? 100 + (int)rng_below(&rng, 120) : 230, 3);
-    }
-    assert_no_exception("greys", data, SIZE);
+    assert_no_exception("light greys", new_greys(SIZE, 100, 120, 230), SIZE);
+    assert_no_exception("dark greys", new_greys(SIZE, 40, 80, 70), SIZE);
 }
 
 /* The same in colours that are all letters, on a ground that is no run of one byte. */
@@ -100,7 +106,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loud_sound_is_no_exception),
-        cmocka_unit_test(a_picture_in_light_greys_is_no_exception),
+        cmocka_unit_test(pictures_in_greys_are_no_exception),
         cmocka_unit_test(a_picture_in_few_colours_is_no_exception),
         cmocka_unit_test(a_grainy_grey_picture_is_no_exception),
         cmocka_unit_test(the_header_of_a_packed_picture_is_searched),
