@@ -47,3 +47,12 @@ void compare_with_libdeflate(const char *name, const uint8_t *data, size_t size,
 {
     compare_size(name, 12, data, size, libdeflate_size(12, data, size), 5, misses);
 }
+
+void assert_within_peers(const char *name, uint8_t *data, size_t size)
+{
+    unsigned misses = 0;
+    compare_with_zlib(name, data, size, &misses);
+    compare_with_libdeflate(name, data, size, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}

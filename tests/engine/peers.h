@@ -13,4 +13,7 @@ void compare_size(const char *name, int level, const uint8_t *data, size_t size,
 void compare_with_zlib(const char *name, const uint8_t *data, size_t size, void *misses);
 void compare_with_libdeflate(const char *name, const uint8_t *data, size_t size, void *misses);
 
+/* Both of those, for a test with one input. Frees `data`. */
+void assert_within_peers(const char *name, uint8_t *data, size_t size);
+
 #endif

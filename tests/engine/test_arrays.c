@@ -99,13 +99,9 @@ static void a_blank_image_is_no_exception(void **state)
 {
     (void)state;
     enum { SIZE = 103144 };
-    unsigned misses = 0;
     uint8_t *image = support_alloc(SIZE);
     memset(image, 0, SIZE);
-    compare_with_zlib("blank", image, SIZE, &misses);
-    compare_with_libdeflate("blank", image, SIZE, &misses);
-    free(image);
-    assert_int_equal(misses, 0);
+    assert_within_peers("blank", image, SIZE);
 }
 
 /* A few stars on a black ground: the samples that meet them are too few to show their values. */
@@ -152,16 +148,12 @@ static void padding_does_not_hide_what_else_a_chunk_holds(void **state)
     (void)state;
     enum { SIZE = 250000, FILLED = 40000 };
     struct rng rng = {16};
-    unsigned misses = 0;
     uint8_t *data = memset(support_alloc(SIZE), 0, SIZE);
     for (size_t at = SIZE - FILLED; at < SIZE; at += 4) {
         data[at] = (uint8_t)rng_below(&rng, 256);
         data[at + 1] = (uint8_t)(at / 128);
     }
-    compare_with_zlib("padded table", data, SIZE, &misses);
-    compare_with_libdeflate("padded table", data, SIZE, &misses);
-    free(data);
-    assert_int_equal(misses, 0);
+    assert_within_peers("padded table", data, SIZE);
 }
 
 /* Readings to one decimal, as doubles: a few dozen byte values, and mantissas that recur. */

@@ -5,15 +5,6 @@
 #include "cl/rules.h"
 #include "peers.h"
 
-static void assert_no_exception(const char *name, uint8_t *data, size_t size)
-{
-    unsigned misses = 0;
-    compare_with_zlib(name, data, size, &misses);
-    compare_with_libdeflate(name, data, size, &misses);
-    free(data);
-    assert_int_equal(misses, 0);
-}
-
 /* Neighbouring samples share no byte, so nothing tells their width. */
 static void loud_sound_is_no_exception(void **state)
 {
@@ -26,7 +17,7 @@ static void loud_sound_is_no_exception(void **state)
         const int16_t frame[] = {(int16_t)left, (int16_t)((int)rng_below(&rng, 60) - left)};
         memcpy(data + at, frame, sizeof frame);
     }
-    assert_no_exception("loud sound", data, SIZE);
+    assert_within_peers("loud sound", data, SIZE);
 }
 
 static uint8_t *new_greys(size_t size, int darkest, size_t shades, int ground)
@@ -45,8 +36,8 @@ static void pictures_in_greys_are_no_exception(void **state)
 {
     (void)state;
     enum { SIZE = 96000 };
-    assert_no_exception("light greys", new_greys(SIZE, 100, 120, 230), SIZE);
-    assert_no_exception("dark greys", new_greys(SIZE, 40, 80, 70), SIZE);
+    assert_within_peers("light greys", new_greys(SIZE, 100, 120, 230), SIZE);
+    assert_within_peers("dark greys", new_greys(SIZE, 40, 80, 70), SIZE);
 }
 
 /* The same in colours that are all letters, on a ground that is no run of one byte. */
@@ -60,7 +51,7 @@ static void a_picture_in_few_colours_is_no_exception(void **state)
         palette[i / 3][i % 3] = (uint8_t)(' ' + rng_below(&rng, 90));
     for (size_t at = 0; at < SIZE; at += 3)
         memcpy(data + at, palette[rng_below(&rng, 4) ? 0 : rng_below(&rng, COLOURS)], 3);
-    assert_no_exception("colours", data, SIZE);
+    assert_within_peers("colours", data, SIZE);
 }
 
 /* Every match is of one pixel, and its link is often a false one. */
@@ -72,7 +63,7 @@ static void a_grainy_grey_picture_is_no_exception(void **state)
     uint8_t *data = support_alloc(SIZE);
     for (size_t at = 0; at < SIZE; at += 3)
         memset(data + at, (int)rng_below(&rng, 256), 3);
-    assert_no_exception("grain", data, SIZE);
+    assert_within_peers("grain", data, SIZE);
 }
 
 /* The pixels are packed already, so only the header gains, and the probe meets none of that. */
@@ -84,10 +75,10 @@ static void the_header_of_a_packed_picture_is_searched(void **state)
     for (uint32_t sample = 0; sample < SAMPLES; sample++)
         if (clz_probe_offset(sample + 1) > clz_probe_offset(sample) + 4 + FIELD_BYTES)
             memset(data + clz_probe_offset(sample) + 4, 0, FIELD_BYTES);
-    assert_no_exception("packed picture", data, SIZE);
+    assert_within_peers("packed picture", data, SIZE);
 }
 
-/* Translations behind an index of numbers and offsets, which is a twelfth of the file. */
+/* Translations behind an index of numbers and offsets, which is an eighth of the file. */
 static void an_index_before_text_is_no_exception(void **state)
 {
     (void)state;
@@ -99,7 +90,7 @@ static void an_index_before_text_is_no_exception(void **state)
                                   (uint16_t)(offset >> 16)};
         memcpy(data + ENTRY_BYTES * i, entry, ENTRY_BYTES);
     }
-    assert_no_exception("translations", data, SIZE);
+    assert_within_peers("translations", data, SIZE);
 }
 
 int main(void)

@@ -191,11 +191,7 @@ static void rows_of_one_flag_are_no_exception(void **state)
     for (size_t at = 0; at < SIZE;)
         at += (size_t)snprintf(text + at, 80, "{\"seen\": %s, \"sent\": null}\n",
                                rng_below(&rng, 2) ? "true" : "false");
-    unsigned misses = 0;
-    compare_with_zlib("one flag", (const uint8_t *)text, SIZE, &misses);
-    compare_with_libdeflate("one flag", (const uint8_t *)text, SIZE, &misses);
-    free(text);
-    assert_int_equal(misses, 0);
+    assert_within_peers("one flag", (uint8_t *)text, SIZE);
 }
 
 /* A match takes three or four lines, so a key must reach into the second. */
@@ -221,7 +217,6 @@ static void named_sequences_are_searched_as_bases(void **state)
     (void)state;
     enum { SIZE = 200000, RECORD = 200, NAME = 8 };
     struct rng rng = {35};
-    unsigned misses = 0;
     char *text = support_alloc(SIZE);
     for (size_t at = 0; at < SIZE; at++)
         text[at] = "ACGT"[rng_below(&rng, 4)];
@@ -231,10 +226,7 @@ static void named_sequences_are_searched_as_bases(void **state)
     }
     const struct clz_input input = {(const uint8_t *)text, SIZE, 0};
     assert_int_equal(clz_kind_at(clz_level(6), clz_choose_kind(input)), CLZ_SCARCE);
-    compare_with_zlib("sequences", input.data, SIZE, &misses);
-    compare_with_libdeflate("sequences", input.data, SIZE, &misses);
-    free(text);
-    assert_int_equal(misses, 0);
+    assert_within_peers("sequences", (uint8_t *)text, SIZE);
 }
 
 /* Each word begins as the one before does, but for fewer bytes than a key of records has. */
@@ -325,11 +317,7 @@ static void a_short_table_of_counts_is_no_exception(void **state)
             text[at] += !rng_below(&rng, 7);
         text[at + 1] = at % 80 == 78 ? '\n' : ',';
     }
-    unsigned misses = 0;
-    compare_with_zlib("counts", text, SIZE, &misses);
-    compare_with_libdeflate("counts", text, SIZE, &misses);
-    free(text);
-    assert_int_equal(misses, 0);
+    assert_within_peers("counts", text, SIZE);
 }
 
 /* These get the fixed code or only just miss it, and a byte is a large share of them. */
