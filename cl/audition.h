@@ -40,6 +40,9 @@ CLZ_RULE struct clz_audition clz_next_walk(struct clz_audition audition, uint32_
     /* A mood that barely leads the usual one has not shown what it does differently. */
     if (audition.mood == CLZ_USUAL && clz_outlasts_trial(length))
         price -= price / 256;
+    /* A greedy one must lead by far, since it learns nothing where the data changes. */
+    if (audition.mood == CLZ_GREEDY && clz_outlasts_trial(length))
+        price += price / 32;
     if (audition.untried && price <= audition.least_price) {
         audition.best = audition.mood;
         audition.least_price = price;

@@ -54,7 +54,7 @@ CLZ_RULE uint32_t clz_long_key(struct clz_crowding crowding)
         return 64;
     if (100 * crowding.repeats[2] > 30 * crowding.samples)
         return 40;
-    return 100 * crowding.repeats[1] > 36 * crowding.samples ? 16 : 0;
+    return 100 * crowding.repeats[1] > 24 * crowding.samples ? 16 : 0;
 }
 
 /* What a sample tells of a chunk that is not empty. */
@@ -70,11 +70,12 @@ struct clz_character {
  * stride in padded text is only its blanks, but a longer one makes it a column of numbers.
  */
 CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct clz_crowding crowding,
-                                            struct clz_rhythm rhythm, uint32_t bytes_with_history)
+                                            struct clz_rhythm rhythm, uint32_t history,
+                                            uint32_t length)
 {
     const uint32_t long_key = clz_long_key(crowding);
     const struct clz_mix mix = clz_mix(count);
-    const uint32_t kind = clz_kind(count, mix, bytes_with_history, long_key);
+    const uint32_t kind = clz_kind(count, mix, history, length, long_key);
     struct clz_character character = {kind, long_key, rhythm.stride, false, false, false};
     character.has_pixels = rhythm.stride <= 4 && clz_is_light_picture(count, mix);
     character.has_bases = clz_kind_row(kind) == CLZ_RECORDS && !long_key && mix.values <= 20 &&

@@ -83,7 +83,7 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id == 0) {
         const struct clz_character character =
-            clz_character(counts, crowding, clz_rhythm(beats), chunk->history + length);
+            clz_character(counts, crowding, clz_rhythm(beats), chunk->history, length);
         chunk->kind = clz_kind_at(level, character);
         chunk->long_key = character.long_key;
         chunk->stride = character.stride;

@@ -125,12 +125,22 @@ CLZ_RULE bool clz_is_monotonous(uint32_t long_key)
 }
 
 /*
+ * Whether a chunk is searched deeper. One that starts a stream and is not whole is mostly all of
+ * its file: no other chunk makes up for a poor search, and none waits for it.
+ */
+CLZ_RULE bool clz_is_small(uint32_t history, uint32_t length)
+{
+    return history ? history + length <= 2 * CLZ_WINDOW : length < CLZ_CHUNK_BYTES;
+}
+
+/*
  * Images and sensor readings may have as few values as text, but use them evenly, so their literals
  * are dear and their short matches pay.
  */
-CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, struct clz_mix mix,
-                           uint32_t bytes_with_history, uint32_t long_key)
+CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, struct clz_mix mix, uint32_t history,
+                           uint32_t length, uint32_t long_key)
 {
+    const uint32_t bytes_with_history = history + length;
     const uint32_t values = mix.values, halves = mix.halves, control = mix.control, high = mix.high;
     const uint32_t some = CLZ_KIND_SAMPLES / 16;
     const uint32_t separators = count[','] + count['\t'] + count[';'] + count['|'];
@@ -155,7 +165,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, struct clz_mix mix,
     }
     /* Multiplying floats by a mask leaves zeros of either sign. */
     const bool signed_zeros = count[0] >= 13 * some && 2 * count[0x80] >= some;
-    const uint32_t small = bytes_with_history <= 2 * CLZ_WINDOW ? CLZ_SMALL : 0;
+    const uint32_t small = clz_is_small(history, length) ? CLZ_SMALL : 0;
     if (signed_zeros)
         return CLZ_THIN;
     if (count[0] >= 14 * some && values <= 24) {

@@ -86,7 +86,7 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
                                       CLZ_USUAL | CLZ_PATIENT, 0},
     [CLZ_THIN - CLZ_SMALL]         = { 24,  0,  6,  0, 64, 258,  0, 8, 0, CLZ_USUAL, 0},
     [CLZ_PADDED - CLZ_SMALL]       = {  0,  0,  0,  0, 64,  32, 10, 1, 0, CLZ_USUAL, 0},
-    [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, 0,
+    [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, 1,
                                       CLZ_USUAL | CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY, 0},
     [CLZ_TINY_TEXT - CLZ_SMALL]    = { 16,  0,  0,  0, 32, 258,  0, 1, 1, CLZ_WARY, 0},
     [CLZ_TINY_TABLE - CLZ_SMALL]   = {  0,  0,  0,  0, 32, 258,  0, 1, 1,

@@ -94,8 +94,8 @@ struct clz_block {
 /*
  * Kinds of chunk, by the byte values that they use and the width of their numbers. The fewer the
  * values, the cheaper a literal and the more crowded a short key's chain, so the longer the best
- * keys. A small chunk, such as a BGZF block, is searched deeper, and a tiny one needs all of its
- * few matches.
+ * keys. A small chunk, such as a BGZF block or a short file, is searched deeper, and a tiny one
+ * needs all of its few matches.
  */
 #define CLZ_BINARY 0
 #define CLZ_TEXT 1

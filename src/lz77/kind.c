@@ -64,7 +64,7 @@ struct clz_character clz_choose_kind(struct clz_input input)
     }
     if (clz_needs_closer_look(crowding.samples))
         look_closer(input, counts);
-    return clz_character(counts, crowding, find_rhythm(input), input.history + input.length);
+    return clz_character(counts, crowding, find_rhythm(input), input.history, input.length);
 }
 
 void clz_choose_chains(struct clz_lz77 *engine)

@@ -1,8 +1,12 @@
 #include "peers.h"
 
 #include <libdeflate.h>
+#include <sys/param.h>
 #include <zlib.h>
 
+#include "cl/kinds.h"
+#include "encoded.h"
+#include "lz77/lz77.h"
 #include "packed.h"
 
 size_t zlib_size(int level, const uint8_t *data, size_t size)
@@ -27,10 +31,26 @@ static size_t libdeflate_size(int level, const uint8_t *data, size_t size)
     return out_size;
 }
 
+/* With its first byte as history, an input gets the search of a chunk inside a long stream. */
+static size_t size_within_stream(const char *name, int level, const uint8_t *data, size_t size)
+{
+    const struct clz_input input = {data + 1, (uint32_t)size - 1, 1};
+    struct clz_lz77 *engine = clz_lz77_new();
+    struct clz_parse parse;
+    assert_non_null(engine);
+    assert_true(clz_lz77_parse(engine, level, input, &parse));
+    const struct encoded *encoded = encode_checked(name, level, input, &parse, CLZ_END_FINAL);
+    clz_lz77_free(engine);
+    assert_true(encoded && encoded->faithful);
+    return encoded->size;
+}
+
 void compare_size(const char *name, int level, const uint8_t *data, size_t size, size_t other_size,
                   unsigned leeway_per_mille, unsigned *misses)
 {
-    const size_t own_size = packed_size(name, level, data, size, NULL);
+    size_t own_size = packed_size(name, level, data, size, NULL);
+    if (clz_is_small(0, (uint32_t)size) && !clz_is_small(1, (uint32_t)size - 1))
+        own_size = MAX(own_size, size_within_stream(name, level, data, size));
     if (1000 * own_size <= (1000 + leeway_per_mille) * other_size)
         return;
     print_error("%s at level %d: %zu bytes against %zu\n", name, level, own_size, other_size);

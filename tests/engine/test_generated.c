@@ -217,6 +217,41 @@ static void a_small_dictionary_is_no_exception(void **state)
     assert_no_exception("numerals", 4000, write_numeral, 1000);
 }
 
+static size_t write_setting(struct rng *rng, size_t index, char *at)
+{
+    enum { SETTINGS = 48 };
+    static const char *const owners[] = {"left", "right", "upper", "lower"};
+    static const char *const parts[] = {"border", "caption", "shadow font", "shadow"};
+    static const char *const traits[] = {"width 1",   "colour 12",    "style PLAIN", "margin 0.250",
+                                         "shown YES", "angle 0.0000", "order 3",     "anchor AUTO",
+                                         "gap 2.500", "clipped NO",   "weight 400",  "fill NONE"};
+    const size_t setting = index % SETTINGS;
+    return (size_t)snprintf(at, ROOM, "    %s  %s %s%s\n", owners[index / SETTINGS % 4],
+                            parts[setting / 12], traits[(setting * 5 + setting / 12) % 12],
+                            rng_below(rng, 200) ? "" : "0");
+}
+
+/* Dozens of lines start alike, and the one that goes on for many more is behind them all. */
+static void a_list_of_settings_is_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("settings", 270000, write_setting, 1000);
+}
+
+static size_t write_grid_point(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    return (size_t)snprintf(at, ROOM, "%d %d %d 20 0\n", (int)(index / 10 % 10) * 150 - 675,
+                            (int)(index % 10) * 150 - 675, (int)(index / 100) * 150 - 675);
+}
+
+/* The point in the layer before matches a digit more than the one in the row before. */
+static void a_small_grid_of_points_is_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("points", 17900, write_grid_point, 1010);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +265,8 @@ int main(void)
         cmocka_unit_test(a_crystal_lattice_is_no_exception),
         cmocka_unit_test(a_padded_list_of_serial_numbers_is_no_exception),
         cmocka_unit_test(a_small_dictionary_is_no_exception),
+        cmocka_unit_test(a_list_of_settings_is_no_exception),
+        cmocka_unit_test(a_small_grid_of_points_is_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -246,7 +246,7 @@ static void a_list_of_words_is_no_exception(void **state)
         at += (size_t)snprintf(text + at, ROOM, "%.*s\n", (int)length, word);
     }
     const struct clz_input input = {(const uint8_t *)text, SIZE, 0};
-    assert_int_equal(clz_choose_kind(input).kind, CLZ_NARROW);
+    assert_int_equal(clz_choose_kind(input).kind, CLZ_SMALL + CLZ_NARROW);
     compare_with_zlib("words", (const uint8_t *)text, SIZE, &misses);
     free(text);
     assert_int_equal(misses, 0);

@@ -184,14 +184,35 @@ static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
     assert_walks(CLZ_WARY, 500, (uint32_t[]){0}, "64:500 ");
     assert_walks(moods, 500, (uint32_t[]){7, 7, 7}, "16:500 4:500 2:500 ");
     assert_walks(moods, 500, (uint32_t[]){6, 7, 7, 0}, "16:500 4:500 2:500 16:500 ");
-    assert_walks(moods, 99999, (uint32_t[]){990, 980, 1000, 0},
+    assert_walks(moods, 99999, (uint32_t[]){990, 950, 1000, 0},
                  "16:32768 4:32768 2:32768 4:99999 ");
+    assert_walks(moods, 99999, (uint32_t[]){990, 980, 1000, 0},
+                 "16:32768 4:32768 2:32768 16:99999 ");
+    assert_walks(moods, 500, (uint32_t[]){990, 980, 1000, 0}, "16:500 4:500 2:500 4:500 ");
     assert_walks(moods, 99999, (uint32_t[]){998, 998, 1000, 0},
                  "16:32768 4:32768 2:32768 2:99999 ");
     assert_walks(practised, 500, (uint32_t[]){7, 6}, "2:500 1:500 ");
     assert_walks(practised, 40000, (uint32_t[]){7, 8, 0}, "2:32768 1:32768 2:40000 ");
     assert_walks(loyal, 20000, (uint32_t[]){998, 1000, 0}, "128:20000 2:20000 128:20000 ");
     assert_walks(loyal, 99999, (uint32_t[]){990, 1000, 0}, "128:32768 2:32768 128:99999 ");
+}
+
+static void a_stream_of_one_short_chunk_is_searched_deeper(void **state)
+{
+    (void)state;
+    enum { WHOLE = CLZ_CHUNK_BYTES };
+    static const struct {
+        uint32_t history, length, kind;
+    } cases[] = {{0, WHOLE - 1, CLZ_SMALL + CLZ_EVEN},
+                 {0, WHOLE, CLZ_EVEN},
+                 {CLZ_WINDOW, CLZ_WINDOW, CLZ_SMALL + CLZ_EVEN},
+                 {CLZ_WINDOW, CLZ_WINDOW + 1, CLZ_EVEN}};
+    uint8_t *data = data_new(1, DATA_NOISE, WHOLE);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const struct clz_input input = {data + cases[i].history, cases[i].length, cases[i].history};
+        assert_int_equal(clz_choose_kind(input).kind, cases[i].kind);
+    }
+    free(data);
 }
 
 static void only_a_whole_chunk_gets_a_short_plan_for_speed(void **state)
@@ -254,6 +275,7 @@ int main(void)
         cmocka_unit_test(plans_are_ones_that_the_engines_can_run),
         cmocka_unit_test(lengths_borrow_from_their_neighbours_alone),
         cmocka_unit_test(the_cheapest_mood_walks_the_whole_chunk_last),
+        cmocka_unit_test(a_stream_of_one_short_chunk_is_searched_deeper),
         cmocka_unit_test(only_a_whole_chunk_gets_a_short_plan_for_speed),
         cmocka_unit_test(the_judge_weighs_a_block_as_the_encoder_does),
         cmocka_unit_test(a_script_needs_a_common_first_byte_and_its_followers),
