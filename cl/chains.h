@@ -62,7 +62,7 @@ struct clz_character {
     uint32_t kind, long_key, stride;
     bool has_fields; /* it is binary, but in records */
     bool has_pixels; /* it is a light picture, of up to four bytes a pixel */
-    bool has_bases;  /* it is records, but nearly all of a few letters, as in FASTA */
+    bool has_bases;  /* it is records, but of a few letters and hardly a digit, as in FASTA */
 };
 
 /*
@@ -79,7 +79,8 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     struct clz_character character = {kind, long_key, rhythm.stride, false, false, false};
     character.has_pixels = rhythm.stride <= 4 && clz_is_light_picture(count, mix);
     character.has_bases = clz_kind_row(kind) == CLZ_RECORDS && !long_key && mix.values <= 20 &&
-                          mix.halves < 14 && 3 * mix.letters >= 2 * CLZ_KIND_SAMPLES;
+                          mix.halves < 14 && 3 * mix.letters >= 2 * CLZ_KIND_SAMPLES &&
+                          16 * mix.numerals < CLZ_KIND_SAMPLES;
     if (character.kind == CLZ_PADDED && rhythm.stride > 4)
         character.kind = CLZ_NARROW;
     else if (character.kind == CLZ_PADDED)
@@ -160,6 +161,8 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
     const uint32_t depth = level->long_depth[clz_is_monotonous(long_key)];
     if (level->keys == 1)
         chains.depth[0] = clz_max(chains.depth[0], depth);
+    else if (kind == CLZ_SCARCE && long_key)
+        chains.key_bytes[0] = CLZ_MIN_MATCH; /* for the ends of numbers, between long repeats */
     if (level->keys == 1 || long_key < chains.key_bytes[last] + gain)
         return chains;
     if (last + 1 == CLZ_MAX_KEYS) { /* the first key takes over the second's lengths */

@@ -157,7 +157,8 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
                     length >= search->moves_at)
                     steps += search->long_steps;
                 search->best = length;
-                search->kept = (uint4)(length << 16 | distance, search->kept.xyz);
+                const uint4 kept = search->kept;
+                search->kept = (uint4)(length << 16 | distance, kept.xy, kept.w ? kept.w : kept.z);
                 end = spot_at(text, here + length);
                 if (length >= enough)
                     steps = 0;

@@ -26,7 +26,10 @@ typedef ulong uint64_t;
 #define CLZ_HORIZON 256
 /* The cheapest path tries every length up to this one, and beyond it whole matches and a cut. */
 #define CLZ_TRIED_LENGTHS 32
-/* Matches kept for each position at the levels that look for the cheapest path. */
+/*
+ * Matches kept for each position at the levels that look for the cheapest path: the nearest and the
+ * three longest. In runs of one number, many far matches are each a little longer than the last.
+ */
 #define CLZ_KEPT 4
 /* The longest of them is stretched backwards within rows of this many positions. */
 #define CLZ_STRETCH_ROW 64

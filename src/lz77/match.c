@@ -80,7 +80,7 @@ static void match_several(const struct clz_lz77 *engine, uint32_t position, uint
                 continue;
             best = length;
             best_distance = at.distance;
-            for (int i = CLZ_KEPT - 1; i > 0; i--)
+            for (int i = CLZ_KEPT - 1 - (kept[CLZ_KEPT - 1] != 0); i > 0; i--)
                 kept[i] = kept[i - 1];
             kept[0] = clz_match_token(length, (uint32_t)at.distance);
         }

@@ -1,5 +1,6 @@
 /* What the levels promise about size, on files that a program wrote from a template or a list. */
 #include <stdio.h>
+#include <string.h>
 
 #include "peers.h"
 
@@ -252,6 +253,39 @@ static void a_small_grid_of_points_is_no_exception(void **state)
     assert_no_exception("points", 17900, write_grid_point, 1010);
 }
 
+static size_t write_score(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    enum { ORDER = 20 };
+    const size_t row = index / (ORDER + 2), place = index % (ORDER + 2);
+    if (place && place <= ORDER)
+        return (size_t)snprintf(at, ROOM, "%4d", place == row + 1 ? 5 : -12);
+    *at = (char)(place ? '\n' : 'A' + row);
+    return 1;
+}
+
+/* Each row before has a longer run of the same score, but only the match four bytes back pays. */
+static void a_diagonal_matrix_is_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("scores", 1640, write_score, 1000);
+}
+
+static size_t write_slot(struct rng *rng, size_t index, char *at)
+{
+    const uint32_t value = rng_below(rng, 20) ? 0xDA6E : (uint32_t)index / 12;
+    memcpy(at, &value, sizeof value);
+    return sizeof value;
+}
+
+/* Three byte values fill it, as they might a sequence, but its entries need the shortest matches.
+ */
+static void a_hash_table_with_few_entries_is_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("slots", 250000, write_slot, 1005);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -267,6 +301,8 @@ int main(void)
         cmocka_unit_test(a_small_dictionary_is_no_exception),
         cmocka_unit_test(a_list_of_settings_is_no_exception),
         cmocka_unit_test(a_small_grid_of_points_is_no_exception),
+        cmocka_unit_test(a_diagonal_matrix_is_no_exception),
+        cmocka_unit_test(a_hash_table_with_few_entries_is_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

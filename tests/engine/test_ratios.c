@@ -229,6 +229,27 @@ static void named_sequences_are_searched_as_bases(void **state)
     assert_within_peers("sequences", (uint8_t *)text, SIZE);
 }
 
+/* Between the bases of a SAM file's long reads are their alignments, which need short matches. */
+static void aligned_reads_are_not_searched_as_bases(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000, RECORD = 2700, ALIGNMENT = 700, ROOM = 8 };
+    struct rng rng = {37};
+    char *text = support_alloc(SIZE + ROOM);
+    for (size_t at = 0; at < SIZE;) {
+        const unsigned matched = 1 + rng_below(&rng, 1 + rng_below(&rng, 30));
+        if (at % RECORD < ALIGNMENT)
+            at += (size_t)snprintf(text + at, ROOM, "%uM%d%c", matched, 1 + !rng_below(&rng, 3),
+                                   "ID"[rng_below(&rng, 2)]);
+        else
+            text[at++] = "ACGT"[rng_below(&rng, 4)];
+    }
+    unsigned misses = 0;
+    compare_with_zlib("reads", (uint8_t *)text, SIZE, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
 /* Each word begins as the one before does, but for fewer bytes than a key of records has. */
 static void a_list_of_words_is_no_exception(void **state)
 {
@@ -400,6 +421,7 @@ int main(void)
         cmocka_unit_test(rows_of_one_flag_are_no_exception),
         cmocka_unit_test(a_column_of_labels_is_no_exception),
         cmocka_unit_test(named_sequences_are_searched_as_bases),
+        cmocka_unit_test(aligned_reads_are_not_searched_as_bases),
         cmocka_unit_test(a_list_of_words_is_no_exception),
         cmocka_unit_test(a_column_of_dates_is_no_exception),
         cmocka_unit_test(packed_records_are_no_exception),
