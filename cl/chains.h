@@ -80,7 +80,7 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     character.has_pixels = rhythm.stride <= 4 && clz_is_light_picture(count, mix);
     character.has_bases = clz_kind_row(kind) == CLZ_RECORDS && !long_key && mix.values <= 20 &&
                           mix.halves < 14 && 3 * mix.letters >= 2 * CLZ_KIND_SAMPLES &&
-                          16 * mix.numerals < CLZ_KIND_SAMPLES;
+                          64 * mix.numerals < CLZ_KIND_SAMPLES;
     if (character.kind == CLZ_PADDED && rhythm.stride > 4)
         character.kind = CLZ_NARROW;
     else if (character.kind == CLZ_PADDED)

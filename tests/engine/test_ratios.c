@@ -215,7 +215,7 @@ static void a_column_of_labels_is_no_exception(void **state)
 static void named_sequences_are_searched_as_bases(void **state)
 {
     (void)state;
-    enum { SIZE = 200000, RECORD = 200, NAME = 8 };
+    enum { SIZE = 200000, RECORD = 400, NAME = 8 };
     struct rng rng = {35};
     char *text = support_alloc(SIZE);
     for (size_t at = 0; at < SIZE; at++)
@@ -225,8 +225,29 @@ static void named_sequences_are_searched_as_bases(void **state)
         text[at + NAME] = 'N';
     }
     const struct clz_input input = {(const uint8_t *)text, SIZE, 0};
-    assert_int_equal(clz_kind_at(clz_level(6), clz_choose_kind(input)), CLZ_SCARCE);
+    const struct clz_character character = clz_choose_kind(input);
+    assert_true(character.has_bases);
+    assert_int_equal(clz_kind_at(clz_level(6), character), CLZ_SCARCE);
     assert_within_peers("sequences", (uint8_t *)text, SIZE);
+}
+
+/* Short reads have so many names that the short matches among those count. */
+static void numbered_reads_are_not_searched_as_bases(void **state)
+{
+    (void)state;
+    enum { SIZE = 200000, READ = 100, ROOM = 16 };
+    struct rng rng = {38};
+    char *text = support_alloc(SIZE + READ + ROOM);
+    for (size_t at = 0, read = 0; at < SIZE; read++) {
+        at += (size_t)snprintf(text + at, ROOM, "\n>%zu 2\n", read);
+        for (size_t base = 0; base < READ; base++)
+            text[at++] = "ACGT"[rng_below(&rng, 4)];
+    }
+    unsigned misses = 0;
+    const size_t limit = zlib_size(6, (uint8_t *)text, SIZE) * 97 / 100;
+    compare_size("short reads", 6, (uint8_t *)text, SIZE, limit, 0, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
 }
 
 /* Between the bases of a SAM file's long reads are their alignments, which need short matches. */
@@ -421,6 +442,7 @@ int main(void)
         cmocka_unit_test(rows_of_one_flag_are_no_exception),
         cmocka_unit_test(a_column_of_labels_is_no_exception),
         cmocka_unit_test(named_sequences_are_searched_as_bases),
+        cmocka_unit_test(numbered_reads_are_not_searched_as_bases),
         cmocka_unit_test(aligned_reads_are_not_searched_as_bases),
         cmocka_unit_test(a_list_of_words_is_no_exception),
         cmocka_unit_test(a_column_of_dates_is_no_exception),
