@@ -278,8 +278,7 @@ static size_t write_slot(struct rng *rng, size_t index, char *at)
     return sizeof value;
 }
 
-/* Three byte values fill it, as they might a sequence, but its entries need the shortest matches.
- */
+/* Three byte values fill it, as they might a sequence, but its entries need short matches. */
 static void a_hash_table_with_few_entries_is_no_exception(void **state)
 {
     (void)state;
