@@ -1,16 +1,26 @@
 /*
- * The Huffman code of one or more blocks, for the kernels that price and weigh them. Symbols are
- * sorted by counting the smaller ones, and one item builds each alphabet's tree.
- * C twin: clz_code_block().
+ * The Huffman codes of blocks, for pricing and weighing them.
+ * Work split: a work-group is several teams, each with a code of its own. Symbols are sorted by
+ *             counting the smaller ones, and one item builds each alphabet's tree.
+ * C twin:     clz_code_block().
  */
+#define TEAM 64
+#define TEAMS (CLZ_GROUP / TEAM)
+
 struct code {
-    uint count[CLZ_SYMBOLS];
     uint entry[CLZ_SYMBOLS]; /* count << CLZ_SYMBOL_BITS | symbol, or UINT_MAX if unused */
     uint sorted[CLZ_SYMBOLS];
     ushort rank[CLZ_SYMBOLS];
     uint total[2], used[2];
     struct clz_tree tree[2];
 };
+
+/* As in a block, the end of the block is left out. */
+static inline uint code_count(local const struct code *code, uint symbol)
+{
+    const uint entry = code->entry[symbol];
+    return entry == UINT_MAX || symbol == CLZ_END_OF_BLOCK ? 0 : entry >> CLZ_SYMBOL_BITS;
+}
 
 static inline void sort_symbol(local struct code *code, uint symbol)
 {
@@ -40,19 +50,21 @@ static inline uint code_bits(local const struct code *code, uint symbol)
     return depth;
 }
 
-/* The whole group calls this. It fills the counts, and if `coded` all that code_bits needs. */
+/*
+ * The whole group calls this, each team with its own code and blocks, of which it may have none.
+ * It fills the counts, and if `coded` all that code_bits needs.
+ */
 static inline void build_code(local struct code *code, global const struct clz_block *blocks,
                               uint block_count, bool coded)
 {
-    const uint id = get_local_id(0);
-    if (id < 2)
-        code->total[id] = code->used[id] = 0;
+    const uint member = get_local_id(0) % TEAM, alphabet = member / (TEAM / 2);
+    if (member < 2)
+        code->total[member] = code->used[member] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
+    for (uint symbol = member; symbol < CLZ_SYMBOLS; symbol += TEAM) {
         uint count = 0;
         for (uint block = 0; block < block_count; block++)
             count += blocks[block].count[symbol];
-        code->count[symbol] = count;
         const uint weight = count + (symbol == CLZ_END_OF_BLOCK);
         code->entry[symbol] = weight ? weight << CLZ_SYMBOL_BITS | symbol : UINT_MAX;
         if (weight) {
@@ -61,11 +73,11 @@ static inline void build_code(local struct code *code, global const struct clz_b
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint symbol = id; coded && symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP)
+    for (uint symbol = member; coded && block_count && symbol < CLZ_SYMBOLS; symbol += TEAM)
         sort_symbol(code, symbol);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (coded && (id == 0 || id == 32) && code->used[id / 32] >= 2)
-        clz_count_leaves(&code->tree[id / 32], code->sorted + id / 32 * CLZ_FIRST_DISTANCE,
-                         code->used[id / 32], CLZ_LONGEST_CODE);
+    if (coded && member % (TEAM / 2) == 0 && code->used[alphabet] >= 2)
+        clz_count_leaves(&code->tree[alphabet], code->sorted + alphabet * CLZ_FIRST_DISTANCE,
+                         code->used[alphabet], CLZ_LONGEST_CODE);
     barrier(CLK_LOCAL_MEM_FENCE);
 }

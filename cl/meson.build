@@ -19,12 +19,12 @@ kernel_files = files(
   'match.cl',
   'walk.cl',
   'split.cl',
-  'parse.cl',
   'code.cl',
+  'judge.cl',
   'price.cl',
+  'parse.cl',
   'ring.cl',
   'path.cl',
-  'judge.cl',
   'gather.cl',
 )
 

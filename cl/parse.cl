@@ -1,39 +1,67 @@
 /*
- * parse: walks a chunk and splits it. They share a kernel because a launch that is ready may wait
- *        for milliseconds behind the searches of other batches.
+ * parse: all that comes between a search or a cheapest path and the next path. It walks a chunk and
+ *        splits it, judges a trial that ends here, and prices the blocks. They share a kernel
+ *        because each launch costs the host, and may wait for milliseconds behind the searches of
+ *        other batches.
  * Work split: one work-group per chunk.
- * Writes:     what those two do, and the chunk's result but for its offset; after the lazy walk,
+ * Writes:     what those stages do, and the chunk's result but for its offset; after the lazy walk,
  *             also the kind that the passes take it for.
+ * Scratch:    `drafts`, and as much room again behind the tokens of a batch of `capacity`.
+ * Method:     a stage that is not due gets no bytes or no blocks. PoCL 3.1 miscompiles a return or
+ * a branch around its barriers.
  */
 LEAN(CLZ_GROUP)
 kernel void parse(global const uint *in, global struct clz_chunk *chunks,
                   constant struct clz_level *level, global const uint *choices, global uint *tokens,
-                  global struct clz_piece *pieces, global uint *sums,
+                  uint capacity, global struct clz_piece *pieces, global uint *sums,
                   global struct clz_block *blocks, global struct clz_extent *extents,
-                  global struct clz_result *results, uint pass)
+                  global struct clz_result *results, global struct clz_draft *drafts,
+                  global ushort *prices, uint pass)
 {
     local union {
         struct walk walk;
         struct split split;
+        struct scales scales;
+        struct pricer pricers[TEAMS];
     } shared;
     const uint index = get_group_id(1);
     struct clz_chunk chunk = chunks[index];
-    /* A chunk that sits out passes for an empty one. PoCL 3.1 miscompiles a return here. */
-    const bool sits_out = clz_sits_out(level, pass, chunk.kind);
+    const bool lazily = pass == CLZ_NO_PASS, sits_out = clz_sits_out(level, pass, chunk.kind);
     chunk.length = sits_out ? 0 : chunk.length;
     const uint row = first_piece_row(chunk, index);
-    const struct clz_taste taste = clz_taste(level, chunk.kind, chunk.stride);
-    walk_chunk(&shared.walk, in, chunk, taste, pass == CLZ_NO_PASS, choices + chunk.work,
-               tokens + CLZ_TOKEN_ROOM(chunk.work), pieces + row);
+    const struct parse own = {tokens + CLZ_TOKEN_ROOM(chunk.work), pieces + row, blocks + row,
+                              extents + row, results + index};
+
+    walk_chunk(&shared.walk, in, chunk, clz_taste(level, chunk.kind, chunk.stride), lazily,
+               choices + chunk.work, own.tokens, own.pieces);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    split_chunk(&shared.split, chunk, level->grain, pieces + row, sums + (size_t)row * CLZ_SYMBOLS,
-                blocks + row, extents + row);
+    split_chunk(&shared.split, chunk, level->grain, own.pieces, sums + (size_t)row * CLZ_SYMBOLS,
+                own.blocks, own.extents);
     if (get_local_id(0) == 0 && !sits_out) {
-        results[index].blocks = shared.split.blocks;
-        results[index].tokens = shared.split.tokens;
-        if (pass == CLZ_NO_PASS)
+        own.result->blocks = shared.split.blocks;
+        own.result->tokens = shared.split.tokens;
+        if (lazily)
             chunks[index].kind =
-                clz_kind_for_passes(chunk.kind, chunks[index].long_key, chunks[index].stride,
-                                    chunk.length, shared.split.blocks);
+                clz_kind_for_passes(chunk.kind, chunks[index].long_key, chunk.stride, chunk.length,
+                                    shared.split.blocks);
     }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+    const bool judged = !lazily && clz_ends_trial(level, pass, chunk.kind);
+    const uint bits = weigh_blocks(&shared.scales, own.blocks, judged ? own.result->blocks : 0);
+    const bool best = judged && (pass == CLZ_FIRST_JUDGED || bits < drafts[row].bits);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (best)
+        put_aside(own, piece_count(chunk), bits, own.tokens + CLZ_TOKEN_ROOM(capacity),
+                  drafts + row);
+    else if (judged)
+        bring_back(own, own.tokens + CLZ_TOKEN_ROOM(capacity), drafts + row);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+    const uint kind = chunks[index].kind, passes = clz_plan_length(level, kind);
+    const uint next = lazily ? 0 : pass + 1;
+    if (get_local_id(0) == 0 && !sits_out)
+        own.result->passes_left = lazily ? passes : own.result->passes_left - 1;
+    price_blocks(shared.pricers, level, next, kind, chunk.stride, own.blocks, own.extents,
+                 next < passes ? own.result->blocks : 0, prices + (size_t)row * CLZ_SYMBOLS);
 }

@@ -109,12 +109,26 @@ CLZ_RULE uint32_t clz_passes(CLZ_CONSTANT struct clz_level *level)
     return level->judges ? CLZ_MOST_PASSES : level->passes;
 }
 
+/* As many as the commonest kinds make. */
+CLZ_RULE uint32_t clz_usual_passes(CLZ_CONSTANT struct clz_level *level)
+{
+    return level->judges ? 7 : level->passes;
+}
+
 /* A pass's letter, or 0 if the kind has made all of its passes. */
 CLZ_RULE uint32_t clz_planned(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)
 {
     if (level->judges)
         return (uint32_t)clz_plans[kind][pass];
     return pass + 1 < level->passes ? CLZ_PLAIN : CLZ_LAST;
+}
+
+CLZ_RULE uint32_t clz_plan_length(CLZ_CONSTANT struct clz_level *level, uint32_t kind)
+{
+    uint32_t passes = level->passes;
+    while (level->judges && clz_plans[kind][passes])
+        passes++;
+    return passes;
 }
 
 CLZ_RULE bool clz_sits_out(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)

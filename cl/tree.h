@@ -20,9 +20,8 @@
 
 struct clz_tree {
     uint32_t leaves[CLZ_LONGEST_CODE + 1]; /* at each depth */
-    uint32_t weight[CLZ_TREE_SYMBOLS];     /* this and the rest, of the inner nodes */
-    uint16_t parent[CLZ_TREE_SYMBOLS];
-    uint16_t depth[CLZ_TREE_SYMBOLS];
+    /* An inner node's weight until it is joined, then its parent, and at last its depth. */
+    uint32_t inner[CLZ_TREE_SYMBOLS];
     uint8_t leaf_children[CLZ_TREE_SYMBOLS];
 };
 
@@ -35,14 +34,14 @@ static inline void clz_join_nodes(CLZ_SCRATCH struct clz_tree *tree,
         uint32_t sum = 0;
         for (int child = 0; child < 2; child++) {
             if (leaf < size &&
-                (node == made || sorted[leaf] >> CLZ_SYMBOL_BITS <= tree->weight[node])) {
+                (node == made || sorted[leaf] >> CLZ_SYMBOL_BITS <= tree->inner[node])) {
                 sum += sorted[leaf++] >> CLZ_SYMBOL_BITS;
             } else {
-                sum += tree->weight[node];
-                tree->parent[node++] = (uint16_t)made;
+                sum += tree->inner[node];
+                tree->inner[node++] = made;
             }
         }
-        tree->weight[made] = sum;
+        tree->inner[made] = sum;
         tree->leaf_children[made] = (uint8_t)(leaf - first_leaf);
     }
 }
@@ -61,9 +60,9 @@ static inline void clz_count_leaves(CLZ_SCRATCH struct clz_tree *tree,
         tree->leaves[depth] = 0;
     uint32_t filled = 0;
     for (uint32_t node = size - 1; node-- > 0;) {
-        const uint32_t depth = node == size - 2 ? 1 : tree->depth[tree->parent[node]] + 1U;
+        const uint32_t depth = node == size - 2 ? 1 : tree->inner[tree->inner[node]] + 1;
         const uint32_t lifted = depth < longest ? depth : longest;
-        tree->depth[node] = (uint16_t)depth;
+        tree->inner[node] = depth;
         tree->leaves[lifted] += tree->leaf_children[node];
         filled += (uint32_t)tree->leaf_children[node] << (longest - lifted);
     }

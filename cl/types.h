@@ -188,7 +188,6 @@ struct clz_extent {
 /* A block of the best trial so far. The first of a chunk's also has its totals. */
 struct clz_draft {
     uint32_t bits, blocks, tokens, kept_tokens;
-    uint32_t rival_bits; /* of the block that the present trial has in this place */
     struct clz_extent extent;
     struct clz_block block;
 };
@@ -201,6 +200,7 @@ struct clz_result {
     uint32_t offset_words;
     uint32_t blocks;
     uint32_t tokens;
+    uint32_t passes_left; /* of its plan; the rest is final only at 0 */
 };
 
 #endif

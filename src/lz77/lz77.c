@@ -64,8 +64,7 @@ static bool run_stages(struct clz_lz77 *engine, const struct clz_level *level,
     clz_split(engine);
     engine->kind = clz_kind_for_passes(engine->kind, engine->long_key, engine->stride,
                                        engine->length, engine->draft.block_count);
-    for (uint32_t pass = 0; pass < clz_passes(level) && !clz_sits_out(level, pass, engine->kind);
-         pass++) {
+    for (uint32_t pass = 0; pass < clz_plan_length(level, engine->kind); pass++) {
         clz_path(engine, pass);
         clz_walk_choices(engine);
         clz_split(engine);

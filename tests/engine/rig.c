@@ -144,7 +144,7 @@ size_t rig_weight(void)
 static void run_batch(int level)
 {
     /* The slot does not check that its list of commands has room, and an overrun would hide. */
-    const size_t most_commands = 16 + (clz_level(level)->judges ? 2 * CLZ_MOST_PASSES : 0);
+    const size_t most_commands = 16;
     assert_true(most_commands <= CLZ_MOST_COMMANDS);
     struct clz_cl_error error;
     uint8_t *input = clz_slot_reserve(slot, level, rig_weight(), &error);

@@ -10,7 +10,7 @@ enum { CAPACITY = CLZ_BUFFERS, VALUE, END };
 #define B(name) CLZ_BUFFER_##name
 static const struct {
     const char *name;
-    int arguments[12];
+    int arguments[15];
 } signatures[CLZ_KERNELS] = {
     [CLZ_KERNEL_KIND] = {"choose_kind", {B(INPUT), B(CHUNKS), B(LEVEL), END}},
     [CLZ_KERNEL_LINK] = {"link_chains", {B(INPUT), B(CHUNKS), B(PREV), CAPACITY, END}},
@@ -21,19 +21,12 @@ static const struct {
                                   {B(INPUT), B(CHUNKS), B(LEVEL), B(PREV), CAPACITY, B(CHOICES),
                                    B(MATCHES), END}},
     [CLZ_KERNEL_PARSE] = {"parse",
-                          {B(INPUT), B(CHUNKS), B(LEVEL), B(CHOICES), B(PREV), B(PIECES), B(SUMS),
-                           B(BLOCKS), B(EXTENTS), B(RESULTS), VALUE, END}},
-    [CLZ_KERNEL_PRICE] = {"price_blocks",
-                          {B(CHUNKS), B(LEVEL), B(BLOCKS), B(EXTENTS), B(RESULTS), B(PRICES), VALUE,
+                          {B(INPUT), B(CHUNKS), B(LEVEL), B(CHOICES), B(PREV), CAPACITY, B(PIECES),
+                           B(SUMS), B(BLOCKS), B(EXTENTS), B(RESULTS), B(DRAFTS), B(PRICES), VALUE,
                            END}},
     [CLZ_KERNEL_PATH] = {"path",
                          {B(INPUT), B(CHUNKS), B(MATCHES), B(PRICES), B(CHOICES), B(LEVEL), VALUE,
                           END}},
-    [CLZ_KERNEL_WEIGH] = {"weigh_blocks",
-                          {B(CHUNKS), B(LEVEL), B(BLOCKS), B(RESULTS), B(DRAFTS), VALUE, END}},
-    [CLZ_KERNEL_JUDGE] = {"judge",
-                          {B(CHUNKS), B(LEVEL), B(PIECES), B(BLOCKS), B(EXTENTS), B(RESULTS),
-                           B(PREV), CAPACITY, B(DRAFTS), VALUE, END}},
     [CLZ_KERNEL_GATHER] = {"gather",
                            {B(CHUNKS), B(BLOCKS), B(EXTENTS), B(PREV), B(RESULTS), B(CHOICES),
                             END}},
@@ -139,11 +132,6 @@ static size_t groups_per_chunk(const struct clz_slot *slot, enum clz_kernel kern
     case CLZ_KERNEL_MATCH_LONGEST:
     case CLZ_KERNEL_MATCH_SEVERAL:
         return last / CLZ_TILE + 1;
-    case CLZ_KERNEL_PRICE:
-    case CLZ_KERNEL_WEIGH:
-        return clz_min((uint32_t)last / CLZ_PIECE,
-                       (CLZ_MAX_PIECES - 1) / clz_level(slot->level)->grain) +
-               1;
     case CLZ_KERNEL_PATH:
         return last / CLZ_SEGMENT / CLZ_PATH_GROUP + 1;
     default:
@@ -175,30 +163,23 @@ static bool launch(struct clz_slot *slot, enum clz_kernel kernel, cl_uint own_va
                        "clEnqueueNDRangeKernel", error);
 }
 
-static bool any_trial_ends(const struct clz_level *level, uint32_t pass)
-{
-    for (uint32_t kind = 0; kind < CLZ_KINDS; kind++)
-        if (clz_ends_trial(level, pass, kind))
-            return true;
-    return false;
-}
-
 /*
- * Events are most of what a launch costs the host, so few have them. The last pass that every kind
- * makes does, to time its launches. So do those whose tokens may be kept, which must not
- * fail unseen. The others only lead to prices.
+ * Events are most of what a launch costs the host. Only the last pass that every kind makes has
+ * them, to time its launches. If another fails, its chunks are seen to have a pass left.
  */
-static bool queue_pass(struct clz_slot *slot, const struct clz_level *level, uint32_t pass,
-                       struct clz_cl_error *error)
+bool clz_queue_passes(struct clz_slot *slot, uint32_t passes, struct clz_cl_error *error)
 {
-    const bool judged = any_trial_ends(level, pass);
-    uint64_t *path_ns = pass + 1 == level->passes ? &slot->times.parse_ns : NULL;
-    uint64_t *tokens_ns = judged ? &slot->times.parse_ns : path_ns;
-    return launch(slot, CLZ_KERNEL_PRICE, pass, path_ns, error) &&
-           launch(slot, CLZ_KERNEL_PATH, pass, path_ns, error) &&
-           launch(slot, CLZ_KERNEL_PARSE, pass, tokens_ns, error) &&
-           (!judged || (launch(slot, CLZ_KERNEL_WEIGH, pass, NULL, error) &&
-                        launch(slot, CLZ_KERNEL_JUDGE, pass, tokens_ns, error)));
+    for (; passes; passes--) {
+        const uint32_t pass = slot->passes++;
+        uint64_t *sum_ns =
+            pass + 1 == clz_level(slot->level)->passes ? &slot->times.parse_ns : NULL;
+        if (!launch(slot, CLZ_KERNEL_PATH, pass, sum_ns, error) ||
+            !launch(slot, CLZ_KERNEL_PARSE, pass, sum_ns, error))
+            return false;
+    }
+    return launch(slot, CLZ_KERNEL_GATHER, 0, &slot->times.parse_ns, error) &&
+           download(slot, CLZ_BUFFER_RESULTS, slot->results,
+                    slot->chunk_count * sizeof *slot->results, error);
 }
 
 /* OpenCL wants the leader's queue flushed, which its read of the results has done. */
@@ -218,23 +199,19 @@ bool clz_queue_batch(struct clz_slot *slot, const struct clz_slot *leader,
     const enum clz_kernel match =
         level->passes ? CLZ_KERNEL_MATCH_SEVERAL : CLZ_KERNEL_MATCH_LONGEST;
     struct clz_batch_times *times = &slot->times;
-    slot->launched = 0;
-    bool ok = (slot->level_on_device == slot->level ||
-               upload(slot, CLZ_BUFFER_LEVEL, level, sizeof *level, error)) &&
-              upload(slot, CLZ_BUFFER_CHUNKS, slot->chunks,
-                     slot->chunk_count * sizeof *slot->chunks, error) &&
-              upload(slot, CLZ_BUFFER_INPUT, slot->input.host, slot->input_bytes, error) &&
-              launch(slot, CLZ_KERNEL_KIND, 0, &times->link_ns, error) &&
-              launch(slot, CLZ_KERNEL_LINK, 0, &times->link_ns, error) &&
-              follow(slot, leader, error) && launch(slot, match, 0, &times->match_ns, error);
+    slot->launched = slot->passes = 0;
+    const bool ok = (slot->level_on_device == slot->level ||
+                     upload(slot, CLZ_BUFFER_LEVEL, level, sizeof *level, error)) &&
+                    upload(slot, CLZ_BUFFER_CHUNKS, slot->chunks,
+                           slot->chunk_count * sizeof *slot->chunks, error) &&
+                    upload(slot, CLZ_BUFFER_INPUT, slot->input.host, slot->input_bytes, error) &&
+                    launch(slot, CLZ_KERNEL_KIND, 0, &times->link_ns, error) &&
+                    launch(slot, CLZ_KERNEL_LINK, 0, &times->link_ns, error) &&
+                    follow(slot, leader, error) && launch(slot, match, 0, &times->match_ns, error);
     slot->search = slot->command_count - 1;
     slot->level_on_device = slot->level;
-    ok = ok && launch(slot, CLZ_KERNEL_PARSE, CLZ_NO_PASS, &times->parse_ns, error);
-    for (uint32_t pass = 0; ok && pass < clz_passes(level); pass++)
-        ok = queue_pass(slot, level, pass, error);
-    return ok && launch(slot, CLZ_KERNEL_GATHER, 0, &times->parse_ns, error) &&
-           download(slot, CLZ_BUFFER_RESULTS, slot->results,
-                    slot->chunk_count * sizeof *slot->results, error);
+    return ok && launch(slot, CLZ_KERNEL_PARSE, CLZ_NO_PASS, &times->parse_ns, error) &&
+           clz_queue_passes(slot, clz_usual_passes(level), error);
 }
 
 bool clz_queue_output_read(struct clz_slot *slot, struct clz_cl_error *error)

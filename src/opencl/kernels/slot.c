@@ -1,9 +1,11 @@
 /*
  * A slot's life, and a batch's. A batch comes back in two reads: the small table of results says
- * how much output there is, and only that much is then fetched.
+ * how much output there is, and only that much is then fetched. If it says that some chunks have
+ * passes left, those are launched first, and it is read again.
  */
 #include <stdlib.h>
 
+#include "lz77/levels.h"
 #include "opencl/kernels/state.h"
 
 cl_command_queue clz_queue_new(cl_context context, cl_device_id device, struct clz_cl_error *error)
@@ -116,6 +118,24 @@ static enum clz_batch_state retire_commands(struct clz_slot *slot, struct clz_cl
     return CLZ_BATCH_DONE;
 }
 
+static uint32_t most_passes_left(const struct clz_slot *slot)
+{
+    uint32_t most = 0;
+    for (uint32_t i = 0; i < slot->chunk_count; i++)
+        most = clz_max(most, slot->results[i].passes_left);
+    return most;
+}
+
+/* One more round ends every plan, unless the device is at fault. */
+static bool finish_plans(struct clz_slot *slot, uint32_t passes, struct clz_cl_error *error)
+{
+    const struct clz_level *level = clz_level(slot->level);
+    const bool sound =
+        slot->passes == clz_usual_passes(level) && passes <= clz_passes(level) - slot->passes;
+    return clz_call_ok(sound ? CL_SUCCESS : CL_INVALID_VALUE, "the count of the passes", error) &&
+           clz_queue_passes(slot, passes, error);
+}
+
 /* The results must lie end to end within the largest possible output. */
 static bool measure_output(struct clz_slot *slot, struct clz_cl_error *error)
 {
@@ -137,6 +157,9 @@ enum clz_batch_state clz_slot_poll(struct clz_slot *slot, struct clz_batch_times
     const enum clz_batch_state state = retire_commands(slot, error);
     if (state != CLZ_BATCH_DONE)
         return state;
+    const uint32_t passes_left = most_passes_left(slot);
+    if (passes_left)
+        return finish_plans(slot, passes_left, error) ? CLZ_BATCH_RUNNING : CLZ_BATCH_FAILED;
     if (!slot->fetching) {
         slot->fetching = true;
         if (!measure_output(slot, error) ||

@@ -28,10 +28,7 @@ enum clz_kernel {
     CLZ_KERNEL_MATCH_LONGEST,
     CLZ_KERNEL_MATCH_SEVERAL,
     CLZ_KERNEL_PARSE,
-    CLZ_KERNEL_PRICE,
     CLZ_KERNEL_PATH,
-    CLZ_KERNEL_WEIGH,
-    CLZ_KERNEL_JUDGE,
     CLZ_KERNEL_GATHER,
     CLZ_KERNELS
 };
@@ -50,7 +47,7 @@ struct clz_command {
     bool after_unwatched; /* commands without events went just before it */
 };
 
-enum { CLZ_MOST_COMMANDS = 32 + 2 * CLZ_MOST_PASSES };
+enum { CLZ_MOST_COMMANDS = 32 };
 
 struct clz_slot {
     cl_context context;
@@ -74,6 +71,7 @@ struct clz_slot {
     uint32_t longest_chunk;
     uint32_t input_bytes;
     uint32_t launched;   /* a bit for each kernel */
+    uint32_t passes;     /* queued so far */
     size_t output_words; /* once the results are in */
     bool fetching;       /* whether the last command reads the output, not the results */
     struct clz_command commands[CLZ_MOST_COMMANDS];
@@ -107,9 +105,11 @@ void clz_release_buffers(struct clz_slot *slot);
 /* launch.c */
 bool clz_create_kernels(struct clz_slot *slot, cl_device_id device, cl_program program,
                         struct clz_cl_error *error);
-/* Queues the uploads, the kernels, and the read of the results. */
+/* Queues the uploads, the kernels as far as the usual passes, and the read of the results. */
 bool clz_queue_batch(struct clz_slot *slot, const struct clz_slot *leader,
                      struct clz_cl_error *error);
+/* Queues this many more passes, and the read of the results after them. */
+bool clz_queue_passes(struct clz_slot *slot, uint32_t passes, struct clz_cl_error *error);
 bool clz_queue_output_read(struct clz_slot *slot, struct clz_cl_error *error);
 
 #endif
