@@ -41,6 +41,9 @@ struct shim_opencl {
     atomic_long countdown;
     const char *_Atomic failed_call;
 
+    /* The launch of `parse` that takes this to 0 never runs. Those with an event do not count. */
+    atomic_long parses_to_loss;
+
     atomic_bool hold_build; /* a build that starts meanwhile goes on 0.3 s after this is cleared */
     atomic_long hang_from;  /* if not 0: from this many batches on, no event completes */
     atomic_long delay_ms;   /* each batch takes this long, one after another */

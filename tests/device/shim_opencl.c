@@ -69,10 +69,6 @@ STATUS_CALL(clEnqueueWriteBuffer,
 STATUS_CALL(clEnqueueReadBuffer,
             (cl_command_queue q, cl_mem m, cl_bool b, size_t at, size_t n, void *p, EVENTS),
             (q, m, b, at, n, p, waits, wait_list, event))
-STATUS_CALL(clEnqueueNDRangeKernel,
-            (cl_command_queue q, cl_kernel k, cl_uint n, const size_t *at, const size_t *all,
-             const size_t *group, EVENTS),
-            (q, k, n, at, all, group, waits, wait_list, event))
 OBJECT_CALL(cl_command_queue, clCreateCommandQueue,
             (cl_context c, cl_device_id d, cl_command_queue_properties p, cl_int *code),
             (c, d, p, code))
@@ -310,6 +306,7 @@ cl_int __wrap_clReleaseMemObject(cl_mem buffer)
 /* ---- Batches ---- */
 
 WRAP(clEnqueueBarrierWithWaitList);
+WRAP(clEnqueueNDRangeKernel);
 WRAP(clGetEventInfo);
 WRAP(clz_slot_submit);
 WRAP(clz_slot_poll);
@@ -336,6 +333,20 @@ cl_int __wrap_clEnqueueBarrierWithWaitList(cl_command_queue queue, EVENTS)
         return CL_OUT_OF_RESOURCES;
     shim.waits += waits;
     return __real_clEnqueueBarrierWithWaitList(queue, waits, wait_list, event);
+}
+
+cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                     const size_t *offset, const size_t *all, const size_t *group,
+                                     EVENTS)
+{
+    if (fails("clEnqueueNDRangeKernel"))
+        return CL_OUT_OF_RESOURCES;
+    char name[64] = "";
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    if (!event && strcmp(name, "parse") == 0 && shim_expires(&shim.parses_to_loss))
+        return CL_SUCCESS;
+    return __real_clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, all, group, waits,
+                                         wait_list, event);
 }
 
 /* When each delayed batch is due. For one driver thread. */

@@ -1,4 +1,6 @@
 /* Whatever a device does wrong, the bytes are the CPU's, and the user is told. */
+#include "cl/passes.h"
+#include "lz77/levels.h"
 #include "scenario.h"
 
 enum { FOUR_BATCHES = 3 * CLZ_CHUNK_BYTES + 50000 };
@@ -72,6 +74,25 @@ static void the_other_device_carries_on(void)
     assert_int_equal(trial_run(&trial, "0,1"), CLZIP_OK);
     assert_contains(trial.log, "going on without it");
     assert_int_equal(trial_stat(&trial, CLZIP_STAT_DEVICE_BYTES), trial.in_size);
+    trial_end(&trial);
+}
+
+/* Those launches have no event to fail. The plan is longer than the passes first queued. */
+static void a_lost_parse_is_noticed(void)
+{
+    struct trial trial;
+    shim.copies = CLZ_MOST_PASSES + 2;
+    trial_start(&trial, CLZIP_MAX_LEVEL, 2000);
+    unsigned lost = 0;
+    for (;; lost++) {
+        trial_run_on_device(&trial, device_number(lost));
+        shim.parses_to_loss = lost + 1;
+        assert_int_equal(trial_run(&trial, device_number(lost)), CLZIP_OK);
+        if (shim.parses_to_loss)
+            break;
+        assert_cpu_stepped_in(&trial, "the count of the passes");
+    }
+    assert_true(lost > 1 + clz_usual_passes(clz_level(CLZIP_MAX_LEVEL)));
     trial_end(&trial);
 }
 
@@ -224,6 +245,7 @@ int main(void)
         SCENARIO(a_device_is_forgiven_twice),
         SCENARIO(a_batch_that_never_completes_is_redone),
         SCENARIO(the_other_device_carries_on),
+        SCENARIO(a_lost_parse_is_noticed),
         SCENARIO(invalid_results_are_always_caught),
         SCENARIO(merely_wrong_results_need_verify),
         SCENARIO(the_self_test_rejects_a_wrong_device),

@@ -143,9 +143,6 @@ size_t rig_weight(void)
 
 static void run_batch(int level)
 {
-    /* The slot does not check that its list of commands has room, and an overrun would hide. */
-    const size_t most_commands = 16;
-    assert_true(most_commands <= CLZ_MOST_COMMANDS);
     struct clz_cl_error error;
     uint8_t *input = clz_slot_reserve(slot, level, rig_weight(), &error);
     require(input, &error);
@@ -156,7 +153,8 @@ static void run_batch(int level)
     while ((state = clz_slot_poll(slot, &times, &error)) == CLZ_BATCH_RUNNING)
         usleep(500);
     require(state == CLZ_BATCH_DONE, &error);
-    assert_true(slot->command_count <= most_commands);
+    /* The slot does not check that its list of commands has room, and an overrun would hide. */
+    assert_true(slot->command_count <= CLZ_MOST_COMMANDS - 2);
     if (memcmp(input, batch.bytes, batch.size) != 0)
         support_fail("the batch changed its input");
 }

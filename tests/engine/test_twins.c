@@ -315,6 +315,30 @@ static void long_chunks_beside_short_ones(void **state)
     }
 }
 
+/* A group prices and weighs a few blocks at a time, or pools them all. */
+static void any_number_of_blocks(void **state)
+{
+    (void)state;
+    static const uint32_t counts[] = {2, 3, 4, 5, 8, 9, CLZ_MAX_PIECES};
+    struct clz_lz77 *engine = clz_lz77_new();
+    uint8_t *data = data_new(6, DATA_NOISE, CLZ_CHUNK_BYTES);
+    for (size_t at = 0; at < CLZ_CHUNK_BYTES; at++)
+        data[at] = (uint8_t)('a' + at / CLZ_PIECE % 3 * 4 + data[at] % 4);
+    rig_clear();
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        const struct clz_input input = {data, counts[i] * CLZ_PIECE, 0};
+        struct clz_parse parse;
+        assert_true(clz_lz77_parse(engine, CLZIP_MAX_LEVEL, input, &parse));
+        assert_int_equal(parse.block_count, counts[i]);
+        rig_add("a block to each piece", input, 0);
+    }
+    assert_non_null(strchr(clz_plans[engine->kind], CLZ_POOLED - ('a' - 'A')));
+    rig_compare(CLZIP_MAX_LEVEL - 2);
+    rig_compare(CLZIP_MAX_LEVEL);
+    free(data);
+    clz_lz77_free(engine);
+}
+
 struct pass {
     int level;
     size_t files;
@@ -414,6 +438,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_script_in_binary_data),
         cmocka_unit_test(empty_and_tiny_chunks),
         cmocka_unit_test(long_chunks_beside_short_ones),
+        cmocka_unit_test(any_number_of_blocks),
         cmocka_unit_test(the_corpus),
         cmocka_unit_test(lengths_around_every_edge),
         cmocka_unit_test(a_batch_leaves_no_trace),

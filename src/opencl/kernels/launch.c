@@ -91,15 +91,18 @@ bool clz_create_kernels(struct clz_slot *slot, cl_device_id device, cl_program p
     return true;
 }
 
-/* A command without a sum gets no event. Its time goes to the sum of the next that has one. */
+/*
+ * An event is half of what a launch costs the host, so a command without a sum gets none. Its time
+ * goes to the sum of the next that has one.
+ */
 static cl_event *next_event(struct clz_slot *slot, uint64_t *sum_ns)
 {
-    const bool after_unwatched = slot->unwatched;
-    slot->unwatched = !sum_ns;
+    const uint32_t unwatched = slot->unwatched;
+    slot->unwatched = sum_ns ? 0 : unwatched + 1;
     if (!sum_ns)
         return NULL;
     struct clz_command *command = &slot->commands[slot->command_count++];
-    *command = (struct clz_command){NULL, sum_ns, after_unwatched};
+    *command = (struct clz_command){NULL, sum_ns, unwatched};
     return &command->event;
 }
 
@@ -164,19 +167,15 @@ static bool launch(struct clz_slot *slot, enum clz_kernel kernel, cl_uint own_va
 }
 
 /*
- * Events are most of what a launch costs the host. Only the last pass that every kind makes has
- * them, to time its launches. If another fails, its chunks are seen to have a pass left.
+ * Passes have no events. A path that fails leaves older choices, which are still valid, and a parse
+ * that fails leaves a pass uncounted.
  */
 bool clz_queue_passes(struct clz_slot *slot, uint32_t passes, struct clz_cl_error *error)
 {
-    for (; passes; passes--) {
-        const uint32_t pass = slot->passes++;
-        uint64_t *sum_ns =
-            pass + 1 == clz_level(slot->level)->passes ? &slot->times.parse_ns : NULL;
-        if (!launch(slot, CLZ_KERNEL_PATH, pass, sum_ns, error) ||
-            !launch(slot, CLZ_KERNEL_PARSE, pass, sum_ns, error))
+    for (; passes; passes--, slot->passes++)
+        if (!launch(slot, CLZ_KERNEL_PATH, slot->passes, NULL, error) ||
+            !launch(slot, CLZ_KERNEL_PARSE, slot->passes, NULL, error))
             return false;
-    }
     return launch(slot, CLZ_KERNEL_GATHER, 0, &slot->times.parse_ns, error) &&
            download(slot, CLZ_BUFFER_RESULTS, slot->results,
                     slot->chunk_count * sizeof *slot->results, error);
@@ -205,12 +204,13 @@ bool clz_queue_batch(struct clz_slot *slot, const struct clz_slot *leader,
                     upload(slot, CLZ_BUFFER_CHUNKS, slot->chunks,
                            slot->chunk_count * sizeof *slot->chunks, error) &&
                     upload(slot, CLZ_BUFFER_INPUT, slot->input.host, slot->input_bytes, error) &&
-                    launch(slot, CLZ_KERNEL_KIND, 0, &times->link_ns, error) &&
+                    launch(slot, CLZ_KERNEL_KIND, 0, NULL, error) &&
                     launch(slot, CLZ_KERNEL_LINK, 0, &times->link_ns, error) &&
                     follow(slot, leader, error) && launch(slot, match, 0, &times->match_ns, error);
     slot->search = slot->command_count - 1;
     slot->level_on_device = slot->level;
-    return ok && launch(slot, CLZ_KERNEL_PARSE, CLZ_NO_PASS, &times->parse_ns, error) &&
+    uint64_t *lazy_ns = level->passes ? NULL : &times->parse_ns;
+    return ok && launch(slot, CLZ_KERNEL_PARSE, CLZ_NO_PASS, lazy_ns, error) &&
            clz_queue_passes(slot, clz_usual_passes(level), error);
 }
 

@@ -4,6 +4,7 @@
  * passes left, those are launched first, and it is read again.
  */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "lz77/levels.h"
 #include "opencl/kernels/state.h"
@@ -87,12 +88,13 @@ static void note_time(struct clz_slot *slot, struct clz_command command)
         clGetEventProfilingInfo(command.event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) ||
         end < start)
         start = end = 0;
-    if (command.after_unwatched && slot->retired_end_ns && start > slot->retired_end_ns)
-        *command.sum_ns += start - slot->retired_end_ns;
-    *command.sum_ns += end - start;
+    const bool gap = command.unwatched && slot->retired_end_ns && start > slot->retired_end_ns;
+    const uint64_t unwatched_ns = gap ? start - slot->retired_end_ns : 0;
+    *command.sum_ns += unwatched_ns + end - start;
     slot->retired_end_ns = end;
-    if (end - start > slot->times.longest_launch_ns)
-        slot->times.longest_launch_ns = end - start;
+    /* A pass is two launches, and either may be most of it. */
+    const uint64_t pass_ns = 2 * unwatched_ns / MAX(command.unwatched, 2);
+    slot->times.longest_launch_ns = MAX(slot->times.longest_launch_ns, MAX(end - start, pass_ns));
 }
 
 /*

@@ -44,10 +44,10 @@ struct clz_pinned {
 struct clz_command {
     cl_event event;
     uint64_t *sum_ns;
-    bool after_unwatched; /* commands without events went just before it */
+    uint32_t unwatched; /* launches without events that went just before it */
 };
 
-enum { CLZ_MOST_COMMANDS = 32 };
+enum { CLZ_MOST_COMMANDS = 16 };
 
 struct clz_slot {
     cl_context context;
@@ -76,8 +76,8 @@ struct clz_slot {
     bool fetching;       /* whether the last command reads the output, not the results */
     struct clz_command commands[CLZ_MOST_COMMANDS];
     size_t command_count;
-    size_t search;  /* the command that finds the matches */
-    bool unwatched; /* the last command queued has no event */
+    size_t search;      /* the command that finds the matches */
+    uint32_t unwatched; /* launches queued since the last event */
     size_t retired;
     uint64_t retired_end_ns; /* on the device's clock */
     struct clz_batch_times times;
