@@ -8,6 +8,7 @@
 #include "deflate/check.h"
 #include "deflate/copy.h"
 #include "deflate/pack.h"
+#include "deflate/pad.h"
 #include "deflate/plain.h"
 #include "deflate/recut.h"
 #include "lz77/levels.h"
@@ -73,6 +74,8 @@ static void put_ending(struct clz_bits *bits, enum clz_ending ending)
 {
     if (ending == CLZ_END_FINAL && bits->count)
         clz_align_bits(bits);
+    while (ending == CLZ_END_ALIGNED && bits->count && bits->count % 2 == 0)
+        clz_put_bits(bits, 2, 10); /* a fixed block that ends at once */
     if (ending == CLZ_END_SYNC || ending == CLZ_END_RESTART || bits->count)
         put_stored(bits, NULL, 0, false);
     if (ending == CLZ_END_RESTART)
@@ -87,14 +90,16 @@ struct writer {
     bool tries_plain;       /* only if the tokens have been checked, as this may drop them */
     const uint8_t *data;    /* the next block's */
     const uint32_t *tokens; /* likewise */
-    const uint8_t *final;   /* where the stream's data ends, if in this chunk */
+    const uint8_t *end;     /* of the chunk's data */
+    enum clz_ending ending;
     enum clz_outcome outcome;
 };
 
 static enum clz_outcome put_block(struct writer *writer, const struct clz_block *block)
 {
     struct clz_bits *bits = &writer->bits;
-    const bool final = writer->data + block->bytes == writer->final;
+    const bool last = writer->data + block->bytes == writer->end;
+    const bool final = last && writer->ending == CLZ_END_FINAL;
     struct clz_code code, plain_code;
     struct clz_block plain;
     clz_choose_code(block->count, writer->effort, &code);
@@ -105,6 +110,8 @@ static enum clz_outcome put_block(struct writer *writer, const struct clz_block 
             code = plain_code;
         }
     }
+    if (last && writer->ending == CLZ_END_ALIGNED && !code.fixed)
+        code.bits += clz_pad_header(&code.header, -(bits->count + code.bits) & 7);
     const uint32_t size_bits = clz_min(code.bits, stored_bits(bits, block->bytes));
     const uint32_t end_bits = bits->count + size_bits;
     const bool stored = size_bits < code.bits;
@@ -133,7 +140,7 @@ static void take_block(void *user, const struct clz_block *block)
 
 static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
                                    const struct clz_level *level, struct clz_input input,
-                                   const struct clz_parse *parse, bool final)
+                                   const struct clz_parse *parse, enum clz_ending ending)
 {
     const bool recuts = clz_recuts(level, parse, input.length);
     struct writer writer = {
@@ -144,7 +151,8 @@ static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
         .tries_plain = recuts,
         .data = input.data,
         .tokens = parse->tokens,
-        .final = final ? input.data + input.length : NULL,
+        .end = input.data + input.length,
+        .ending = ending,
     };
     if (!clz_check_parse(input, parse))
         return CLZ_REFUSED;
@@ -165,7 +173,7 @@ enum clz_outcome clz_encode(int level, struct clz_input input, const struct clz_
     struct clz_bits bits = {out, 0, 0};
     enum clz_outcome outcome = level ? CLZ_WRITTEN : CLZ_TO_STORE;
     if (level && input.length)
-        outcome = put_blocks(&bits, limit, clz_level(level), input, parse, final);
+        outcome = put_blocks(&bits, limit, clz_level(level), input, parse, ending);
     else if (level && final)
         clz_put_bits(&bits, 3, 10); /* a final fixed block that ends at once */
     if (outcome != CLZ_WRITTEN)

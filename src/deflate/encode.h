@@ -8,7 +8,7 @@
 #include "lz77/parse.h"
 
 enum clz_ending {
-    CLZ_END_ALIGNED, /* more follows: an empty stored block, only if alignment needs it */
+    CLZ_END_ALIGNED, /* more follows: a padded header or empty blocks, as alignment needs */
     CLZ_END_SYNC,    /* a flush: always an empty stored block */
     CLZ_END_RESTART, /* the next chunk has no history: two empty stored blocks */
     CLZ_END_FINAL,   /* the last block is marked final */

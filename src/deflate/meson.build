@@ -7,6 +7,7 @@ lib_sources += files(
   'pack.c',
   'pack_tuned.c',
   'pack_wide.c',
+  'pad.c',
   'plain.c',
   'recut.c',
   'refit.c',

@@ -13,6 +13,12 @@ static void require(const char *what, bool holds, const char *fault)
 static void read_ending(struct reader *reader, enum clz_ending ending)
 {
     static const unsigned markers[ENDINGS] = {[CLZ_END_SYNC] = 1, [CLZ_END_RESTART] = 2};
+    while (ending == CLZ_END_ALIGNED && reader->bit % 8 && reader->bit % 2 == 0) {
+        struct block filler;
+        read_block(reader, &filler);
+        require(reader->what, filler.type == FIXED && !filler.bytes && !filler.final,
+                "a wrong filler");
+    }
     const bool unaligned = ending == CLZ_END_ALIGNED && reader->bit % 8;
     for (unsigned i = 0; i < markers[ending] + unaligned; i++) {
         struct block marker;
@@ -40,6 +46,7 @@ static void read_back(const char *what, const uint8_t *packed, struct clz_input 
         require(what, block->bytes || !input.length, "an empty block before the ending");
         require(what, block->final == (final && reader.out_size == total), "a wrong final mark");
     }
+    encoded->ending = ending;
     read_ending(&reader, ending);
     encoded->faithful = !memcmp(reader.out + input.history, input.data, input.length);
     free(reader.out);

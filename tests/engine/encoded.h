@@ -8,6 +8,7 @@
 enum { ENDINGS = CLZ_END_FINAL + 1, MOST_BLOCKS = 2 * CLZ_MAX_PIECES };
 
 struct encoded {
+    enum clz_ending ending;
     size_t size;
     bool faithful;      /* whether it decodes to the input */
     size_t block_count; /* without the empty blocks of the ending */

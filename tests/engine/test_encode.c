@@ -5,6 +5,7 @@
 
 #include "costs.h"
 #include "craft.h"
+#include "deflate/pad.h"
 #include "deflate/recut.h"
 #include "encoded.h"
 #include "lz77/levels.h"
@@ -47,6 +48,14 @@ static uint64_t smallest_cost(size_t first_bit, const struct clz_block *block)
                dynamic + 16 + dynamic / 1000);
 }
 
+/* The most that a block's header may have been padded by. */
+static uint64_t padding(const struct encoded *encoded, const struct block *block)
+{
+    return encoded->ending == CLZ_END_ALIGNED && block == &encoded->blocks[encoded->block_count - 1]
+               ? CLZ_MOST_PAD_BITS
+               : 0;
+}
+
 /* The blocks that were written, where the host chose its own. */
 static void assert_recut_smallest(const char *what, const struct encoded *encoded)
 {
@@ -55,7 +64,8 @@ static void assert_recut_smallest(const char *what, const struct encoded *encode
         struct clz_block block = {.bytes = (uint32_t)written->bytes};
         memcpy(block.count, written->count, sizeof block.count);
         block.count[CLZ_END_OF_BLOCK] = 0;
-        if (written->type != STORED && written->bits > smallest_cost(written->first_bit, &block))
+        if (written->type != STORED &&
+            written->bits > smallest_cost(written->first_bit, &block) + padding(encoded, written))
             support_fail("%s: block %zu takes %zu bits", what, i, written->bits);
     }
 }
@@ -75,7 +85,7 @@ static void assert_smallest(const char *what, const struct clz_parse *parse,
             bits += next->bits;
             bytes += next->bytes;
         }
-        if (bytes != parse->blocks[i].bytes || bits > most_bits)
+        if (bytes != parse->blocks[i].bytes || bits > most_bits + padding(encoded, next - 1))
             support_fail("%s: block %u takes %zu bits, not %zu", what, i, bits, (size_t)most_bits);
     }
     /* A chunk is stored whole or cut anew only to save bytes, such as the five that would align it.
@@ -329,6 +339,31 @@ static void every_ending_and_the_bound_from_no_bytes_up(void **state)
     assert_true(seen.type[STORED] && seen.type[FIXED] && seen.type[DYNAMIC]);
 }
 
+/* Flat data has the fewest items to pad a header with, and the most to gain. */
+static void a_dynamic_block_ends_its_chunk_without_a_stored_one(void **state)
+{
+    (void)state;
+    enum { SIZE = 40000, LENGTHS = 32 };
+    uint8_t *text = data_new(7, DATA_TEXT, SIZE), *flat = calloc(SIZE, 1);
+    const uint8_t *const inputs[] = {text, flat};
+    size_t saved = 0;
+    for (size_t i = 0; i < 2 * LENGTHS; i++) {
+        const struct clz_input input = {inputs[i % 2] + 1, SIZE - 1 - 259 * (i / 2), 1};
+        struct clz_parse parse;
+        assert_true(clz_lz77_parse(engine, 6, input, &parse));
+        const size_t synced = check_parse("synced", 6, input, &parse, CLZ_END_SYNC)->size;
+        const struct encoded *padded = check_parse("padded", 6, input, &parse, CLZ_END_ALIGNED);
+        const struct block *last = &padded->blocks[padded->block_count - 1];
+        assert_true(i % 2 ? (last->first_bit + last->bits) % 2 == 0
+                          : last->first_bit + last->bits == 8 * padded->size);
+        assert_true(padded->size <= synced);
+        saved += synced - padded->size;
+    }
+    assert_true(saved > 2 * LENGTHS * 5 / 2);
+    free(flat);
+    free(text);
+}
+
 static void the_bound_around_whole_stored_blocks(void **state)
 {
     (void)state;
@@ -376,6 +411,7 @@ int main(void)
         TEST(a_short_chunks_blocks_are_joined_and_divided),
         TEST(many_blocks_of_noise_hold_the_bound),
         TEST(every_ending_and_the_bound_from_no_bytes_up),
+        TEST(a_dynamic_block_ends_its_chunk_without_a_stored_one),
         TEST(the_bound_around_whole_stored_blocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
