@@ -4,8 +4,8 @@
  *             counting the smaller ones, and one item builds each alphabet's tree.
  * C twin:     clz_code_block().
  */
-#define TEAM 64
-#define TEAMS (CLZ_GROUP / TEAM)
+#define CODE_TEAM 64
+#define CODE_TEAMS (CLZ_GROUP / CODE_TEAM)
 
 struct code {
     uint entry[CLZ_SYMBOLS]; /* count << CLZ_SYMBOL_BITS | symbol, or UINT_MAX if unused */
@@ -57,11 +57,11 @@ static inline uint code_bits(local const struct code *code, uint symbol)
 static inline void build_code(local struct code *code, global const struct clz_block *blocks,
                               uint block_count, bool coded)
 {
-    const uint member = get_local_id(0) % TEAM, alphabet = member / (TEAM / 2);
+    const uint member = get_local_id(0) % CODE_TEAM, alphabet = member / (CODE_TEAM / 2);
     if (member < 2)
         code->total[member] = code->used[member] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint symbol = member; symbol < CLZ_SYMBOLS; symbol += TEAM) {
+    for (uint symbol = member; symbol < CLZ_SYMBOLS; symbol += CODE_TEAM) {
         uint count = 0;
         for (uint block = 0; block < block_count; block++)
             count += blocks[block].count[symbol];
@@ -73,10 +73,10 @@ static inline void build_code(local struct code *code, global const struct clz_b
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint symbol = member; coded && block_count && symbol < CLZ_SYMBOLS; symbol += TEAM)
+    for (uint symbol = member; coded && block_count && symbol < CLZ_SYMBOLS; symbol += CODE_TEAM)
         sort_symbol(code, symbol);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (coded && member % (TEAM / 2) == 0 && code->used[alphabet] >= 2)
+    if (coded && member % (CODE_TEAM / 2) == 0 && code->used[alphabet] >= 2)
         clz_count_leaves(&code->tree[alphabet], code->sorted + alphabet * CLZ_FIRST_DISTANCE,
                          code->used[alphabet], CLZ_LONGEST_CODE);
     barrier(CLK_LOCAL_MEM_FENCE);

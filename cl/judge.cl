@@ -5,8 +5,8 @@
  * C twin:     clz_judge().
  */
 struct scales {
-    struct code code[TEAMS];
-    uint sum[TEAMS][CLZ_WEIGHTS];
+    struct code code[CODE_TEAMS];
+    uint sum[CODE_TEAMS][CLZ_WEIGHTS];
     uint bits;
 };
 
@@ -14,20 +14,20 @@ struct scales {
 static inline uint weigh_blocks(local struct scales *scales, global const struct clz_block *blocks,
                                 uint count)
 {
-    const uint team = get_local_id(0) / TEAM, member = get_local_id(0) % TEAM;
+    const uint team = get_local_id(0) / CODE_TEAM, member = get_local_id(0) % CODE_TEAM;
     local struct code *code = &scales->code[team];
     local uint *sum = scales->sum[team];
     if (get_local_id(0) == 0)
         scales->bits = 0;
 
-    for (uint first = 0; first < count; first += TEAMS) {
+    for (uint first = 0; first < count; first += CODE_TEAMS) {
         const bool busy = first + team < count;
         global const struct clz_block *block = blocks + (busy ? first + team : 0);
         build_code(code, block, busy, true);
         if (member < CLZ_WEIGHTS)
             sum[member] = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (uint symbol = member; symbol < CLZ_SYMBOLS; symbol += TEAM) {
+        for (uint symbol = member; symbol < CLZ_SYMBOLS; symbol += CODE_TEAM) {
             if (code_count(code, symbol)) {
                 const uint bits = code_bits(code, symbol);
                 const struct clz_weight weight = clz_weight(block->count, symbol, bits);

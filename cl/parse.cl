@@ -7,8 +7,8 @@
  * Writes:     what those stages do, and the chunk's result but for its offset; after the lazy walk,
  *             also the kind that the passes take it for.
  * Scratch:    `drafts`, and as much room again behind the tokens of a batch of `capacity`.
- * Method:     a stage that is not due gets no bytes or no blocks. PoCL 3.1 miscompiles a return or
- * a branch around its barriers.
+ * Method:     a stage that is not due gets no bytes or no blocks. PoCL 3.1 miscompiles a return
+ *             here.
  */
 LEAN(CLZ_GROUP)
 kernel void parse(global const uint *in, global struct clz_chunk *chunks,
@@ -22,7 +22,7 @@ kernel void parse(global const uint *in, global struct clz_chunk *chunks,
         struct walk walk;
         struct split split;
         struct scales scales;
-        struct pricer pricers[TEAMS];
+        struct pricer pricers[CODE_TEAMS];
     } shared;
     const uint index = get_group_id(1);
     struct clz_chunk chunk = chunks[index];

@@ -10,20 +10,20 @@ struct pricer {
     int fixed_excess;
 };
 
-/* The whole group calls this, with the chunk's own parts of the arrays and TEAMS pricers. */
+/* The whole group calls this, with the chunk's own parts of the arrays and CODE_TEAMS pricers. */
 static inline void price_blocks(local struct pricer *pricers, constant struct clz_level *level,
                                 uint pass, uint kind, uint stride,
                                 global const struct clz_block *blocks,
                                 global const struct clz_extent *extents, uint count,
                                 global ushort *prices)
 {
-    const uint team = get_local_id(0) / TEAM, member = get_local_id(0) % TEAM;
+    const uint team = get_local_id(0) / CODE_TEAM, member = get_local_id(0) % CODE_TEAM;
     const uint pricing = clz_pricing(level, pass, kind), pool = pricing == CLZ_POOLED ? count : 1;
     const bool coded = clz_prices_by_code(pricing, kind);
     local struct pricer *pricer = &pricers[team];
     local const struct code *code = &pricer->code;
 
-    for (uint first = 0; first < count; first += TEAMS * pool) {
+    for (uint first = 0; first < count; first += CODE_TEAMS * pool) {
         const uint block = first + team * pool;
         const bool busy = block < count;
         build_code(&pricer->code, blocks + (busy ? block : 0), busy ? pool : 0, coded);
@@ -31,7 +31,7 @@ static inline void price_blocks(local struct pricer *pricers, constant struct cl
             pricer->fixed_excess = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
 
-        for (uint symbol = member; busy && symbol < CLZ_SYMBOLS; symbol += TEAM) {
+        for (uint symbol = member; busy && symbol < CLZ_SYMBOLS; symbol += CODE_TEAM) {
             const uint n = code_count(code, symbol);
             const uint plain = clz_path_price(symbol, n, code->total[symbol >= CLZ_FIRST_DISTANCE],
                                               coded && n ? code_bits(code, symbol) : 0);
@@ -41,7 +41,7 @@ static inline void price_blocks(local struct pricer *pricers, constant struct cl
         }
         barrier(CLK_LOCAL_MEM_FENCE);
 
-        for (uint symbol = member; busy && symbol < CLZ_SYMBOLS; symbol += TEAM) {
+        for (uint symbol = member; busy && symbol < CLZ_SYMBOLS; symbol += CODE_TEAM) {
             const uint price =
                 clz_prices_fixed(pricing, pricer->fixed_excess)
                     ? clz_fixed_price(symbol)
