@@ -264,7 +264,7 @@ unsigned clz_policy_most_running(int level)
 
 /*
  * A GPU starts launches in the order in which they become ready, so a short one may wait behind the
- * searches of several batches. Turns gain 3% at level 6 on an H200, and lose 4% at level 9.
+ * searches of several batches. Turns gain 3% at level 6 on an H200, and lose 9% at level 9.
  */
 bool clz_policy_takes_turns(int level)
 {

@@ -41,8 +41,9 @@ struct shim_opencl {
     atomic_long countdown;
     const char *_Atomic failed_call;
 
-    /* The launch of `parse` that takes this to 0 never runs. Those with an event do not count. */
-    atomic_long parses_to_loss;
+    /* The launch of that kernel which takes this to 0 never runs. Watched ones do not count. */
+    atomic_long launches_to_loss;
+    const char *lost_kernel;
 
     atomic_bool hold_build; /* a build that starts meanwhile goes on 0.3 s after this is cleared */
     atomic_long hang_from;  /* if not 0: from this many batches on, no event completes */

@@ -343,7 +343,8 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
         return CL_OUT_OF_RESOURCES;
     char name[64] = "";
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-    if (!event && strcmp(name, "parse") == 0 && shim_expires(&shim.parses_to_loss))
+    if (!event && shim.lost_kernel && strcmp(name, shim.lost_kernel) == 0 &&
+        shim_expires(&shim.launches_to_loss))
         return CL_SUCCESS;
     return __real_clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, all, group, waits,
                                          wait_list, event);

@@ -82,15 +82,35 @@ static void a_lost_parse_is_noticed(void)
 {
     struct trial trial;
     shim.copies = CLZ_MOST_PASSES + 2;
+    shim.lost_kernel = "parse";
     trial_start(&trial, CLZIP_MAX_LEVEL, 2000);
     unsigned lost = 0;
     for (;; lost++) {
         trial_run_on_device(&trial, device_number(lost));
-        shim.parses_to_loss = lost + 1;
+        shim.launches_to_loss = lost + 1;
         assert_int_equal(trial_run(&trial, device_number(lost)), CLZIP_OK);
-        if (shim.parses_to_loss)
+        if (shim.launches_to_loss)
             break;
         assert_cpu_stepped_in(&trial, "the count of the passes");
+    }
+    assert_true(lost > 1 + clz_usual_passes(clz_level(CLZIP_MAX_LEVEL)));
+    trial_end(&trial);
+}
+
+/* It may change the bytes, but --verify finds nothing wrong with them. */
+static void a_lost_path_leaves_valid_tokens(void)
+{
+    struct trial trial;
+    shim.copies = 1;
+    shim.lost_kernel = "path";
+    trial_start(&trial, CLZIP_MAX_LEVEL, 2000);
+    trial_set(&trial, CLZIP_OPTION_VERIFY, 1);
+    trial_run_on_device(&trial, "0");
+    unsigned lost = 0;
+    while (!shim.launches_to_loss) {
+        shim.launches_to_loss = ++lost;
+        assert_int_equal(trial_run_unchecked(&trial, "0"), CLZIP_OK);
+        assert_int_equal(trial_stat(&trial, CLZIP_STAT_DEVICE_BYTES), trial.in_size);
     }
     assert_true(lost > 1 + clz_usual_passes(clz_level(CLZIP_MAX_LEVEL)));
     trial_end(&trial);
@@ -246,6 +266,7 @@ int main(void)
         SCENARIO(a_batch_that_never_completes_is_redone),
         SCENARIO(the_other_device_carries_on),
         SCENARIO(a_lost_parse_is_noticed),
+        SCENARIO(a_lost_path_leaves_valid_tokens),
         SCENARIO(invalid_results_are_always_caught),
         SCENARIO(merely_wrong_results_need_verify),
         SCENARIO(the_self_test_rejects_a_wrong_device),
