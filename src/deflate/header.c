@@ -21,11 +21,9 @@ void clz_add_run(struct clz_header *header, uint32_t length, uint32_t run)
         uint32_t taken = clz_min(run, length ? CLZ_MOST_REPEATS : CLZ_MOST_ZEROS);
         if (run > taken && run - taken < 3)
             taken = run - 3;
-        if (length)
-            add_item(header, CLZ_REPEAT_LAST, taken - 3);
-        else
-            add_item(header, taken < 11 ? CLZ_FEW_ZEROS : CLZ_MANY_ZEROS,
-                     taken - (taken < 11 ? 3 : 11));
+        const uint32_t zeros = taken < 11 ? CLZ_FEW_ZEROS : CLZ_MANY_ZEROS;
+        const uint32_t item = length ? CLZ_REPEAT_LAST : zeros;
+        add_item(header, item, taken - clz_least_run(item));
         run -= taken;
     }
     while (run--)

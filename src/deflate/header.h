@@ -19,6 +19,12 @@ static inline uint32_t clz_repeat_bits(uint32_t item)
     return item == CLZ_REPEAT_LAST ? 2 : item == CLZ_FEW_ZEROS ? 3 : item == CLZ_MANY_ZEROS ? 7 : 0;
 }
 
+/* The lengths that an item stands for when those bits are 0. */
+static inline uint32_t clz_least_run(uint32_t item)
+{
+    return item == CLZ_MANY_ZEROS ? 11 : item >= CLZ_REPEAT_LAST ? 3 : 1;
+}
+
 /* Adds the items for a run of one length, with repeat codes wherever they fit. */
 void clz_add_run(struct clz_header *header, uint32_t length, uint32_t run);
 

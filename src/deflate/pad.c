@@ -17,11 +17,6 @@ struct filler {
     uint32_t bits;
 };
 
-static uint32_t least_run(uint32_t symbol)
-{
-    return symbol == CLZ_MANY_ZEROS ? 11 : symbol >= CLZ_REPEAT_LAST ? 3 : 1;
-}
-
 /* In the order of their items. A run offers each sort twice, as far as it is long enough. */
 static uint32_t list_fillers(const struct clz_header *header, struct filler *fillers)
 {
@@ -36,9 +31,9 @@ static uint32_t list_fillers(const struct clz_header *header, struct filler *fil
         for (uint32_t spare = header->item[i] >> 8, turn = 0; spare && turn < 6; turn++) {
             const uint32_t symbol = sorts[own == CLZ_REPEAT_LAST ? 0 : turn % 3];
             const uint32_t code_bits = header->precode_length[symbol];
-            if (code_bits && least_run(symbol) <= spare && count < MOST_FILLERS) {
+            if (code_bits && clz_least_run(symbol) <= spare && count < MOST_FILLERS) {
                 fillers[count++] = (struct filler){symbol, i, code_bits + clz_repeat_bits(symbol)};
-                spare -= least_run(symbol);
+                spare -= clz_least_run(symbol);
             }
         }
     }
@@ -52,7 +47,7 @@ static void insert(struct clz_header *header, struct filler filler)
         return;
     }
     uint16_t *item = header->item + filler.after;
-    *item = (uint16_t)(*item - (least_run(filler.symbol) << 8));
+    *item = (uint16_t)(*item - (clz_least_run(filler.symbol) << 8));
     memmove(item + 2, item + 1, (header->items++ - filler.after - 1) * sizeof *item);
     item[1] = (uint16_t)filler.symbol;
 }
@@ -61,8 +56,8 @@ uint32_t clz_pad_header(struct clz_header *header, uint32_t short_bits)
 {
     struct filler fillers[MOST_FILLERS];
     const uint32_t count = list_fillers(header, fillers);
-    uint32_t reached = 1,
-             set[CLZ_MOST_PAD_BITS + 1] = {0}; /* a bit for each sum, and its fillers */
+    uint32_t reached = 1;                      /* a bit for each sum */
+    uint32_t set[CLZ_MOST_PAD_BITS + 1] = {0}; /* by sum: a bit for each of its fillers */
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t fresh = reached << fillers[i].bits & ~reached; fresh; fresh &= fresh - 1) {
             const uint32_t sum = (uint32_t)__builtin_ctz(fresh);

@@ -51,9 +51,9 @@ static uint64_t smallest_cost(size_t first_bit, const struct clz_block *block)
 /* The most that a block's header may have been padded by. */
 static uint64_t padding(const struct encoded *encoded, const struct block *block)
 {
-    return encoded->ending == CLZ_END_ALIGNED && block == &encoded->blocks[encoded->block_count - 1]
-               ? CLZ_MOST_PAD_BITS
-               : 0;
+    const bool last = block == &encoded->blocks[encoded->block_count - 1];
+    const bool padded = last && block->type == DYNAMIC && encoded->ending == CLZ_END_ALIGNED;
+    return padded ? CLZ_MOST_PAD_BITS : 0;
 }
 
 /* The blocks that were written, where the host chose its own. */
