@@ -27,11 +27,11 @@
     [(size) + CLZ_BINARY]        = {{3},  {f(at( 2,  4,  2))}, at(32,  6,  3)},                    \
     [(size) + CLZ_TEXT]          = {{(size) ? at(5, 5, 4) : 5},                                    \
                                           {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
-    [(size) + CLZ_TABLE]         = {{5},  {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
-    [(size) + CLZ_NARROW]        = {{4},  {f(at( 2,  3,  4))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_TABLE]         = {{5},  {f(at( 2,  3,  3))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_NARROW]        = {{4},  {f(at( 2,  3,  6))}, at(12, 12,  3)},                    \
     [(size) + CLZ_ROUND]         = {{4},  {f(at( 4,  8,  8))}, at(12, 12,  3)},                    \
     [(size) + CLZ_EVEN]          = {{3},  {f(at( 4,  8,  8))}, at(32, 12,  3)},                    \
-    [(size) + CLZ_SPARSE]        = {{4},  {f(at( 4,  6,  4))}, at(12,  3,  3)},                    \
+    [(size) + CLZ_SPARSE]        = {{4},  {f(at( 4,  6,  8))}, at(12,  3,  3)},                    \
     [(size) + CLZ_RECURRING]     = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
     [(size) + CLZ_SHORTS]        = {{3},  {f(at( 6,  8, 12))}, at(32, 12,  3)},                    \
     [(size) + CLZ_NARROW_SHORTS] = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
@@ -41,9 +41,9 @@
     [(size) + CLZ_RECORDS]       = {{6},  {f(at( 2,  4,  8))}, at(12, 12,  3)}
 #define ONE_KEY(at)                                                                                \
     1, {ONE(0, SAME, at), ONE(CLZ_SMALL, MORE, at),                                                \
-    [CLZ_FEW]                    = {{6},  {at( 2,  3,  2)}, at(12, 12,  3)},                       \
+    [CLZ_FEW]                    = {{6},  {at( 2,  3,  4)}, at(12, 12,  3)},                       \
     [CLZ_SCARCE]                 = {{9},  {at( 2,  2,  3)}, at(12, 12,  3)},                       \
-    [CLZ_DIGITS]                 = {{5},  {at( 2,  4,  2)}, at(12, 12,  3)},                       \
+    [CLZ_DIGITS]                 = {{5},  {at( 2,  4,  4)}, at(12, 12,  3)},                       \
     [CLZ_THIN]                   = {{10}, {at( 2,  2,  2)}, at(12, 12,  3)},                       \
     [CLZ_PADDED]                 = {{7},  {at( 2,  3,  2)}, at(64, 12,  3)},                       \
     [CLZ_TINY_FEW]               = {{6},  {at( 6,  8, 12)}, at(12, 12,  3)},                       \
@@ -163,7 +163,7 @@ static const struct clz_level levels[] = {
     /*                       then the rest of struct clz_level */
     {ONE_KEY(FIRST),         { 0,  12},  0,  64,  0,   4,  0, 64, 0, 0, 0, 0, 0, 8},
     {ONE_KEY(SECOND),        { 0,  12}, 12,  64,  0,  16,  0, 64, 0, 0, 0, 0, 0, 8},
-    {ONE_KEY(THIRD),         { 0,  14},  8,  64,  0,  24,  0, 64, 0, 0, 0, 0, 0, 8},
+    {ONE_KEY(THIRD),         { 0,  14}, 12,  64,  0,  24,  0, 64, 0, 0, 0, 0, 0, 8},
     {TWO_KEYS(FIRST),        { 8,   8}, 16, 258, 32, 258,  0, 32, 0, 0, 0, 0, 0, 4},
     {TWO_KEYS(SECOND),       {16,   8}, 20, 258, 32, 258,  0, 32, 0, 0, 0, 0, 0, 4},
     {TWO_KEYS(THIRD),        {32,  12}, 32, 258, 32, 258,  0, 32, 0, 0, 0, 0, 0, 4},

@@ -397,6 +397,27 @@ static void each_level_is_smaller_than_the_one_before(void **state)
                          totals[level - 1]);
 }
 
+/* The best match of a few labels is far down a chain, so a level that searches less shows. */
+static void each_level_up_to_7_is_smaller_on_a_column_of_labels(void **state)
+{
+    (void)state;
+    enum { SIZE = 100000, ROOM = 16 };
+    static const char *const labels[] = {"GET", "GET", "GET", "POST", "PUT", "DELETE"};
+    struct rng rng = {1};
+    char *text = support_alloc(SIZE + ROOM);
+    for (size_t at = 0; at < SIZE;)
+        at += (size_t)snprintf(text + at, ROOM, "\"%s\"\n",
+                               labels[rng_below(&rng, sizeof labels / sizeof *labels)]);
+    size_t before = SIZE;
+    for (int level = 1; level <= 7; level++) {
+        const size_t size = packed_size("labels", level, (uint8_t *)text, SIZE, NULL);
+        if (size >= before)
+            support_fail("level %d gives %zu bytes, after %zu", level, size, before);
+        before = size;
+    }
+    free(text);
+}
+
 static void zeros_are_within_15_percent_of_zlibs_best(void **state)
 {
     (void)state;
@@ -451,6 +472,7 @@ int main(void)
         cmocka_unit_test(a_short_table_of_counts_is_no_exception),
         cmocka_unit_test(scraps_are_within_one_percent_and_a_byte_of_zlibs),
         cmocka_unit_test(each_level_is_smaller_than_the_one_before),
+        cmocka_unit_test(each_level_up_to_7_is_smaller_on_a_column_of_labels),
         cmocka_unit_test(zeros_are_within_15_percent_of_zlibs_best),
         cmocka_unit_test(repeated_noise_is_stored_once),
     };
