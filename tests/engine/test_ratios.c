@@ -386,15 +386,20 @@ static void add_to_totals(const char *name, const uint8_t *data, size_t size, vo
         totals[level] += packed_size(name, level, data, size, NULL);
 }
 
+static void assert_each_is_smaller(const size_t *totals, int last_level)
+{
+    for (int level = 1; level <= last_level; level++)
+        if (totals[level] >= totals[level - 1])
+            support_fail("level %d gives %zu bytes, after %zu", level, totals[level],
+                         totals[level - 1]);
+}
+
 static void each_level_is_smaller_than_the_one_before(void **state)
 {
     (void)state;
     size_t totals[CLZIP_MAX_LEVEL + 1] = {0};
     corpus_each(CORPUS_SAMPLES, "*", SIZE_MAX, add_to_totals, totals);
-    for (int level = 1; level <= CLZIP_MAX_LEVEL; level++)
-        if (totals[level] >= totals[level - 1])
-            support_fail("level %d gives %zu bytes, after %zu", level, totals[level],
-                         totals[level - 1]);
+    assert_each_is_smaller(totals, CLZIP_MAX_LEVEL);
 }
 
 /* The best match of a few labels is far down a chain, so a level that searches less shows. */
@@ -408,14 +413,11 @@ static void each_level_up_to_7_is_smaller_on_a_column_of_labels(void **state)
     for (size_t at = 0; at < SIZE;)
         at += (size_t)snprintf(text + at, ROOM, "\"%s\"\n",
                                labels[rng_below(&rng, sizeof labels / sizeof *labels)]);
-    size_t before = SIZE;
-    for (int level = 1; level <= 7; level++) {
-        const size_t size = packed_size("labels", level, (uint8_t *)text, SIZE, NULL);
-        if (size >= before)
-            support_fail("level %d gives %zu bytes, after %zu", level, size, before);
-        before = size;
-    }
+    size_t sizes[8] = {SIZE};
+    for (int level = 1; level <= 7; level++)
+        sizes[level] = packed_size("labels", level, (uint8_t *)text, SIZE, NULL);
     free(text);
+    assert_each_is_smaller(sizes, 7);
 }
 
 static void zeros_are_within_15_percent_of_zlibs_best(void **state)
