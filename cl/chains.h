@@ -95,9 +95,10 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
  * A smooth signal or image in bytes is made of short runs, as long numbers are, and needs their
  * deep search: the nearest links of a run are all in that run. A lazy parse also takes binary
  * records for numbers, and doubles for records if their stride is no multiple of eight. In binary
- * data, passes gain too little by any of this for their time. What looks like text but has a stride
- * of three is a picture in few colours, whose every pixel is a shortest match. A lazy parse of
- * bases does better and is twice as fast with long keys, but passes need the short ones.
+ * data, passes gain too little by any of this for their time. What has the few values of text but a
+ * stride of three is a picture in few colours, whose every pixel is a shortest match. A lazy parse
+ * of bases does better and is twice as fast with long keys, but passes need the short ones. So do
+ * scarce values with a stride, as in a map of tiles, whose short matches are near and so pay.
  */
 CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_character character)
 {
@@ -109,7 +110,10 @@ CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_c
         return kind - row + CLZ_LONGS;
     if (character.has_bases && !level->passes)
         return CLZ_SCARCE;
-    if (character.stride == 3 && (row == CLZ_TEXT || row == CLZ_TABLE))
+    if (kind == CLZ_SCARCE && character.stride > 1 && !character.long_key)
+        return CLZ_FEW;
+    const bool few = row == CLZ_TEXT || row == CLZ_TABLE || row == CLZ_NARROW || row == CLZ_ROUND;
+    if (character.stride == 3 && few)
         return kind - row + CLZ_WORDS;
     const bool packed =
         clz_holds_doubles(kind) && !level->passes && character.stride > 8 && character.stride % 8;
@@ -163,6 +167,8 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
         chains.depth[0] = clz_max(chains.depth[0], depth);
     else if (kind == CLZ_SCARCE && long_key)
         chains.key_bytes[0] = CLZ_MIN_MATCH; /* for the ends of numbers, between long repeats */
+    else if (last && chains.key_bytes[0] == 4 && stride && stride <= 8)
+        chains.key_bytes[0] = CLZ_MIN_MATCH; /* a short record may repeat no more of itself */
     if (level->keys == 1 || long_key < chains.key_bytes[last] + gain)
         return chains;
     if (last + 1 == CLZ_MAX_KEYS) { /* the first key takes over the second's lengths */

@@ -47,24 +47,20 @@ struct search {
     uint reach; /* distances are below this */
     uint moves_at;
     uint long_steps; /* for the first match of that length */
-    bool nearsighted;
+    bool nearsighted, leaps;
     uint best;
     uint4 kept; /* length << 16 | distance, longest first */
 };
 
 static inline struct search start_search(struct tile tile, uint offset, uint long_steps,
-                                         bool nearsighted)
+                                         bool nearsighted, bool leaps)
 {
     const uint here = tile.at + offset;
     const uint2 opening = (uint2)(LOAD32(tile.text, here), LOAD32(tile.text + 1, here));
-    const struct search search = {here,
-                                  opening,
-                                  min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
-                                  tile.moves_at,
-                                  long_steps,
-                                  nearsighted,
-                                  CLZ_MIN_MATCH - 1,
-                                  (uint4)0};
+    const struct search search = {
+        here,          opening,           min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
+        tile.moves_at, long_steps,        nearsighted,
+        leaps,         CLZ_MIN_MATCH - 1, (uint4)0};
     return search;
 }
 
@@ -80,13 +76,32 @@ static inline struct cursor after(global const ushort *prev, uint distance)
     return cursor;
 }
 
+/* As clz_leap(), from the best match so far. */
+static inline struct cursor leap(const struct search *search, TEXT const uint *text,
+                                 global const ushort *own, uint period, uint limit)
+{
+    const uint distance = search->kept.x & 0xFFFF, end = search->here + search->best;
+    struct cursor at = after(own, distance);
+    if (search->leaps && clz_ends_in_run(search->best, period, at.distance - distance)) {
+        const uint2 opening = (uint2)(LOAD32(text, end), LOAD32(text + 1, end));
+        const uint rest = common_length(text, end, opening, end - period, limit - search->best);
+        const uint far = distance + rest / period * period;
+        if (rest >= period && far < search->reach && after(own, far - period).distance == far &&
+            LOAD32(text, search->here - far) == search->opening.x)
+            at.distance = far;
+    }
+    return at;
+}
+
 /*
  * Where to go on once the best match is long: with the rarer of the key at `tail` and the first, or
  * if `several` the rarest up to there.
  */
-static inline struct cursor move(global const ushort *own, uint own_link, uint tail,
-                                 uint best_distance, bool several)
+static inline struct cursor move(const struct search *search, TEXT const uint *text,
+                                 global const ushort *own, uint own_link, uint key_bytes,
+                                 uint limit, bool several)
 {
+    const uint tail = search->best + 1 - key_bytes, best_distance = search->kept.x & 0xFFFF;
     struct cursor at = {own + tail, own[tail]};
     if (several && at.distance < best_distance) {
         uint rarest = at.distance << 16 | tail;
@@ -101,7 +116,7 @@ static inline struct cursor move(global const ushort *own, uint own_link, uint t
             at = after(own + (rarest & 0xFFFF), best_distance);
     }
     if (!several && at.distance < own_link)
-        at = after(own, best_distance);
+        at = leap(search, text, own, at.distance, limit);
     return at;
 }
 
@@ -144,7 +159,7 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
     const uint here = search->here, own_link = *own;
     struct cursor at = {own, own_link};
     if (several && search->best >= search->moves_at)
-        at = move(own, own_link, search->best + 1 - key_bytes, search->kept.x & 0xFFFF, several);
+        at = move(search, text, own, own_link, key_bytes, limit, several);
     struct spot end = spot_at(text, here + search->best), flaw = spot_at(text, here);
     while ((steps != 0) & (at.distance < search->reach)) {
         const uint distance = at.distance;
@@ -163,7 +178,7 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
                 if (length >= enough)
                     steps = 0;
                 if (length >= search->moves_at && steps)
-                    at = move(own, own_link, length + 1 - key_bytes, distance, several);
+                    at = move(search, text, own, own_link, key_bytes, limit, several);
             } else {
                 flaw = spot_at(text, here + length);
             }
@@ -189,9 +204,10 @@ static inline bool goes_deeper(struct tile tile, uint offset,
 /* Sets `unfinished` unless the chain that it followed last ended. */
 static inline uint longest_match(struct tile tile, uint offset,
                                  global const struct clz_chains *chains, uint key_stride,
-                                 uint deep_steps, bool nearsighted, bool *unfinished)
+                                 uint deep_steps, bool nearsighted, bool leaps, bool *unfinished)
 {
-    struct search search = start_search(tile, offset, CLZ_LONG_STEPS + deep_steps, nearsighted);
+    struct search search =
+        start_search(tile, offset, CLZ_LONG_STEPS + deep_steps, nearsighted, leaps);
     uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
     for (uint key = tile.keys; key-- > 0 && !search.kept.x;) {
         const uint key_bytes = chains->key_bytes[key];
@@ -204,12 +220,24 @@ static inline uint longest_match(struct tile tile, uint offset,
     return search.kept.x;
 }
 
+/* A copy of the search for each taste saves 5% on an H100. */
+static inline uint longest_for_taste(struct tile tile, uint offset,
+                                     global const struct clz_chains *chains, uint key_stride,
+                                     uint deep_steps, bool *unfinished)
+{
+    if (tile.nearsighted)
+        return longest_match(tile, offset, chains, key_stride, deep_steps, true, false, unfinished);
+    if (tile.leaps)
+        return longest_match(tile, offset, chains, key_stride, deep_steps, false, true, unfinished);
+    return longest_match(tile, offset, chains, key_stride, deep_steps, false, false, unfinished);
+}
+
 /* Sets `unfinished` unless a chain ended. */
 static inline uint4 several_matches(struct tile tile, uint offset,
                                     global const struct clz_chains *chains, uint key_stride,
                                     uint deep_steps, bool *unfinished)
 {
-    struct search search = start_search(tile, offset, 0, false);
+    struct search search = start_search(tile, offset, 0, false, false);
     const uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
     *unfinished = true;
     for (uint key = 0; key < tile.keys && *unfinished; key++) {
@@ -256,10 +284,8 @@ static inline void match_tile(global const uint *in, global const struct clz_chu
             uint4 kept = 0;
             if (tile.searched && several)
                 kept = several_matches(tile, offset, chains, key_stride, steps, &unfinished);
-            else if (tile.searched && !tile.nearsighted) /* a call each saves 5% on an H100 */
-                kept.x = longest_match(tile, offset, chains, key_stride, steps, false, &unfinished);
             else if (tile.searched)
-                kept.x = longest_match(tile, offset, chains, key_stride, steps, true, &unfinished);
+                kept.x = longest_for_taste(tile, offset, chains, key_stride, steps, &unfinished);
             if (!listed)
                 choices[tile.work + offset] = as_token(kept.x);
             if (several)
@@ -294,7 +320,7 @@ kernel void match_longest(global const uint *in, global const struct clz_chunk *
     match_tile(in, &chunks[get_group_id(1)], level, prev, key_stride, choices, 0, &shared, false);
 }
 
-/* Keeps the CLZ_KEPT longest, and offers the first of them to the lazy walk. */
+/* Keeps CLZ_KEPT matches, and offers the longest to the lazy walk. */
 LEAN(CLZ_MATCH_GROUP)
 kernel void match_several(global const uint *in, global const struct clz_chunk *chunks,
                           constant struct clz_level *level, global const ushort *prev,

@@ -48,15 +48,15 @@
  * long plan holds up a device's whole batch, so a whole chunk gets fewer passes than a shorter one.
  * That may be all of its file, with no other chunk to make up for a poor parse.
  */
-#define CLZ_MOST_PASSES 19
+#define CLZ_MOST_PASSES 21
 // clang-format off
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a string in parentheses cannot initialise an array
 #define CLZ_PLANS(kind, whole, shorter) [kind] = whole, [CLZ_SMALL + (kind)] = shorter
 static CLZ_CONSTANT char clz_plans[CLZ_KINDS][CLZ_MOST_PASSES + 1] = {
     CLZ_PLANS(CLZ_BINARY,        "FvIgHpz",            "FvIgHpzBhYkAk"),
-    CLZ_PLANS(CLZ_TEXT,          "ChFhHpz",            "ChFhHpzAk"),
-    CLZ_PLANS(CLZ_NARROW,        "ChFhTkBhYkR",        "ChFhOhIhTkAkBhYkGhR"),
-    CLZ_PLANS(CLZ_ROUND,         "ChFhIrDhUkMhYkK",    "ChFhIrDhUkMhAhkYkK"),
+    CLZ_PLANS(CLZ_TEXT,          "ChFhHpz",            "ChFhLhHpzAk"),
+    CLZ_PLANS(CLZ_NARROW,        "ChFhTkBhOhYkR",      "ChFhOhIhTkAkBhNkYkGhR"),
+    CLZ_PLANS(CLZ_ROUND,         "ChFhIrDhUkMhNhYkK",  "ChFhIrDhUkMhAhkYkK"),
     CLZ_PLANS(CLZ_EVEN,          "VhMhHpz",            "VhMhHpzNkYk"),
     CLZ_PLANS(CLZ_SPARSE,        "VhFrNrLhOhUhAhkYkr", "VhFrNrLhOhUhAhkYkKr"),
     CLZ_PLANS(CLZ_RECURRING,     "ChFhIhGhYk",         "ChFhIhGhkYkR"),
@@ -65,11 +65,11 @@ static CLZ_CONSTANT char clz_plans[CLZ_KINDS][CLZ_MOST_PASSES + 1] = {
     CLZ_PLANS(CLZ_LONGS,         "VhFhIhNkYkK",        "VhFhIhNkHpkYkGhK"),
     CLZ_PLANS(CLZ_WORDS,         "VhFhIhDhBhNhYkR",    "VhFhIhDhVhNhBhThYkR"),
     CLZ_PLANS(CLZ_DOUBLES,       "VhFhIhMhYkR",        "VhFhIhOhMhDhBhEhYkR"),
-    CLZ_PLANS(CLZ_RECORDS,       "ChGhUpkYkLhK",       "ChGhRUpkBrHrYkLhK"),
-    CLZ_PLANS(CLZ_TABLE,         "OhFhLkHpYkK",        "OhFhLkNpHpzMhYkK"),
+    CLZ_PLANS(CLZ_RECORDS,       "ChGhUpkBrYkLhK",     "ChFhRUpkBrHrYkLhK"),
+    CLZ_PLANS(CLZ_TABLE,         "OhFhMhHpYkK",        "OhFhLkNpHpzMhYkK"),
     [CLZ_FEW]          = "ChFhTkCkAkrYkThR",
-    [CLZ_SCARCE]       = "QkUkEhWkBhHkR",
-    [CLZ_DIGITS]       = "ChFhOhThAkHkDhYk",
+    [CLZ_SCARCE]       = "QkUkEhWkBhHkFhR",
+    [CLZ_DIGITS]       = "ChFhOhThAkHkDhEhYk",
     [CLZ_THIN]         = "FhTkBkHrKr",
     [CLZ_PADDED]       = "ChHpz",
     [CLZ_TINY_FEW]     = "LhFhDhHhTkXRHkrOhCr",

@@ -58,6 +58,21 @@ CLZ_RULE bool clz_is_too_far(uint32_t length, uint32_t distance, uint32_t best_l
     return 40 * (length - best_length) <= doublings * clz_min(best_length + 6, 28);
 }
 
+/*
+ * Whether the search for the longest match leaps through runs. Looking out for them costs a GPU a
+ * tenth of its search, so a chunk must have shown them by its stride.
+ */
+CLZ_RULE bool clz_leaps(struct clz_taste taste)
+{
+    return taste.stride && taste.stride <= CLZ_RUN_PERIOD && !taste.nearsighted;
+}
+
+/* Takes the links of the key that ends just past a match, and of the match's own start. */
+CLZ_RULE bool clz_ends_in_run(uint32_t length, uint32_t tail_link, uint32_t match_link)
+{
+    return (tail_link == match_link) & (tail_link <= clz_min(length, CLZ_RUN_PERIOD));
+}
+
 /* ---- The probe: a tile whose samples score too little is not searched ---- */
 
 #define CLZ_PROBE_SAMPLES (CLZ_TILE / 32)
@@ -239,12 +254,12 @@ CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total
     return clz_price(symbol, count, total, 11 * CLZ_BIT);
 }
 
-/* A greedy walk keeps its first prices, at which all matches pay but 3-byte ones past 4 KiB. */
+/* An unlearning walk keeps its first prices: all matches pay but 3-byte ones past 4 KiB. */
 #define CLZ_GREEDY_LITERAL 62
 
 CLZ_RULE bool clz_learns(struct clz_taste taste)
 {
-    return taste.moods != CLZ_GREEDY;
+    return !(taste.moods & CLZ_UNLEARNING);
 }
 
 /* Prices for a chunk's first tile, from how often each byte occurs in its `bytes` bytes. */
@@ -313,7 +328,8 @@ CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, ui
 /* The shortest match at the next position that one of `length` may yield to. */
 CLZ_RULE uint32_t clz_shortest_next(uint32_t length, struct clz_taste taste)
 {
-    return clz_max(length - ((taste.moods & (CLZ_THRIFTY | CLZ_LOYAL)) != 0), CLZ_MIN_MATCH);
+    const bool shorter = taste.moods & (CLZ_THRIFTY | CLZ_LOYAL);
+    return clz_max(length - shorter + (taste.moods == CLZ_STUBBORN), CLZ_MIN_MATCH);
 }
 
 /*

@@ -23,9 +23,15 @@
 #define CLZ_LOYAL 128U  /* takes a near match that is cheaper than the longest; is thrifty too */
 #define CLZ_FRUGAL 256U /* the same, unless the longest's further bytes are worth more */
 #define CLZ_STRIDING (CLZ_LOYAL | CLZ_FRUGAL)
+/* Only at levels with several keys, since gzip's are lazy from 4: */
+#define CLZ_STUBBORN 512U /* as greedy, but yields to any longer match, which is gzip's rule */
+#define CLZ_UNLEARNING (CLZ_GREEDY | CLZ_STUBBORN)
 
 /* A whole window, since a mood that takes far matches only shows its worth as that fills. */
 #define CLZ_AUDITION (4 * CLZ_TILE)
+
+/* A kind that multiplies the level's deep steps gets this many even where the level has none. */
+#define CLZ_LEAST_DEEP_STEPS 8
 
 struct clz_taste {
     /* Added to the level's. Small numbers cost least in a parse that keeps in step with them. */
@@ -63,29 +69,29 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_BINARY]                   = { 24, 48,  0,  0, 32, 258,  0, 1, 0, CLZ_USUAL, 0},
     [CLZ_TEXT]                     = {  0,  0,  0,  0, 32, 258,  8, 1, 1, CLZ_USUAL, 0},
     [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 1, 0, CLZ_USUAL, 0},
-    [CLZ_ROUND]                    = {-48,  0,  0, 48, 64, 258,  0, 4, 0,
+    [CLZ_ROUND]                    = {  0,  0,  0, 48, 64, 258,  0, 4, 0,
                                       CLZ_USUAL | CLZ_THRIFTY, 0},
     [CLZ_EVEN]                     = {  0,  8,  0,  0, 56, 258,  0, 1, 0, CLZ_USUAL, 0},
     [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, 0,
                                       CLZ_USUAL | CLZ_THRIFTY, 0},
     [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0, CLZ_USUAL, 0},
-    [CLZ_SHORTS]                   = {-48, 48,  0, 48, 32,   0,  8, 1, 0, CLZ_USUAL, 0},
-    [CLZ_NARROW_SHORTS]            = {-64, 48,  0, 48, 32, 258,  0, 3, 0,
+    [CLZ_SHORTS]                   = {  0, 48,  0, 48, 32,   0,  8, 1, 0, CLZ_USUAL, 0},
+    [CLZ_NARROW_SHORTS]            = {-40, 48,  0, 48, 32, 258,  0, 3, 0,
                                       CLZ_USUAL | CLZ_THRIFTY, 0},
     [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  9, 4, 0,
                                       CLZ_USUAL | CLZ_THRIFTY, 0},
     [CLZ_WORDS]                    = { 24, 48,  0, 48, 64,  32,  0, 4, 0,
-                                      CLZ_USUAL | CLZ_GREEDY | CLZ_THRIFTY, 0},
+                                      CLZ_USUAL | CLZ_GREEDY | CLZ_THRIFTY | CLZ_STUBBORN, 0},
     [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, 0,
-                                      CLZ_USUAL | CLZ_PATIENT, 0},
+                                      CLZ_USUAL | CLZ_PATIENT | CLZ_STUBBORN, 0},
     [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 0, CLZ_USUAL, 0},
-    [CLZ_TABLE]                    = {  0,  0,  0,  0, 32, 258,  8, 1, 0, CLZ_USUAL, 0},
-    [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 64, 258,  0, 1, 0, CLZ_USUAL, 0},
+    [CLZ_TABLE]                    = { 24,  0,  0,  0, 32, 258,  8, 1, 0, CLZ_USUAL, 0},
+    [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 80, 258,  0, 1, 0, CLZ_USUAL, 0},
     [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0, CLZ_USUAL, 0},
     [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0,
                                       CLZ_USUAL | CLZ_PATIENT, 0},
     [CLZ_THIN - CLZ_SMALL]         = { 24,  0,  6,  0, 64, 258,  0, 8, 0, CLZ_USUAL, 0},
-    [CLZ_PADDED - CLZ_SMALL]       = {  0,  0,  0,  0, 64,  32, 10, 1, 0, CLZ_USUAL, 0},
+    [CLZ_PADDED - CLZ_SMALL]       = { 24,  0,  0,  0, 64,  32, 10, 1, 0, CLZ_USUAL, 0},
     [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, 1,
                                       CLZ_USUAL | CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY, 0},
     [CLZ_TINY_TEXT - CLZ_SMALL]    = { 16,  0,  0,  0, 32, 258,  0, 1, 1, CLZ_WARY, 0},
@@ -118,14 +124,16 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
 {
     struct clz_taste taste = clz_tastes[clz_kind_row(kind)];
     taste.stride = stride;
-    taste.moods |= stride ? CLZ_USUAL | CLZ_WARY | CLZ_STRIDING : 0;
+    taste.moods |= stride ? CLZ_USUAL | CLZ_WARY | CLZ_STRIDING | CLZ_STUBBORN : 0;
+    taste.moods &= level->keys > 1 ? ~0U : ~CLZ_STUBBORN;
     taste.nearsighted |= kind == CLZ_TINY && stride && stride < 12;
     taste.patience += (int)level->patience;
     const bool sound = clz_kind_row(kind) == CLZ_EVEN && level->keys == 1;
     taste.favour = sound ? level->favour : clz_min(taste.favour, level->favour);
     taste.toll = level->judges ? 0 : taste.toll;
     taste.lazy_length = clz_max(clz_min(taste.lazy_length, level->lazy_length), level->least_lazy);
-    taste.deep_steps = level->deep_steps * (level->passes ? 1 : taste.deep_steps);
+    const uint32_t times = level->passes ? 1 : taste.deep_steps;
+    taste.deep_steps = clz_max(level->deep_steps * times, times > 1 ? CLZ_LEAST_DEEP_STEPS : 0);
     return taste;
 }
 
@@ -136,6 +144,11 @@ CLZ_RULE struct clz_taste clz_in_mood(struct clz_taste taste, uint32_t mood)
     switch (mood) {
     case CLZ_GREEDY:
         taste.favour = taste.first_match = taste.lazy_length = 0;
+        break;
+    case CLZ_STUBBORN:
+        taste.favour = taste.first_match = 0;
+        taste.patience = 64 * CLZ_BIT;
+        taste.lazy_length = CLZ_MAX_MATCH;
         break;
     case CLZ_THRIFTY:
         taste.patience = -4 * CLZ_BIT;

@@ -35,7 +35,7 @@ struct tile {
     uint keys;
     uint moves_at;
     uint deep_length, deep_steps;
-    bool nearsighted, searched, skims;
+    bool nearsighted, leaps, searched, skims;
 };
 
 /* The whole group calls this. */
@@ -55,6 +55,7 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     tile.deep_length = max(tile.moves_at, taste.deep_length);
     tile.deep_steps = taste.deep_steps;
     tile.nearsighted = taste.nearsighted;
+    tile.leaps = clz_leaps(taste);
     tile.prev = prev;
     tile.link = tile.work + chunk.history;
     tile.at = chunk.offset + start;

@@ -46,6 +46,8 @@ typedef ulong uint64_t;
 #define CLZ_PLAIN_KEY 16
 /* Links beyond its depth that the search for the longest match gets for its first long one. */
 #define CLZ_LONG_STEPS 2
+/* The former leaps through runs of a number or a pixel of up to this many bytes. */
+#define CLZ_RUN_PERIOD 16
 /* The search for several matches also weighs the keys inside the best, this many bytes apart. */
 #define CLZ_KEY_STEP 16
 

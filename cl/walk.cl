@@ -95,8 +95,9 @@ static inline void weigh_near_matches(local const struct walk *walk, struct clz_
 #pragma unroll
     for (uint i = 0; i <= QUAD; i++) {
         const uint length = clz_match_length(match[i]), own = clz_shortened(shortest, near[i]);
+        const uint wait = clz_wait(near[i]);
         if (clz_may_wait(near[i], taste) &&
-            clz_is_worth_waiting(near[i], near[i] == 1 ? near[i + 2] : near[i + 3], length))
+            clz_is_worth_waiting(wait, wait == 2 ? near[i + 2] : near[i + 3], length))
             match[i] = 0;
         if (i < count && clz_is_near_match(near[i]) &&
             (!match[i] || clz_near_is_better(near[i], match_price(walk, own), length,

@@ -31,6 +31,7 @@ struct clz_lz77 {
     uint32_t kind, long_key, stride;
     uint32_t keys;
     uint32_t deep_length, deep_steps;
+    bool leaps;
     uint32_t length;
     uint32_t history;
     uint32_t linked;   /* positions linked so far, those of the history included */

@@ -79,4 +79,5 @@ void clz_choose_chains(struct clz_lz77 *engine)
     engine->keys = clz_keys(engine->chains);
     engine->deep_length = clz_max(engine->chains.moves_at, taste.deep_length);
     engine->deep_steps = taste.deep_steps;
+    engine->leaps = clz_leaps(taste);
 }

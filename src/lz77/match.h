@@ -41,6 +41,25 @@ struct clz_search {
     uint32_t history;
 };
 
+/*
+ * Where to go on in the own chain, after a match that stops inside a run of `period` bytes. Each
+ * link within the earlier run would gain only that many, so if it is as long as the position's own,
+ * the search leaps to where both end together. Returns the distance of the link that leads there.
+ */
+CLZ_INLINE size_t clz_leap(const struct clz_search *search, const uint8_t *here,
+                           const uint16_t *own, struct clz_match found, uint32_t period,
+                           uint32_t limit, size_t reach)
+{
+    if (!search->engine->leaps || !clz_ends_in_run(found.length, period, *(own - found.distance)))
+        return found.distance;
+    const uint8_t *end = here + found.length;
+    const uint32_t rest = clz_common_length(search->tuned, end, end - period, limit - found.length);
+    const size_t leap = found.distance + rest / period * period;
+    const bool lands = rest >= period && leap < reach && *(own - leap + period) == period &&
+                       clz_load32(here - leap) == clz_load32(here);
+    return lands ? leap - period : found.distance;
+}
+
 /* Goes on from the first match that is long enough to move the search, with `steps` left. */
 CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint32_t key,
                                           uint32_t position, struct clz_match found, uint32_t steps,
@@ -56,7 +75,7 @@ CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint3
         const bool stays = *tail < *own;
         const uint16_t *prev = stays ? own : tail;
         const size_t spot = stays ? found.length : 2; /* each chain vouches for one end */
-        size_t distance = stays ? found.distance : 0;
+        size_t distance = stays ? clz_leap(search, here, own, found, *tail, limit, reach) : 0;
         uint32_t length;
         do {
             distance += *(prev - distance);

@@ -142,8 +142,9 @@ CLZ_INLINE bool find_striding_step(const struct clz_search *search, enum source 
     const uint32_t stride = walk->taste.stride, length = near_length(search, stride, position);
     const bool found = search->engine->searched[position / CLZ_TILE] &&
                        find_step(search, source, walk->memory, position, shortest, step);
+    const uint32_t wait = clz_wait(length);
     if (found && clz_may_wait(length, walk->taste))
-        return !clz_is_worth_waiting(length, near_length(search, stride, position + length + 1),
+        return !clz_is_worth_waiting(wait, near_length(search, stride, position + wait),
                                      step->length);
     if (!clz_is_near_match(length))
         return found;

@@ -19,7 +19,7 @@ size_t zlib_size(int level, const uint8_t *data, size_t size)
     return out_size - FRAMING_BYTES;
 }
 
-static size_t libdeflate_size(int level, const uint8_t *data, size_t size)
+size_t libdeflate_size(int level, const uint8_t *data, size_t size)
 {
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(level);
     assert_non_null(compressor);

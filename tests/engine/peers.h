@@ -6,6 +6,7 @@
 #include "support.h"
 
 size_t zlib_size(int level, const uint8_t *data, size_t size);
+size_t libdeflate_size(int level, const uint8_t *data, size_t size);
 
 /* An input that is searched deeper for being all of its stream must also pass without that. */
 void compare_size(const char *name, int level, const uint8_t *data, size_t size, size_t other_size,

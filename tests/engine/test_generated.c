@@ -1,4 +1,5 @@
 /* What the levels promise about size, on files that a program wrote from a template or a list. */
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,15 +10,34 @@ enum { ROOM = 1000 };
 /* Writes one entry, of under ROOM bytes, and returns its size. */
 typedef size_t write_entry(struct rng *rng, size_t index, char *at);
 
-/* Levels 1 to 9 may take so many thousandths of zlib's size. */
-static void assert_no_exception(const char *name, size_t least_size, write_entry *write,
-                                size_t per_mille)
+/* Raises `size` to the end of an entry. */
+static uint8_t *new_entries(size_t *size, write_entry *write)
 {
     struct rng rng = {1};
-    uint8_t *data = support_alloc(least_size + ROOM);
-    size_t size = 0;
-    for (size_t index = 0; size < least_size; index++)
-        size += write(&rng, index, (char *)data + size);
+    uint8_t *data = support_alloc(*size + ROOM);
+    size_t written = 0;
+    for (size_t index = 0; written < *size; index++)
+        written += write(&rng, index, (char *)data + written);
+    *size = written;
+    return data;
+}
+
+/* Real files of its sort are harder, so level 12 may take only so many thousandths. */
+static void assert_beats_libdeflate(const char *name, size_t size, write_entry *write,
+                                    size_t per_mille)
+{
+    uint8_t *data = new_entries(&size, write);
+    unsigned misses = 0;
+    compare_size(name, 12, data, size, libdeflate_size(12, data, size) * per_mille / 1000, 0,
+                 &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
+/* Levels 1 to 9 may take so many thousandths of zlib's size. */
+static void assert_no_exception(const char *name, size_t size, write_entry *write, size_t per_mille)
+{
+    uint8_t *data = new_entries(&size, write);
     unsigned misses = 0;
     for (int level = 1; level <= 9; level++)
         compare_size(name, level, data, size, zlib_size(level, data, size) * per_mille / 1000, 0,
@@ -285,6 +305,169 @@ static void a_hash_table_with_few_entries_is_no_exception(void **state)
     assert_no_exception("slots", 250000, write_slot, 1005);
 }
 
+static size_t write_header(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    static const char
+        tags[] = "\x30\x80\x30\x80\xA0\x80\x1A",
+        body[] =
+            "\xA1\x80\x30\x80\xAA\x80\x30\x80\xA0\x80\x1A\tROW_INDEX\0\0\xA1\x80\xA0\x80\x02\x02";
+    memset(at, 0, 100);
+    size_t size = (size_t)snprintf(at, ROOM, "%s\5gene_%zu", tags, index + 1) + 2;
+    memcpy(at + size, body, sizeof body);
+    size += sizeof body - 1;
+    at[size] = (char)(index >> 8);
+    at[size + 1] = (char)index;
+    memcpy(at + size + 14, "\xA2\x80\x02\x01", 5);
+    return size + 26;
+}
+
+/* The runs of zeros in each record fill a short chain before it gets to the record before. */
+static void numbered_binary_headers_are_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("headers", 190000, write_header, 1010);
+}
+
+static size_t write_letters(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    const int low = 'A' + (int)(index % 26), middle = 'A' + (int)(index / 26 % 26);
+    return (size_t)snprintf(at, ROOM, "%c%c%c,%c%c%c\n", low, middle, 'A' + (int)(index / 676 % 13),
+                            low, middle, 'N' + (int)(index / 676 % 13));
+}
+
+/* Each carry has a match of three bytes, which only pays if every carry takes it. */
+static void counters_in_letters_are_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("letters", 70000, write_letters, 1010);
+}
+
+static size_t write_reading(struct rng *rng, size_t index, char *at)
+{
+    static const char *const starts[] = {"B", "Ch", "D", "F", "G",  "H", "J", "K", "L", "M",
+                                         "N", "P",  "Q", "S", "Sh", "T", "X", "Y", "Z", "Zh"};
+    static const char *const ends[] = {"a",  "an",  "ang", "ao", "e", "eng", "i",  "ian", "iao",
+                                       "in", "ing", "ong", "ou", "u", "uan", "ui", "un",  "uo"};
+    const char *start = starts[rng_below(rng, sizeof starts / sizeof *starts)];
+    return (size_t)snprintf(at, ROOM, "%04zX\t%s%s \n", 0x4E00 + index, start,
+                            ends[rng_below(rng, sizeof ends / sizeof *ends)]);
+}
+
+/* The end of a line may go with either the word before it or the number after it. */
+static void readings_of_code_points_are_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("readings", 340000, write_reading, 1010);
+}
+
+static size_t write_read(struct rng *rng, size_t index, char *at)
+{
+    (void)index;
+    enum { REPEAT = 300 };
+    const size_t place = rng_below(rng, 9000000), length = 34 + rng_below(rng, 40);
+    size_t size = (size_t)snprintf(at, ROOM, ">X-%zu..%zu\n", place, place + length);
+    for (size_t i = rng_below(rng, REPEAT), end = i + length; i < end; i++) {
+        struct rng genome = {i};
+        at[size++] = "ACGT"[rng_below(rng_below(rng, 30) ? &genome : rng, 4)];
+    }
+    at[size] = '\n';
+    return size + 1;
+}
+
+/* Copies of one repeat, each with a few bases changed. */
+static void short_reads_with_places_are_no_exception(void **state)
+{
+    (void)state;
+    assert_beats_libdeflate("reads", 115000, write_read, 1000);
+}
+
+static size_t write_genome_line(struct rng *rng, size_t index, char *at)
+{
+    enum { FEATURE_LINES = 700, WIDTH = 60 };
+    static const char *const notes[] = {"inference=\"ab initio prediction\"", "codon_start=1",
+                                        "product=\"hypothetical protein\"", "locus_tag=\"Kp5\""};
+    const bool feature = index < FEATURE_LINES;
+    if (feature && index % 16 < 10)
+        return (size_t)snprintf(at, ROOM, "FT%20s%s\n", "/", notes[rng_below(rng, 4)]);
+    size_t size = (size_t)snprintf(at, ROOM, feature ? "FT%19s" : "%4s", "");
+    for (size_t i = 0; i < WIDTH; i++) {
+        if (!feature && i % 10 == 0)
+            at[size++] = ' ';
+        at[size++] = (char)(feature ? "ACDEFGHIKLMNPQRSTVWY"[rng_below(rng, 20)]
+                                    : "acgt"[rng_below(rng, 4)]);
+    }
+    return size + (size_t)(feature ? snprintf(at + size, 2, "\n")
+                                   : snprintf(at + size, 20, "%10zu\n",
+                                              WIDTH * (index + 1 - FEATURE_LINES)));
+}
+
+/* It is taken for text, but its bases cost least as literals. */
+static void an_annotated_genome_is_no_exception(void **state)
+{
+    (void)state;
+    assert_beats_libdeflate("genome", 139000, write_genome_line, 960);
+}
+
+static size_t write_tiles(struct rng *rng, size_t index, char *at)
+{
+    (void)index;
+    const size_t count = 1 + rng_below(rng, 1 + rng_below(rng, 12)), gap = rng_below(rng, 3) == 0;
+    const bool empty = rng_below(rng, 2);
+    const uint16_t tile = empty ? 0 : (uint16_t)(rng_below(rng, 9) | 2 * rng_below(rng, 6) << 8);
+    for (size_t i = 0; i < count; i++) {
+        const uint16_t cell = gap && i % 2 ? 0 : tile;
+        memcpy(at + 2 * i, &cell, sizeof cell);
+    }
+    return 2 * count;
+}
+
+/* As few common values as a sequence has, but in short runs. */
+static void a_map_of_tiles_is_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("tiles", 34000, write_tiles, 1010);
+}
+
+static size_t write_masses(struct rng *rng, size_t index, char *at)
+{
+    (void)index;
+    static const int steps[] = {570215,  710371,  870320,  970528,  990684,  1010477, 1130841,
+                                1140429, 1150269, 1280586, 1290426, 1310405, 1370589, 1470684};
+    double row[48] = {0};
+    const size_t count = 8 + rng_below(rng, 32),
+                 size = (count + 1 + rng_below(rng, 5)) * sizeof *row;
+    int sum = 1301128 + 10000 * (int)rng_below(rng, 50);
+    for (size_t i = 0; i < count; i++, sum += steps[rng_below(rng, sizeof steps / sizeof *steps)])
+        row[i] = sum / 1e4;
+    memcpy(at, row, size);
+    return size;
+}
+
+/* Learnt prices come to favour far matches of three bytes, which hide the start of longer ones. */
+static void sums_to_four_decimals_are_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("masses", 250000, write_masses, 1000);
+}
+
+static size_t write_hour(struct rng *rng, size_t index, char *at)
+{
+    const uint64_t second = 1710810000 + 3600 * index;
+    const size_t size = rng_below(rng, 8) ? sizeof second : 0;
+    for (size_t i = 0; i < size; i++)
+        at[i] = (char)(second >> 8 * (size - 1 - i));
+    return size;
+}
+
+/* Both low bytes change, and a far match that covers them starts two bytes before the near one. */
+static void hours_with_the_top_byte_first_are_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("hours", 200000, write_hour, 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -302,6 +485,14 @@ int main(void)
         cmocka_unit_test(a_small_grid_of_points_is_no_exception),
         cmocka_unit_test(a_diagonal_matrix_is_no_exception),
         cmocka_unit_test(a_hash_table_with_few_entries_is_no_exception),
+        cmocka_unit_test(numbered_binary_headers_are_no_exception),
+        cmocka_unit_test(counters_in_letters_are_no_exception),
+        cmocka_unit_test(readings_of_code_points_are_no_exception),
+        cmocka_unit_test(short_reads_with_places_are_no_exception),
+        cmocka_unit_test(an_annotated_genome_is_no_exception),
+        cmocka_unit_test(a_map_of_tiles_is_no_exception),
+        cmocka_unit_test(sums_to_four_decimals_are_no_exception),
+        cmocka_unit_test(hours_with_the_top_byte_first_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -54,6 +54,39 @@ static void a_picture_in_few_colours_is_no_exception(void **state)
     assert_within_peers("colours", data, SIZE);
 }
 
+/* Stripes of two flat colours, with a few pixels of other shades between them. */
+static void assert_stripes_are_no_exception(const uint8_t (*grounds)[3], size_t edge, bool tinted)
+{
+    enum { SIZE = 196608, WIDTH = 64 };
+    struct rng rng = {46};
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t pixel = 0; pixel < SIZE / 3; pixel++) {
+        const size_t shade =
+            tinted ? rng_below(&rng, 256) : 255 - 3 * rng_below(&rng, 1 + rng_below(&rng, 60));
+        for (size_t i = 0; i < 3; i++)
+            data[3 * pixel + i] = pixel % WIDTH >= edge
+                                      ? grounds[pixel / WIDTH % 2][i]
+                                      : (uint8_t)(tinted ? shade * (i + 1) / 3 : shade);
+    }
+    assert_within_peers("stripes", data, SIZE);
+}
+
+/* Its bytes are as few as those of small numbers, but each pixel of an edge is a match. */
+static void a_logo_with_soft_edges_is_no_exception(void **state)
+{
+    (void)state;
+    static const uint8_t grounds[][3] = {{29, 30, 31}, {255, 255, 255}};
+    assert_stripes_are_no_exception(grounds, 3, false);
+}
+
+/* Link by link, a search would get no further than a few pixels into the stripe before. */
+static void long_runs_of_one_colour_are_no_exception(void **state)
+{
+    (void)state;
+    static const uint8_t grounds[][3] = {{85, 170, 255}, {0, 0, 0}};
+    assert_stripes_are_no_exception(grounds, 6, true);
+}
+
 /* Every match is of one pixel, and its link is often a false one. */
 static void a_grainy_grey_picture_is_no_exception(void **state)
 {
@@ -99,6 +132,8 @@ int main(void)
         cmocka_unit_test(loud_sound_is_no_exception),
         cmocka_unit_test(pictures_in_greys_are_no_exception),
         cmocka_unit_test(a_picture_in_few_colours_is_no_exception),
+        cmocka_unit_test(a_logo_with_soft_edges_is_no_exception),
+        cmocka_unit_test(long_runs_of_one_colour_are_no_exception),
         cmocka_unit_test(a_grainy_grey_picture_is_no_exception),
         cmocka_unit_test(the_header_of_a_packed_picture_is_searched),
         cmocka_unit_test(an_index_before_text_is_no_exception),
