@@ -128,11 +128,6 @@ CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
     return keys;
 }
 
-CLZ_RULE bool clz_skims(CLZ_CONSTANT struct clz_level *level, uint32_t long_key)
-{
-    return level->skims && long_key;
-}
-
 /*
  * To repay its linking, a long key must have this many more bytes than the kind's longest. A second
  * key needs more, since one alone is searched much the quickest.
@@ -182,6 +177,22 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
     chains.key_bytes[last + 1] = long_key;
     chains.depth[last + 1] = depth;
     return chains;
+}
+
+/* Looking out for runs costs a GPU a tenth of its search, so only a chunk with a stride leaps. */
+CLZ_RULE struct clz_tactics clz_tactics(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
+                                        struct clz_character character, struct clz_chains chains)
+{
+    const struct clz_taste taste = clz_taste(level, kind, character.stride);
+    const struct clz_tactics tactics = {
+        clz_keys(chains),
+        clz_max(chains.moves_at, taste.deep_length),
+        taste.deep_steps,
+        taste.nearsighted,
+        character.stride && character.stride <= CLZ_RUN_PERIOD && !taste.nearsighted,
+        level->skims && character.long_key,
+    };
+    return tactics;
 }
 
 #endif

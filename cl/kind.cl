@@ -88,5 +88,6 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
         chunk->long_key = character.long_key;
         chunk->stride = character.stride;
         chunk->chains = clz_chains(level, chunk->kind, character.long_key, character.stride);
+        chunk->tactics = clz_tactics(level, chunk->kind, character, chunk->chains);
     }
 }

@@ -106,11 +106,8 @@ static inline struct cursor move(const struct search *search, TEXT const uint *t
     if (several && at.distance < best_distance) {
         uint rarest = at.distance << 16 | tail;
         for (int offset = tail; offset;) {
-#pragma unroll
-            for (int i = 0; i < 2; i++) {
-                offset = max(offset - CLZ_KEY_STEP, 0);
-                rarest = max(rarest, (uint)own[(uint)offset] << 16 | offset);
-            }
+            offset = max(offset - CLZ_KEY_STEP, 0);
+            rarest = max(rarest, (uint)own[(uint)offset] << 16 | offset);
         }
         if ((rarest & 0xFFFF) != tail)
             at = after(own + (rarest & 0xFFFF), best_distance);
@@ -145,10 +142,19 @@ static inline bool is_too_far(const struct search *search, uint length, uint dis
                clz_is_too_far(length, distance, best, search->kept.x & 0xFFFF);
 }
 
+static inline uint take_link(struct cursor *at, uint *steps)
+{
+    const uint distance = at->distance;
+    *at = after(at->prev, distance);
+    --*steps;
+    return distance;
+}
+
 /*
  * Follows `steps` links from `own`, the position's, while `best` is below `enough`. Returns false
  * if the chain ended first. A link is only measured if it agrees just past the best match, and
- * where the last that was measured in vain did not.
+ * where the last that was measured in vain did not. Neighbouring items measure together, so each
+ * may pass over one link first: 4% at level 9 on an H200. Waiting until all have one loses 10%.
  */
 static inline bool follow_chain(struct search *search, TEXT const uint *text,
                                 global const ushort *own, uint key_bytes, uint steps, uint enough,
@@ -162,10 +168,13 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
         at = move(search, text, own, own_link, key_bytes, limit, several);
     struct spot end = spot_at(text, here + search->best), flaw = spot_at(text, here);
     while ((steps != 0) & (at.distance < search->reach)) {
-        const uint distance = at.distance;
-        at = after(at.prev, distance);
-        steps--;
-        if (agrees(end, distance) & agrees(flaw, distance)) {
+        uint distance = take_link(&at, &steps);
+        bool promising = agrees(end, distance) & agrees(flaw, distance);
+        if (!promising & (steps != 0) & (at.distance < search->reach)) {
+            distance = take_link(&at, &steps);
+            promising = agrees(end, distance) & agrees(flaw, distance);
+        }
+        if (promising) {
             const uint length = common_length(text, here, search->opening, here - distance, limit);
             if (length > search->best && !is_too_far(search, length, distance)) {
                 if (!several && search->kept.x >> 16 < search->moves_at &&
@@ -193,61 +202,54 @@ static inline uint as_token(uint kept)
 }
 
 /* Whether a search that has used up its steps gets deep ones. */
-static inline bool goes_deeper(struct tile tile, uint offset,
-                               global const struct clz_chains *chains, uint key_stride, uint best)
+static inline bool goes_deeper(struct tile tile, uint offset, uint best)
 {
-    return tile.deep_steps && best >= tile.deep_length &&
-           best < min(chains->nice_length, tile.left - offset) &&
-           is_surprise(tile, offset, chains, key_stride);
+    return tile.tactics.deep_steps && best >= tile.tactics.deep_length &&
+           best < min(tile.keys[CLZ_MAX_KEYS - 1].enough, tile.left - offset) &&
+           is_surprise(tile, offset);
 }
 
 /* Sets `unfinished` unless the chain that it followed last ended. */
-static inline uint longest_match(struct tile tile, uint offset,
-                                 global const struct clz_chains *chains, uint key_stride,
-                                 uint deep_steps, bool nearsighted, bool leaps, bool *unfinished)
+static inline uint longest_match(struct tile tile, uint offset, uint deep_steps, bool nearsighted,
+                                 bool leaps, bool *unfinished)
 {
     struct search search =
         start_search(tile, offset, CLZ_LONG_STEPS + deep_steps, nearsighted, leaps);
     uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
-    for (uint key = tile.keys; key-- > 0 && !search.kept.x;) {
-        const uint key_bytes = chains->key_bytes[key];
-        search.best = key_bytes - 1;
-        *unfinished = follow_chain(
-            &search, tile.text, tile.prev + (key * key_stride + tile.link + offset), key_bytes,
-            chains->depth[key], min(chains->nice_length, limit), limit, false);
-        limit = min(limit, key_bytes - 1);
+    for (uint index = tile.tactics.keys; index-- > 0 && !search.kept.x;) {
+        const struct key key = tile.keys[index];
+        search.best = key.bytes - 1;
+        *unfinished = follow_chain(&search, tile.text, tile.prev + (key.link + offset), key.bytes,
+                                   key.depth, min(key.enough, limit), limit, false);
+        limit = min(limit, key.bytes - 1);
     }
     return search.kept.x;
 }
 
 /* A copy of the search for each taste saves 5% on an H100. */
-static inline uint longest_for_taste(struct tile tile, uint offset,
-                                     global const struct clz_chains *chains, uint key_stride,
-                                     uint deep_steps, bool *unfinished)
+static inline uint longest_for_taste(struct tile tile, uint offset, uint deep_steps,
+                                     bool *unfinished)
 {
-    if (tile.nearsighted)
-        return longest_match(tile, offset, chains, key_stride, deep_steps, true, false, unfinished);
-    if (tile.leaps)
-        return longest_match(tile, offset, chains, key_stride, deep_steps, false, true, unfinished);
-    return longest_match(tile, offset, chains, key_stride, deep_steps, false, false, unfinished);
+    if (tile.tactics.nearsighted)
+        return longest_match(tile, offset, deep_steps, true, false, unfinished);
+    if (tile.tactics.leaps)
+        return longest_match(tile, offset, deep_steps, false, true, unfinished);
+    return longest_match(tile, offset, deep_steps, false, false, unfinished);
 }
 
 /* Sets `unfinished` unless a chain ended. */
-static inline uint4 several_matches(struct tile tile, uint offset,
-                                    global const struct clz_chains *chains, uint key_stride,
-                                    uint deep_steps, bool *unfinished)
+static inline uint4 several_matches(struct tile tile, uint offset, uint deep_steps,
+                                    bool *unfinished)
 {
     struct search search = start_search(tile, offset, 0, false, false);
     const uint limit = min(tile.left - offset, (uint)CLZ_MAX_MATCH);
     *unfinished = true;
-    for (uint key = 0; key < tile.keys && *unfinished; key++) {
-        const bool last = key + 1 == tile.keys;
-        const uint enough = last ? chains->nice_length : chains->key_bytes[key + 1] - 1;
-        search.moves_at = chains->key_bytes[key];
-        *unfinished =
-            follow_chain(&search, tile.text, tile.prev + (key * key_stride + tile.link + offset),
-                         chains->key_bytes[key], chains->depth[key] + (last ? deep_steps : 0),
-                         min(enough, limit), limit, true);
+    for (uint index = 0; index < tile.tactics.keys && *unfinished; index++) {
+        const struct key key = tile.keys[index];
+        const uint steps = key.depth + (index + 1 == tile.tactics.keys ? deep_steps : 0);
+        search.moves_at = key.bytes;
+        *unfinished = follow_chain(&search, tile.text, tile.prev + (key.link + offset), key.bytes,
+                                   steps, min(key.enough, limit), limit, true);
     }
     return search.kept;
 }
@@ -266,14 +268,11 @@ static inline bool put_off(local struct shared *shared, uint offset)
  * would take more registers, and so leave room for fewer groups.
  */
 static inline void match_tile(global const uint *in, global const struct clz_chunk *chunk,
-                              constant struct clz_level *level, global const ushort *prev,
-                              uint key_stride, global uint *choices, global uint4 *matches,
-                              local struct shared *shared, bool several)
+                              global const ushort *prev, uint key_stride, global uint *choices,
+                              global uint4 *matches, local struct shared *shared, bool several)
 {
-    const struct tile tile = open_tile(in, *chunk, level, prev, shared);
-    global const struct clz_chains *chains = &chunk->chains;
-    const uint listed =
-        several ? mark_tile(tile, chains, key_stride, shared, choices + tile.work) : 0;
+    const struct tile tile = open_tile(in, chunk, key_stride, prev, shared);
+    const uint listed = several ? mark_tile(tile, shared, choices + tile.work) : 0;
 #pragma unroll 1
     for (uint round_steps = 0, count = listed ? listed : tile.size;;) {
         for (uint i = get_local_id(0), steps = round_steps; i < count;) {
@@ -283,24 +282,23 @@ static inline void match_tile(global const uint *in, global const struct clz_chu
             bool unfinished = false;
             uint4 kept = 0;
             if (tile.searched && several)
-                kept = several_matches(tile, offset, chains, key_stride, steps, &unfinished);
+                kept = several_matches(tile, offset, steps, &unfinished);
             else if (tile.searched)
-                kept.x = longest_for_taste(tile, offset, chains, key_stride, steps, &unfinished);
+                kept.x = longest_for_taste(tile, offset, steps, &unfinished);
             if (!listed)
                 choices[tile.work + offset] = as_token(kept.x);
             if (several)
                 matches[tile.work + match_index(offset)] =
                     (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));
-            const bool again = !steps && unfinished &&
-                               goes_deeper(tile, offset, chains, key_stride, kept.x >> 16) &&
+            const bool again = !steps && unfinished && goes_deeper(tile, offset, kept.x >> 16) &&
                                !put_off(shared, offset);
-            steps = again ? tile.deep_steps : round_steps;
+            steps = again ? tile.tactics.deep_steps : round_steps;
             i += again ? 0 : CLZ_MATCH_GROUP;
         }
-        if (round_steps == tile.deep_steps)
+        if (round_steps == tile.tactics.deep_steps)
             break;
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        round_steps = tile.deep_steps;
+        round_steps = tile.tactics.deep_steps;
         count = min(shared->waiting, (uint)BACKLOG);
     }
     if (several) {
@@ -313,20 +311,18 @@ static inline void match_tile(global const uint *in, global const struct clz_chu
 
 LEAN(CLZ_MATCH_GROUP)
 kernel void match_longest(global const uint *in, global const struct clz_chunk *chunks,
-                          constant struct clz_level *level, global const ushort *prev,
-                          uint key_stride, global uint *choices)
+                          global const ushort *prev, uint key_stride, global uint *choices)
 {
     local struct shared shared;
-    match_tile(in, &chunks[get_group_id(1)], level, prev, key_stride, choices, 0, &shared, false);
+    match_tile(in, &chunks[get_group_id(1)], prev, key_stride, choices, 0, &shared, false);
 }
 
 /* Keeps CLZ_KEPT matches, and offers the longest to the lazy walk. */
 LEAN(CLZ_MATCH_GROUP)
 kernel void match_several(global const uint *in, global const struct clz_chunk *chunks,
-                          constant struct clz_level *level, global const ushort *prev,
-                          uint key_stride, global uint *choices, global uint4 *matches)
+                          global const ushort *prev, uint key_stride, global uint *choices,
+                          global uint4 *matches)
 {
     local struct shared shared;
-    match_tile(in, &chunks[get_group_id(1)], level, prev, key_stride, choices, matches, &shared,
-               true);
+    match_tile(in, &chunks[get_group_id(1)], prev, key_stride, choices, matches, &shared, true);
 }

@@ -58,15 +58,6 @@ CLZ_RULE bool clz_is_too_far(uint32_t length, uint32_t distance, uint32_t best_l
     return 40 * (length - best_length) <= doublings * clz_min(best_length + 6, 28);
 }
 
-/*
- * Whether the search for the longest match leaps through runs. Looking out for them costs a GPU a
- * tenth of its search, so a chunk must have shown them by its stride.
- */
-CLZ_RULE bool clz_leaps(struct clz_taste taste)
-{
-    return taste.stride && taste.stride <= CLZ_RUN_PERIOD && !taste.nearsighted;
-}
-
 /* Takes the links of the key that ends just past a match, and of the match's own start. */
 CLZ_RULE bool clz_ends_in_run(uint32_t length, uint32_t tail_link, uint32_t match_link)
 {

@@ -8,13 +8,12 @@
  */
 
 /* The whole group calls this. Returns how many positions it listed: none, unless it skims. */
-static inline uint mark_tile(struct tile tile, global const struct clz_chains *chains,
-                             uint key_stride, local struct shared *shared, global uint *list)
+static inline uint mark_tile(struct tile tile, local struct shared *shared, global uint *list)
 {
-    const uint size = tile.skims ? tile.size : 0, id = get_local_id(0);
+    const uint size = tile.searched && tile.tactics.skims ? tile.size : 0, id = get_local_id(0);
 #pragma unroll 2
     for (uint offset = id; offset < size; offset += CLZ_MATCH_GROUP)
-        if (is_surprise(tile, offset, chains, key_stride))
+        if (is_surprise(tile, offset))
             atomic_or(&shared->marks[offset / 32], 1U << offset % 32);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (32 * id < size) {

@@ -6,7 +6,7 @@
 #define OVERRUN 288 /* past a tile's end: the longest match, and the loads that pass it */
 #define STAGED_QUADS ((CLZ_WINDOW + CLZ_TILE + OVERRUN) / 16 + 1)
 #define BACKLOG 3072 /* a third of this overflows in tables: 4% at level 7 on an H200 */
-#if CLZ_LOCAL_BYTES >= 16 * STAGED_QUADS + 2 * BACKLOG + CLZ_TILE / 8 + 64
+#if CLZ_LOCAL_BYTES >= 16 * STAGED_QUADS + 2 * BACKLOG + CLZ_TILE / 8 + 128
 #define TEXT local
 #define STAGES_TEXT 1
 #else
@@ -14,8 +14,16 @@
 #define STAGES_TEXT 0
 #endif
 
+/* What a search needs of one key. One load from local memory fetches it, which saves 2%. */
+struct __attribute__((aligned(16))) key {
+    uint bytes, depth;
+    uint link;   /* the tile's first position in `prev` */
+    uint enough; /* a match this long is left to the next key, or ends the search */
+};
+
 struct shared {
     uint4 staged[STAGES_TEXT ? STAGED_QUADS : 1];
+    struct key keys[CLZ_MAX_KEYS];
     uint score;   /* the probe's */
     uint waiting; /* positions offered to the backlog */
     uint listed;  /* positions marked */
@@ -27,37 +35,32 @@ struct tile {
     TEXT const uint *text;
     uint at; /* the tile's first byte in `text` */
     global const ushort *prev;
-    uint link;   /* its first position in `prev`, for the first key */
+    local const struct key *keys;
     uint size;   /* 0 past the chunk's end */
     uint left;   /* bytes from its start to the chunk's end */
     uint behind; /* bytes before it, with the history */
     uint work;
-    uint keys;
     uint moves_at;
-    uint deep_length, deep_steps;
-    bool nearsighted, leaps, searched, skims;
+    struct clz_tactics tactics;
+    bool searched;
 };
 
 /* The whole group calls this. */
-static inline struct tile open_tile(global const uint *in, struct clz_chunk chunk,
-                                    constant struct clz_level *level, global const ushort *prev,
+static inline struct tile open_tile(global const uint *in, global const struct clz_chunk *row,
+                                    uint key_stride, global const ushort *prev,
                                     local struct shared *shared)
 {
+    const struct clz_chunk chunk = *row;
     const uint id = get_local_id(0), start = min((uint)get_group_id(0) * CLZ_TILE, chunk.length);
     struct tile tile;
     tile.left = chunk.length - start;
     tile.size = min(tile.left, (uint)CLZ_TILE);
     tile.behind = chunk.history + start;
     tile.work = chunk.work + start;
-    tile.keys = clz_keys(chunk.chains);
-    const struct clz_taste taste = clz_taste(level, chunk.kind, chunk.stride);
     tile.moves_at = chunk.chains.moves_at;
-    tile.deep_length = max(tile.moves_at, taste.deep_length);
-    tile.deep_steps = taste.deep_steps;
-    tile.nearsighted = taste.nearsighted;
-    tile.leaps = clz_leaps(taste);
+    tile.tactics = chunk.tactics;
     tile.prev = prev;
-    tile.link = tile.work + chunk.history;
+    tile.keys = shared->keys;
     tile.at = chunk.offset + start;
 #if STAGES_TEXT
     const uint first_word = (tile.at - min(tile.behind, (uint)CLZ_WINDOW)) / 16 * 4;
@@ -72,6 +75,13 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
 #endif
     if (id < CLZ_TILE / 32)
         shared->marks[id] = 0;
+    const uint link = tile.work + chunk.history;
+    if (id < CLZ_MAX_KEYS) {
+        const bool last = id + 1 >= tile.tactics.keys;
+        shared->keys[id] =
+            (struct key){row->chains.key_bytes[id], row->chains.depth[id], id * key_stride + link,
+                         last ? chunk.chains.nice_length : row->chains.key_bytes[id + 1] - 1};
+    }
     if (id == 0) {
         shared->score = clz_probe_start(tile.size, tile.behind);
         shared->waiting = shared->listed = 0;
@@ -83,7 +93,7 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
         const uint at = tile.at + offset;
         uint points = 0, distance = 0;
         for (int step = 0; step < CLZ_PROBE_DEPTH && points < CLZ_PROBE_PASS; step++) {
-            distance += prev[tile.link + offset - distance];
+            distance += prev[link + offset - distance];
             if (distance >= CLZ_WINDOW)
                 break;
             points += clz_probe_score(LOAD32(tile.text, at) ^ LOAD32(tile.text, at - distance));
@@ -93,7 +103,6 @@ static inline struct tile open_tile(global const uint *in, struct clz_chunk chun
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     tile.searched = shared->score >= CLZ_PROBE_PASS;
-    tile.skims = tile.searched && clz_skims(level, chunk.long_key);
     return tile;
 }
 
@@ -103,13 +112,12 @@ static inline uint byte_at(TEXT const uint *text, uint at)
 }
 
 /* As cl/rules.h has it. It has no branch, so that the loads for several positions overlap. */
-static inline bool is_surprise(struct tile tile, uint offset,
-                               global const struct clz_chains *chains, uint key_stride)
+static inline bool is_surprise(struct tile tile, uint offset)
 {
-    const uint key = CLZ_SURPRISE_KEY(tile.keys), key_bytes = chains->key_bytes[key];
-    const bool has_key = tile.behind + offset >= key_bytes;
+    const struct key key = tile.keys[CLZ_SURPRISE_KEY(tile.tactics.keys)];
+    const bool has_key = tile.behind + offset >= key.bytes;
     const uint here = tile.at + offset;
-    const uint own = key * key_stride + tile.link + offset - (has_key ? key_bytes : 0);
+    const uint own = key.link + offset - (has_key ? key.bytes : 0);
     bool predicted = true;
     uint distance = 0;
 #pragma unroll

@@ -142,6 +142,13 @@ struct clz_chains {
     uint32_t moves_at, nice_length;   /* see clz_chains */
 };
 
+/* The rest of how a chunk is searched. */
+struct clz_tactics {
+    uint32_t keys;
+    uint32_t deep_length, deep_steps, nearsighted; /* see struct clz_taste */
+    uint32_t leaps, skims;
+};
+
 /* A row of the level table. */
 struct clz_level {
     uint32_t keys; /* the most that a chunk has */
@@ -178,6 +185,7 @@ struct clz_chunk {
     uint32_t long_key; /* see clz_long_key */
     uint32_t stride;   /* see clz_rhythm */
     struct clz_chains chains;
+    struct clz_tactics tactics;
 };
 
 /* A block's pieces, and where its tokens start. */

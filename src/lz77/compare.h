@@ -64,7 +64,7 @@ CLZ_INLINE bool clz_spot_agrees(const uint8_t *here, const uint8_t *there, size_
 /* Whether the byte at a linked position is a surprise, as cl/rules.h has it. */
 CLZ_INLINE bool clz_is_surprise(const struct clz_lz77 *engine, uint32_t position)
 {
-    const uint32_t key = CLZ_SURPRISE_KEY(engine->keys);
+    const uint32_t key = CLZ_SURPRISE_KEY(engine->tactics.keys);
     const uint32_t key_bytes = engine->chains.key_bytes[key];
     if (engine->history + position < key_bytes)
         return false;

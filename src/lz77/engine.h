@@ -28,10 +28,8 @@ struct clz_lz77_draft {
 struct clz_lz77 {
     const struct clz_level *level;
     struct clz_chains chains;
+    struct clz_tactics tactics;
     uint32_t kind, long_key, stride;
-    uint32_t keys;
-    uint32_t deep_length, deep_steps;
-    bool leaps;
     uint32_t length;
     uint32_t history;
     uint32_t linked;   /* positions linked so far, those of the history included */

@@ -72,12 +72,8 @@ void clz_choose_chains(struct clz_lz77 *engine)
     const struct clz_character character =
         clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
     engine->kind = clz_kind_at(engine->level, character);
-    const struct clz_taste taste = clz_taste(engine->level, engine->kind, character.stride);
     engine->long_key = character.long_key;
     engine->stride = character.stride;
     engine->chains = clz_chains(engine->level, engine->kind, character.long_key, character.stride);
-    engine->keys = clz_keys(engine->chains);
-    engine->deep_length = clz_max(engine->chains.moves_at, taste.deep_length);
-    engine->deep_steps = taste.deep_steps;
-    engine->leaps = clz_leaps(taste);
+    engine->tactics = clz_tactics(engine->level, engine->kind, character, engine->chains);
 }

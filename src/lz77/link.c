@@ -89,7 +89,7 @@ void clz_link(struct clz_lz77 *engine, uint32_t end)
     while (engine->linked < engine->history + end) {
         const uint32_t count =
             clz_min(CLZ_WINDOW, engine->history + engine->length - engine->linked);
-        for (uint32_t key = 0; key < engine->keys; key++)
+        for (uint32_t key = 0; key < engine->tactics.keys; key++)
             link_stretch(engine, key, count);
         engine->linked += count;
     }

@@ -54,16 +54,18 @@ static void match_several(const struct clz_lz77 *engine, uint32_t position, uint
     uint32_t best = CLZ_MIN_MATCH - 1;
     size_t best_distance = 0;
     memset(kept, 0, CLZ_KEPT * sizeof *kept);
-    for (uint32_t key = 0; key < engine->keys; key++) {
-        const uint32_t enough = clz_min(
-            limit, key + 1 < engine->keys ? chains->key_bytes[key + 1] - 1 : chains->nice_length);
+    for (uint32_t key = 0; key < engine->tactics.keys; key++) {
+        const uint32_t enough =
+            clz_min(limit, key + 1 < engine->tactics.keys ? chains->key_bytes[key + 1] - 1
+                                                          : chains->nice_length);
         const uint16_t *own = clz_prev(engine, key) + position;
         struct cursor at = {own, 0};
         uint32_t moved_at = chains->key_bytes[key] - 1;
-        const uint32_t deep_steps = key + 1 == engine->keys ? engine->deep_steps : 0;
+        const uint32_t deep_steps =
+            key + 1 == engine->tactics.keys ? engine->tactics.deep_steps : 0;
         for (uint32_t steps = chains->depth[key] + deep_steps; steps && best < enough; steps--) {
             if (steps == deep_steps &&
-                (best < engine->deep_length || !clz_is_surprise(engine, position)))
+                (best < engine->tactics.deep_length || !clz_is_surprise(engine, position)))
                 return;
             if (best > moved_at) {
                 at = move(own, best + 1 - chains->key_bytes[key], best_distance);

@@ -32,11 +32,8 @@ struct clz_search {
     bool tuned;
     bool inner;     /* the chunk's end is too far away to cut a match short */
     bool two_links; /* there is one key, and its depth is 2 */
-    uint32_t keys;
     struct clz_chains chains;
-    uint32_t deep_length;
-    uint32_t deep_steps;
-    bool nearsighted;
+    struct clz_tactics tactics;
     uint32_t length;
     uint32_t history;
 };
@@ -50,7 +47,7 @@ CLZ_INLINE size_t clz_leap(const struct clz_search *search, const uint8_t *here,
                            const uint16_t *own, struct clz_match found, uint32_t period,
                            uint32_t limit, size_t reach)
 {
-    if (!search->engine->leaps || !clz_ends_in_run(found.length, period, *(own - found.distance)))
+    if (!search->tactics.leaps || !clz_ends_in_run(found.length, period, *(own - found.distance)))
         return found.distance;
     const uint8_t *end = here + found.length;
     const uint32_t rest = clz_common_length(search->tuned, end, end - period, limit - found.length);
@@ -68,7 +65,7 @@ CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint3
     const uint8_t *here = clz_text(search->engine) + position;
     const uint16_t *own = clz_prev(search->engine, key) + position;
     const size_t reach = clz_min(CLZ_WINDOW, search->history + position + 1);
-    uint32_t deep_steps = search->deep_steps;
+    uint32_t deep_steps = search->tactics.deep_steps;
     steps += CLZ_LONG_STEPS;
     while (found.length < enough) {
         const uint16_t *tail = own + found.length + 1 - search->chains.key_bytes[key];
@@ -82,7 +79,7 @@ CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint3
             if (distance >= reach)
                 return found;
             if (!steps--) {
-                if (!deep_steps || found.length < search->deep_length ||
+                if (!deep_steps || found.length < search->tactics.deep_length ||
                     !clz_is_surprise(search->engine, position))
                     return found;
                 steps = deep_steps - 1;
@@ -92,7 +89,7 @@ CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint3
                          ? clz_common_length(search->tuned, here, here - distance, limit)
                          : 0;
         } while (length <= found.length ||
-                 (search->nearsighted &&
+                 (search->tactics.nearsighted &&
                   clz_is_too_far(length, (uint32_t)distance, found.length, found.distance)));
         found = (struct clz_match){length, (uint32_t)distance};
     }
@@ -166,7 +163,7 @@ CLZ_INLINE struct clz_match clz_search_two_links(const struct clz_search *search
 CLZ_INLINE bool clz_may_match(const struct clz_search *search, uint32_t position, uint32_t length)
 {
     enum { MOST_LINKS = 6 };
-    const uint32_t key = search->keys - 1, key_bytes = search->chains.key_bytes[key];
+    const uint32_t key = search->tactics.keys - 1, key_bytes = search->chains.key_bytes[key];
     if (!search->inner || search->two_links || length <= clz_max(key_bytes, CLZ_MIN_MATCH))
         return true;
     const uint8_t *first = clz_text(search->engine) + position, *last = first + length - 4;
@@ -194,7 +191,7 @@ CLZ_INLINE struct clz_match clz_longest_match(const struct clz_search *search, u
         search->inner ? CLZ_MAX_MATCH : clz_min(CLZ_MAX_MATCH, search->length - position);
     uint32_t enough = clz_min(search->chains.nice_length, limit);
 #pragma GCC unroll 4
-    for (uint32_t key = search->keys; key-- > 0;) {
+    for (uint32_t key = search->tactics.keys; key-- > 0;) {
         const uint32_t key_bytes = search->chains.key_bytes[key];
         const uint32_t best = clz_max(key_bytes, clz_min(shortest, search->chains.moves_at)) - 1;
         if (best >= limit)

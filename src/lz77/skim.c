@@ -23,7 +23,7 @@ _Static_assert(CLZ_SKIM_ROW == CLZ_LANES, "a lane for each position of a row");
 /* Marks whole rows whose keys are within the history, and returns their end. */
 CLZ_TUNED static uint32_t mark_rows_tuned(struct clz_lz77 *engine, uint32_t row, uint32_t end)
 {
-    const uint32_t key = CLZ_SURPRISE_KEY(engine->keys);
+    const uint32_t key = CLZ_SURPRISE_KEY(engine->tactics.keys);
     for (; row + CLZ_SKIM_ROW <= end; row += CLZ_SKIM_ROW) {
         const uint8_t *text = clz_text(engine) + row;
         const uint16_t *prev = clz_prev(engine, key) + row - engine->chains.key_bytes[key];
@@ -52,11 +52,12 @@ CLZ_TUNED static uint32_t mark_rows_tuned(struct clz_lz77 *engine, uint32_t row,
 void clz_mark_tile(struct clz_lz77 *engine, uint32_t start, uint32_t end)
 {
     memset(engine->marks, 255, sizeof engine->marks);
-    if (!clz_skims(engine->level, engine->long_key))
+    if (!engine->tactics.skims)
         return;
     for (uint32_t row = start; row < end; row += CLZ_SKIM_ROW) {
 #ifdef CLZ_X86
-        if (engine->history + row >= engine->chains.key_bytes[engine->keys - 1] && clz_tuned())
+        if (engine->history + row >= engine->chains.key_bytes[engine->tactics.keys - 1] &&
+            clz_tuned())
             row = mark_rows_tuned(engine, row, end);
 #endif
         if (row < end)

@@ -368,7 +368,7 @@ CLZ_LANEWISE size_t search_chains(struct batch *batch, size_t count, uint32_t de
 CLZ_LANEWISE bool goes_deeper(const struct batch *batch, const struct clz_lz77 *engine,
                               uint32_t start, uint32_t position)
 {
-    return (batch->found[position] & FIELD_MASK) >= engine->deep_length &&
+    return (batch->found[position] & FIELD_MASK) >= engine->tactics.deep_length &&
            clz_is_surprise(engine, start + position);
 }
 
@@ -416,18 +416,19 @@ CLZ_TUNED void clz_sweep_tile(struct clz_lz77 *engine, uint32_t start, uint32_t 
         batch.ahead = (int32_t)(engine->length - start);
         start_batch(&batch, engine->marks + start % CLZ_TILE / CLZ_SKIM_ROW);
         size_t count = 0;
-        for (uint32_t key = 0; key < engine->keys; key++) {
+        for (uint32_t key = 0; key < engine->tactics.keys; key++) {
             const int32_t served = (int32_t)batch.enough;
             batch.prev = clz_prev(engine, key) + start;
             batch.key_bytes = (int32_t)chains->key_bytes[key];
-            batch.enough =
-                clz_min(CLZ_MAX_MATCH, key + 1 < engine->keys ? chains->key_bytes[key + 1] - 1
-                                                              : engine->chains.nice_length);
+            batch.enough = clz_min(CLZ_MAX_MATCH, key + 1 < engine->tactics.keys
+                                                      ? chains->key_bytes[key + 1] - 1
+                                                      : engine->chains.nice_length);
             count =
                 search_chains(&batch, start_searches(&batch, count, served), chains->depth[key]);
         }
-        if (engine->deep_steps)
-            search_chains(&batch, keep_surprises(&batch, count, engine, start), engine->deep_steps);
+        if (engine->tactics.deep_steps)
+            search_chains(&batch, keep_surprises(&batch, count, engine, start),
+                          engine->tactics.deep_steps);
     }
 }
 

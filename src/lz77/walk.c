@@ -300,11 +300,8 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, enum source source, 
     struct clz_search search = {
         .engine = engine,
         .tuned = tuned,
-        .keys = engine->keys,
         .chains = engine->chains,
-        .deep_length = engine->deep_length,
-        .deep_steps = engine->deep_steps,
-        .nearsighted = walk->taste.nearsighted,
+        .tactics = engine->tactics,
         .length = engine->length,
         .history = engine->history,
     };
@@ -314,18 +311,18 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, enum source source, 
         return;
     }
     search.inner = true;
-    if (engine->keys == 1 && search.chains.depth[0] == 2) {
-        search.keys = 1;
+    if (engine->tactics.keys == 1 && search.chains.depth[0] == 2) {
+        search.tactics.keys = 1;
         search.two_links = true;
         if (walk->taste.lazy_length > search.chains.key_bytes[0]) /* or no match is short enough */
             walk_piece(&search, FROM_SEARCH, ORDINARY, walk->taste.lazy_length, walk, end);
         else
             walk_piece(&search, FROM_SEARCH, ORDINARY, 0, walk, end);
-    } else if (engine->keys == 1) {
-        search.keys = 1;
+    } else if (engine->tactics.keys == 1) {
+        search.tactics.keys = 1;
         walk_piece(&search, FROM_SEARCH, ORDINARY, walk->taste.lazy_length, walk, end);
-    } else if (engine->keys == 2) {
-        search.keys = 2;
+    } else if (engine->tactics.keys == 2) {
+        search.tactics.keys = 2;
         walk_piece(&search, FROM_SEARCH, ORDINARY, walk->taste.lazy_length, walk, end);
     } else {
         walk_piece(&search, FROM_SEARCH, ORDINARY, walk->taste.lazy_length, walk, end);

@@ -64,6 +64,20 @@ static void near_matches(void **state)
     compare_afresh(1);
 }
 
+/* The last run repeats one that began the chunk, and ends it. */
+static void a_leap(void **state)
+{
+    (void)state;
+    enum { SIZE = 360, PIXEL = 3, RUN = 120 };
+    uint8_t data[SIZE];
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = (uint8_t)(at / RUN % 2 * 100 + at % PIXEL);
+    const struct clz_input input = {data, SIZE, 0};
+    assert_int_equal(clz_choose_kind(input).stride, PIXEL);
+    rig_add("runs", input, 0);
+    compare_afresh(1);
+}
+
 /* Noise is the cheapest to simulate. A match crosses the end of the tile. */
 static void past_the_end_of_a_tile(void **state)
 {
@@ -118,7 +132,7 @@ static void a_skim(void **state)
     for (size_t at = PERIOD; at < SIZE; at++)
         data[at] = at % 1000 ? data[at - PERIOD] : data[at];
     const struct clz_input input = {data, SIZE, 0};
-    assert_true(clz_skims(clz_level(LEVEL), clz_choose_kind(input).long_key));
+    assert_true(clz_level(LEVEL)->skims && clz_choose_kind(input).long_key);
     rig_add("skimmed", input, 0);
     compare_afresh(LEVEL);
     free(data);
@@ -130,6 +144,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_lazy_parse_with_several_keys),
         cmocka_unit_test(an_audition),
         cmocka_unit_test(near_matches),
+        cmocka_unit_test(a_leap),
         cmocka_unit_test(past_the_end_of_a_tile),
         cmocka_unit_test(the_cheapest_path),
         cmocka_unit_test(several_segments_and_blocks),

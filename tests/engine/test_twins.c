@@ -208,7 +208,7 @@ static void skimmed_chunks_with_ragged_ends(void **state)
         for (size_t at = PERIOD; at < history + length; at++)
             data[at] = rng_below(&rng, 300) ? data[at - PERIOD] : data[at];
         const struct clz_input input = {data + history, length, history};
-        assert_true(clz_skims(clz_level(LEVEL), clz_choose_kind(input).long_key));
+        assert_true(clz_level(LEVEL)->skims && clz_choose_kind(input).long_key);
         rig_add("flawed period", input, i);
         free(data);
     }
@@ -251,6 +251,36 @@ static void records_of_every_size(void **state)
     const struct clz_input staircase = {steps, sizeof steps, 0};
     assert_int_equal(clz_choose_kind(staircase).stride, 1);
     rig_add("a staircase", staircase, 2);
+    uint8_t hours[6 * CLZ_TILE]; /* these wait two bytes, once their low ones have come round */
+    for (size_t at = 0, second = 0; at < sizeof hours; at++) {
+        second += at % 8 ? 0 : 3600 * (1 + !rng_below(&rng, 8));
+        hours[at] = (uint8_t)((uint64_t)(1710810000 + second) >> 8 * (7 - at % 8));
+    }
+    rig_add("hours", (struct clz_input){hours + CLZ_WINDOW, 2 * CLZ_TILE, CLZ_WINDOW}, 3);
+    compare_at_every_level();
+}
+
+/* A leap may land in a run, before one that is too short, out of reach or at the chunk's end. */
+static void runs_of_pixels(void **state)
+{
+    (void)state;
+    static const uint32_t periods[] = {1, 3, 4, 12, CLZ_RUN_PERIOD};
+    struct rng rng = {11};
+    rig_clear();
+    for (size_t i = 0; i < sizeof periods / sizeof *periods; i++) {
+        const uint32_t period = periods[i], history = i % 2 ? 0 : CLZ_WINDOW;
+        const uint32_t size = history + 2 * CLZ_TILE + 101;
+        uint8_t *data = data_new(i, DATA_NOISE, size);
+        for (uint32_t at = 40 * period; at < size;) {
+            const uint32_t colour = rng_below(&rng, 40), pixels = 1 + rng_below(&rng, 60);
+            for (uint32_t byte = 0; byte < pixels * period && at < size; byte++)
+                data[at++] = data[colour * period + byte % period];
+        }
+        const struct clz_input input = {data + history, size - history, history};
+        assert_int_equal(clz_choose_kind(input).stride, period);
+        rig_add("runs", input, i);
+        free(data);
+    }
     compare_at_every_level();
 }
 
@@ -434,6 +464,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(monotonous_text),
         cmocka_unit_test(skimmed_chunks_with_ragged_ends),
         cmocka_unit_test(records_of_every_size),
+        cmocka_unit_test(runs_of_pixels),
         cmocka_unit_test(a_faint_rhythm),
         cmocka_unit_test(a_script_in_binary_data),
         cmocka_unit_test(empty_and_tiny_chunks),
