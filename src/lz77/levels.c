@@ -31,7 +31,7 @@
     [(size) + CLZ_NARROW]        = {{4},  {f(at( 2,  3,  6))}, at(12, 12,  3)},                    \
     [(size) + CLZ_ROUND]         = {{4},  {f(at( 4,  8,  8))}, at(12, 12,  3)},                    \
     [(size) + CLZ_EVEN]          = {{3},  {f(at( 4,  8,  8))}, at(32, 12,  3)},                    \
-    [(size) + CLZ_SPARSE]        = {{4},  {f(at( 4,  6,  8))}, at(12,  3,  3)},                    \
+    [(size) + CLZ_SPARSE]        = {{3},  {f(at( 8, 10, 12))}, at(12,  3,  3)},                    \
     [(size) + CLZ_RECURRING]     = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
     [(size) + CLZ_SHORTS]        = {{3},  {f(at( 6,  8, 12))}, at(32, 12,  3)},                    \
     [(size) + CLZ_NARROW_SHORTS] = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \

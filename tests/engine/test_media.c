@@ -87,6 +87,19 @@ static void long_runs_of_one_colour_are_no_exception(void **state)
     assert_stripes_are_no_exception(grounds, 6, true);
 }
 
+/* Strokes of a few greys on black: mostly zeros, but each pixel of a stroke is a match. */
+static void a_sheet_of_glyphs_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 96000 };
+    struct rng rng = {47};
+    uint8_t *data = memset(support_alloc(SIZE), 0, SIZE);
+    for (size_t at = 0; at + 12 <= SIZE; at += 3 * (4 + rng_below(&rng, 16)))
+        for (size_t pixels = 1 + rng_below(&rng, 4); pixels; pixels--, at += 3)
+            memset(data + at, (int)rng_below(&rng, 256), 3);
+    assert_within_peers("glyphs", data, SIZE);
+}
+
 /* Every match is of one pixel, and its link is often a false one. */
 static void a_grainy_grey_picture_is_no_exception(void **state)
 {
@@ -134,6 +147,7 @@ int main(void)
         cmocka_unit_test(a_picture_in_few_colours_is_no_exception),
         cmocka_unit_test(a_logo_with_soft_edges_is_no_exception),
         cmocka_unit_test(long_runs_of_one_colour_are_no_exception),
+        cmocka_unit_test(a_sheet_of_glyphs_is_no_exception),
         cmocka_unit_test(a_grainy_grey_picture_is_no_exception),
         cmocka_unit_test(the_header_of_a_packed_picture_is_searched),
         cmocka_unit_test(an_index_before_text_is_no_exception),
