@@ -68,7 +68,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_KINDS][CLZ_MOST_PASSES + 1] = {
     CLZ_PLANS(CLZ_RECORDS,       "ChGhUpkBrYkLhK",     "ChFhRUpkBrHrYkLhK"),
     CLZ_PLANS(CLZ_TABLE,         "OhFhMhHpYkK",        "OhFhLkNpHpzMhYkK"),
     [CLZ_FEW]          = "ChFhTkCkAkrYkThR",
-    [CLZ_SCARCE]       = "QkUkEhWkBhHkFhR",
+    [CLZ_SCARCE]       = "QkUkEhWkBhHkR",
     [CLZ_DIGITS]       = "ChFhOhThAkHkDhEhYk",
     [CLZ_THIN]         = "FhTkBkHrKr",
     [CLZ_PADDED]       = "ChHpz",
