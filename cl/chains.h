@@ -158,12 +158,13 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
     chains.nice_length = thorough ? CLZ_MAX_MATCH : level->nice_length;
     const uint32_t gain = last ? CLZ_KEY_GAIN : CLZ_SECOND_KEY_GAIN;
     const uint32_t depth = level->long_depth[clz_is_monotonous(long_key)];
+    /* For the ends of numbers, between long repeats, and for records that repeat no more. */
+    const bool needs_shortest = (kind == CLZ_SCARCE && long_key) ||
+                                (last && chains.key_bytes[0] == 4 && stride && stride <= 8);
     if (level->keys == 1)
         chains.depth[0] = clz_max(chains.depth[0], depth);
-    else if (kind == CLZ_SCARCE && long_key)
-        chains.key_bytes[0] = CLZ_MIN_MATCH; /* for the ends of numbers, between long repeats */
-    else if (last && chains.key_bytes[0] == 4 && stride && stride <= 8)
-        chains.key_bytes[0] = CLZ_MIN_MATCH; /* a short record may repeat no more of itself */
+    else if (needs_shortest)
+        chains.key_bytes[0] = CLZ_MIN_MATCH;
     if (level->keys == 1 || long_key < chains.key_bytes[last] + gain)
         return chains;
     if (last + 1 == CLZ_MAX_KEYS) { /* the first key takes over the second's lengths */

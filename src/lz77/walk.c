@@ -217,7 +217,7 @@ CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source, 
     const uint8_t *text = clz_text(search->engine);
     uint32_t position = walk->position, literals = position, *token = walk->token;
     while (position < end) {
-        struct step step, next;
+        struct step step = {0, 0}, next = {0, 0};
         if (!next_step(search, source, manner, walk, position, CLZ_MIN_MATCH, &step) ||
             (source != FROM_CHOICES && !step_pays(walk, text + position, step))) {
             position++;
