@@ -1,5 +1,5 @@
 /*
- * choose_kind: sets each chunk's kind, stride and chains from a sample of its bytes.
+ * choose_kind: sets each chunk's kind, stride, chains and plan from a sample of its bytes.
  * Work split:  one work-group per chunk.
  * C twin:      clz_choose_chains().
  */
@@ -85,9 +85,9 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
         const struct clz_character character =
             clz_character(counts, crowding, clz_rhythm(beats), chunk->history, length);
         chunk->kind = clz_kind_at(level, character);
-        chunk->long_key = character.long_key;
         chunk->stride = character.stride;
         chunk->chains = clz_chains(level, chunk->kind, character.long_key, character.stride);
         chunk->tactics = clz_tactics(level, chunk->kind, character, chunk->chains);
+        chunk->plan = clz_plan(level, chunk->kind, character.long_key, character.stride, length);
     }
 }

@@ -4,14 +4,13 @@
  *        because each launch costs the host, and may wait for milliseconds behind the searches of
  *        other batches.
  * Work split: one work-group per chunk.
- * Writes:     what those stages do, and the chunk's result but for its offset; after the lazy walk,
- *             also the kind that the passes take it for.
+ * Writes:     what those stages do, and the chunk's result but for its offset.
  * Scratch:    `drafts`, and as much room again behind the tokens of a batch of `capacity`.
  * Method:     a stage that is not due gets no bytes or no blocks. PoCL 3.1 miscompiles a return
  *             here.
  */
 LEAN(CLZ_GROUP)
-kernel void parse(global const uint *in, global struct clz_chunk *chunks,
+kernel void parse(global const uint *in, global const struct clz_chunk *chunks,
                   constant struct clz_level *level, global const uint *choices, global uint *tokens,
                   uint capacity, global struct clz_piece *pieces, global uint *sums,
                   global struct clz_block *blocks, global struct clz_extent *extents,
@@ -26,30 +25,28 @@ kernel void parse(global const uint *in, global struct clz_chunk *chunks,
     } shared;
     const uint index = get_group_id(1);
     struct clz_chunk chunk = chunks[index];
-    const bool lazily = pass == CLZ_NO_PASS, sits_out = clz_sits_out(level, pass, chunk.kind);
+    const bool lazily = pass == CLZ_NO_PASS, sits_out = !lazily && pass >= chunk.plan.passes;
+    const uint scale = clz_scale(chunk.plan, pass);
     chunk.length = sits_out ? 0 : chunk.length;
     const uint row = first_piece_row(chunk, index);
     const struct parse own = {tokens + CLZ_TOKEN_ROOM(chunk.work), pieces + row, blocks + row,
                               extents + row, results + index};
 
-    walk_chunk(&shared.walk, in, chunk, clz_taste(level, chunk.kind, chunk.stride), lazily,
+    walk_chunk(&shared.walk, in, chunk, clz_taste(level, chunk.kind, chunk.stride), lazily, scale,
                choices + chunk.work, own.tokens, own.pieces);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    split_chunk(&shared.split, chunk, level->grain, own.pieces, sums + (size_t)row * CLZ_SYMBOLS,
-                own.blocks, own.extents);
+    split_chunk(&shared.split, chunk, clz_grain_after(level, chunk.plan, pass, chunk.length), scale,
+                own.pieces, sums + (size_t)row * CLZ_SYMBOLS, own.blocks, own.extents);
     if (get_local_id(0) == 0 && !sits_out) {
         own.result->blocks = shared.split.blocks;
         own.result->tokens = shared.split.tokens;
-        if (lazily)
-            chunks[index].kind =
-                clz_kind_for_passes(chunk.kind, chunks[index].long_key, chunk.stride, chunk.length,
-                                    shared.split.blocks);
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-    const bool judged = !lazily && clz_ends_trial(level, pass, chunk.kind);
+    const struct clz_plan plan = chunks[index].plan; /* afresh, to spare the walk its registers */
+    const bool judged = clz_ends_trial(level, plan, pass);
     const uint bits = weigh_blocks(&shared.scales, own.blocks, judged ? own.result->blocks : 0);
-    const bool best = judged && (pass == CLZ_FIRST_JUDGED || bits < drafts[row].bits);
+    const bool best = judged && (clz_is_unrivalled(plan, pass) || bits < drafts[row].bits);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     if (best)
         put_aside(own, piece_count(chunk), bits, own.tokens + CLZ_TOKEN_ROOM(capacity),
@@ -58,10 +55,10 @@ kernel void parse(global const uint *in, global struct clz_chunk *chunks,
         bring_back(own, own.tokens + CLZ_TOKEN_ROOM(capacity), drafts + row);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-    const uint kind = chunks[index].kind, passes = clz_plan_length(level, kind);
-    const uint next = lazily ? 0 : pass + 1;
+    const uint next = clz_next_pass(pass);
     if (get_local_id(0) == 0 && !sits_out)
-        own.result->passes_left = lazily ? passes : own.result->passes_left - 1;
-    price_blocks(shared.pricers, level, next, kind, chunk.stride, own.blocks, own.extents,
-                 next < passes ? own.result->blocks : 0, prices + (size_t)row * CLZ_SYMBOLS);
+        own.result->passes_left = lazily ? plan.passes : own.result->passes_left - 1;
+    price_blocks(shared.pricers, level, plan, next, chunk.kind, chunk.stride, own.blocks,
+                 own.extents, next < plan.passes ? own.result->blocks : 0,
+                 prices + (size_t)row * CLZ_SYMBOLS);
 }

@@ -2,6 +2,11 @@
  * What each pass of cheapest path does. Passes settle on the nearest parse whose prices agree with
  * it, which may be several percent from the best. So a level may make several trials, each from
  * prices that are bent another way, and keep the parse that is judged best.
+ *
+ * Most passes serve only to price the next, or to compare trials, and a sample does nearly as well
+ * for that. So in a whole chunk they are sketches, which parse and count only every fourth tile.
+ * Their segments are as much shorter, so that a device has as many work-items, and each ends four
+ * times as soon.
  */
 #ifndef CLZ_PASSES_H
 #define CLZ_PASSES_H
@@ -43,110 +48,131 @@
 #define CLZ_LAST 'z' /* coded, or fixed if that is likely to win */
 
 /*
- * The passes of a level that judges. A capital starts a trial, from the best parse so far. The
- * commonest kinds get the fewest, and the others those that gained most against libdeflate. One
- * long plan holds up a device's whole batch, so a whole chunk gets fewer passes than a shorter one.
- * That may be all of its file, with no other chunk to make up for a poor parse.
+ * The passes of a level that judges, for a whole chunk and for a shorter one. A capital starts a
+ * trial, from the best parse so far. The commonest kinds get the fewest, and the others those that
+ * gained most against libdeflate, as far as a slow search leaves time. All but the last few of a
+ * whole chunk's are sketches. A batch waits for each pass that is none, so those plans come in
+ * few lengths.
  */
+#define CLZ_USUAL_PASSES 9
 #define CLZ_MOST_PASSES 21
+#define CLZ_FINAL_PASSES 3
 // clang-format off
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a string in parentheses cannot initialise an array
-#define CLZ_PLANS(kind, whole, shorter) [kind] = whole, [CLZ_SMALL + (kind)] = shorter
-static CLZ_CONSTANT char clz_plans[CLZ_KINDS][CLZ_MOST_PASSES + 1] = {
-    CLZ_PLANS(CLZ_BINARY,        "FvIgHpz",            "FvIgHpzBhYkAk"),
-    CLZ_PLANS(CLZ_TEXT,          "ChFhHpz",            "ChFhLhHpzAk"),
-    CLZ_PLANS(CLZ_NARROW,        "ChFhTkBhOhYkR",      "ChFhOhIhTkAkBhNkYkGhR"),
-    CLZ_PLANS(CLZ_ROUND,         "ChFhIrDhUkMhNhYkK",  "ChFhIrDhUkMhAhkYkK"),
-    CLZ_PLANS(CLZ_EVEN,          "VhMhHpz",            "VhMhHpzNkYk"),
-    CLZ_PLANS(CLZ_SPARSE,        "VhFrNrLhOhUhAhkYkr", "VhFrNrLhOhUhAhkYkKr"),
-    CLZ_PLANS(CLZ_RECURRING,     "ChFhIhGhYk",         "ChFhIhGhkYkR"),
-    CLZ_PLANS(CLZ_SHORTS,        "WwIhHpz",            "WwIhVhHpzTkAk"),
-    CLZ_PLANS(CLZ_NARROW_SHORTS, "VhFhIhOhTkYkK",      "VhFhIhOhTkAkMkYkK"),
-    CLZ_PLANS(CLZ_LONGS,         "VhFhIhNkYkK",        "VhFhIhNkHpkYkGhK"),
-    CLZ_PLANS(CLZ_WORDS,         "VhFhIhDhBhNhYkR",    "VhFhIhDhVhNhBhThYkR"),
-    CLZ_PLANS(CLZ_DOUBLES,       "VhFhIhMhYkR",        "VhFhIhOhMhDhBhEhYkR"),
-    CLZ_PLANS(CLZ_RECORDS,       "ChGhUpkBrYkLhK",     "ChFhRUpkBrHrYkLhK"),
-    CLZ_PLANS(CLZ_TABLE,         "OhFhMhHpYkK",        "OhFhLkNpHpzMhYkK"),
-    [CLZ_FEW]          = "ChFhTkCkAkrYkThR",
-    [CLZ_SCARCE]       = "QkUkEhWkBhHkR",
-    [CLZ_DIGITS]       = "ChFhOhThAkHkDhEhYk",
-    [CLZ_THIN]         = "FhTkBkHrKr",
-    [CLZ_PADDED]       = "ChHpz",
-    [CLZ_TINY_FEW]     = "LhFhDhHhTkXRHkrOhCr",
-    [CLZ_TINY_TEXT]    = "CpFhVpDpNhGpVkPpzR",
-    [CLZ_TINY_TABLE]   = "CpFhVpDpNhGpMkPpzR",
-    [CLZ_TINY]         = "DhLhNkXRCrWkMkEhHpk",
-    [CLZ_TINY_SHORTS]  = "DhIhLhHpkCkXWkGhkR",
-    [CLZ_TINY_LONGS]   = "VhDhIhLkCkHpkXTkR",
-    [CLZ_TINY_WORDS]   = "VhDhFhCrCkNhAkXRrR",
-    [CLZ_TINY_DOUBLES] = "VhDhIhLhAhAkXPr",
-    [CLZ_SCRAP]        = "VhDhFhLhHpkXR",
+static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
+    [CLZ_BINARY]                   = {"FvIgHpPpZ",             "FvIgHpzBhYkAk"},
+    [CLZ_TEXT]                     = {"ChFhYkPpZ",             "ChFhLhHpzAk"},
+    [CLZ_NARROW]                   = {"ChFhTkBhOhNhDhGhYkPkK", "ChFhOhIhTkAkBhNkYkGhR"},
+    [CLZ_ROUND]                    = {"ChFhIrDhUkMhNhBhYkPkK", "ChFhIrDhUkMhAhkYkK"},
+    [CLZ_EVEN]                     = {"VhMhHpPpZ",             "VhMhHpzNkYk"},
+    [CLZ_SPARSE]                   = {"VhFrNrLhOhUhAhkYkrPkK", "VhFrNrLhOhUhAhkYkKr"},
+    [CLZ_RECURRING]                = {"ChFhIhGhDhNhBhOhYkPkK", "ChFhIhGhkYkR"},
+    [CLZ_SHORTS]                   = {"WwIhHpPpZ",             "WwIhVhHpzTkAk"},
+    [CLZ_NARROW_SHORTS]            = {"VhFhIhOhTkAkMkBhYkPkK", "VhFhIhOhTkAkMkYkK"},
+    [CLZ_LONGS]                    = {"VhFhIhNkHpGhDhBhYkPkK", "VhFhIhNkHpkYkGhK"},
+    [CLZ_WORDS]                    = {"VhFhIhDhBhNhThOhYkPkK", "VhFhIhDhVhNhBhThYkR"},
+    [CLZ_DOUBLES]                  = {"VhFhIhOhMhDhBhEhYkPkK", "VhFhIhOhMhDhBhEhYkR"},
+    [CLZ_RECORDS]                  = {"ChGhUpBrYkLhPkK",       "ChFhRUpkBrHrYkLhK"},
+    [CLZ_TABLE]                    = {"OhFhLkNpMhBhTkHpYkPkK", "OhFhLkNpHpzMhYkK"},
+    [CLZ_FEW - CLZ_SMALL]          = {"ChFhTkCkAkrYkThBhRPkK", "ChFhTkCkAkrYkThR"},
+    [CLZ_SCARCE - CLZ_SMALL]       = {"QkUkEhWkBhHkKkR",       "QkUkEhWkBhHkR"},
+    [CLZ_DIGITS - CLZ_SMALL]       = {"ChFhOhThAkHkDhEhYkPkK", "ChFhOhThAkHkDhEhYk"},
+    [CLZ_THIN - CLZ_SMALL]         = {"FhTkBkKrR",             "FhTkBkHrKr"},
+    [CLZ_PADDED - CLZ_SMALL]       = {"ChFhHpPpZ",             "ChHpz"},
+    [CLZ_TINY_FEW - CLZ_SMALL]     = {"",                      "LhFhDhHhTkXRHkrOhCr"},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = {"",                      "CpFhVpDpNhGpVkPpzR"},
+    [CLZ_TINY_TABLE - CLZ_SMALL]   = {"",                      "CpFhVpDpNhGpMkPpzR"},
+    [CLZ_TINY - CLZ_SMALL]         = {"",                      "DhLhNkXRCrWkMkEhHpk"},
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {"",                      "DhIhLhHpkCkXWkGhkR"},
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = {"",                      "VhDhIhLkCkHpkXTkR"},
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = {"",                      "VhDhFhCrCkNhAkXRrR"},
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = {"",                      "VhDhIhLhAhAkXPr"},
+    [CLZ_SCRAP - CLZ_SMALL]        = {"",                      "VhDhFhLhHpkXR"},
 };
 // clang-format on
 
-/*
- * The kind whose plan a chunk follows, given the blocks of its lazy parse. Monotonous text is a
- * table of records, and whatever has a stride holds numbers, but a whole chunk of binary data in
- * many blocks is part of a program. From here on, any chunk that is not whole counts as small.
- */
-CLZ_RULE uint32_t clz_kind_for_passes(uint32_t kind, uint32_t long_key, uint32_t stride,
-                                      uint32_t length, uint32_t blocks)
+/* Monotonous text is a table of records, and whatever has a stride holds numbers. */
+CLZ_RULE uint32_t clz_plan_row(uint32_t kind, uint32_t long_key, uint32_t stride)
 {
-    const uint32_t row = clz_kind_row(kind), small = length < CLZ_CHUNK_BYTES ? CLZ_SMALL : 0;
+    const uint32_t row = clz_kind_row(kind);
     const bool text = row == CLZ_TEXT || row == CLZ_TABLE;
     if ((text || kind == CLZ_PADDED) && clz_is_monotonous(long_key))
-        return small + CLZ_RECORDS;
+        return CLZ_RECORDS;
     if (text && stride)
-        return small + CLZ_NARROW;
-    if (row == CLZ_BINARY && stride && (small || blocks <= 8))
-        return small + CLZ_WORDS;
-    return row < CLZ_SMALL ? small + row : kind;
+        return CLZ_NARROW;
+    return row == CLZ_BINARY && stride ? CLZ_WORDS : row;
 }
 
-/* The most that any kind makes. */
+CLZ_RULE struct clz_plan clz_plan(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
+                                  uint32_t long_key, uint32_t stride, uint32_t length)
+{
+    const bool whole = level->judges && length == CLZ_CHUNK_BYTES;
+    struct clz_plan plan = {clz_plan_row(kind, long_key, stride), level->passes, 0};
+    while (level->judges && clz_plans[plan.row][!whole][plan.passes])
+        plan.passes++;
+    plan.sketches = whole ? plan.passes - CLZ_FINAL_PASSES : 0;
+    return plan;
+}
+
+/* The most that any chunk makes. */
 CLZ_RULE uint32_t clz_passes(CLZ_CONSTANT struct clz_level *level)
 {
     return level->judges ? CLZ_MOST_PASSES : level->passes;
 }
 
-/* As many as the commonest kinds make. */
+/* As many as a whole chunk of the commonest kinds makes. */
 CLZ_RULE uint32_t clz_usual_passes(CLZ_CONSTANT struct clz_level *level)
 {
-    return level->judges ? 7 : level->passes;
+    return level->judges ? CLZ_USUAL_PASSES : level->passes;
 }
 
-/* A pass's letter, or 0 if the kind has made all of its passes. */
-CLZ_RULE uint32_t clz_planned(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)
+CLZ_RULE uint32_t clz_next_pass(uint32_t pass)
 {
+    return pass == CLZ_NO_PASS ? 0 : pass + 1;
+}
+
+CLZ_RULE uint32_t clz_scale(struct clz_plan plan, uint32_t pass)
+{
+    return pass < plan.sketches ? CLZ_SKETCH_SCALE : 1;
+}
+
+/* A sketch takes the middle tiles, since a file's first has its header and no window. */
+CLZ_RULE uint32_t clz_first_tile(uint32_t scale)
+{
+    return scale / 2;
+}
+
+CLZ_RULE bool clz_is_parsed(uint32_t position, uint32_t scale)
+{
+    return (position / CLZ_TILE & (scale - 1)) == clz_first_tile(scale);
+}
+
+/* A pass's letter, or 0 once the plan is done. */
+CLZ_RULE uint32_t clz_planned(CLZ_CONSTANT struct clz_level *level, struct clz_plan plan,
+                              uint32_t pass)
+{
+    if (pass >= plan.passes)
+        return 0;
     if (level->judges)
-        return (uint32_t)clz_plans[kind][pass];
-    return pass + 1 < level->passes ? CLZ_PLAIN : CLZ_LAST;
+        return (uint32_t)clz_plans[plan.row][!plan.sketches][pass];
+    return pass + 1 < plan.passes ? CLZ_PLAIN : CLZ_LAST;
 }
 
-CLZ_RULE uint32_t clz_plan_length(CLZ_CONSTANT struct clz_level *level, uint32_t kind)
+CLZ_RULE bool clz_ends_trial(CLZ_CONSTANT struct clz_level *level, struct clz_plan plan,
+                             uint32_t pass)
 {
-    uint32_t passes = level->passes;
-    while (level->judges && clz_plans[kind][passes])
-        passes++;
-    return passes;
+    return level->judges && pass < plan.passes && clz_planned(level, plan, pass + 1) < 'a';
 }
 
-CLZ_RULE bool clz_sits_out(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)
+/* The first trial has two passes, and no rival. So has the first after the sketches. */
+CLZ_RULE bool clz_is_unrivalled(struct clz_plan plan, uint32_t pass)
 {
-    return pass != CLZ_NO_PASS && !clz_planned(level, pass, kind);
+    return pass == 1 || pass == plan.sketches + 1;
 }
 
-CLZ_RULE bool clz_ends_trial(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)
+CLZ_RULE uint32_t clz_pricing(CLZ_CONSTANT struct clz_level *level, struct clz_plan plan,
+                              uint32_t pass)
 {
-    return clz_planned(level, pass, kind) && clz_planned(level, pass + 1, kind) < 'a';
-}
-
-/* The first trial of every plan ends with this pass. */
-#define CLZ_FIRST_JUDGED 1
-
-CLZ_RULE uint32_t clz_pricing(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t kind)
-{
-    return clz_planned(level, pass, kind) | ('a' - 'A');
+    return clz_planned(level, plan, pass) | ('a' - 'A');
 }
 
 CLZ_RULE bool clz_fits_code(uint32_t pricing)
@@ -155,16 +181,30 @@ CLZ_RULE bool clz_fits_code(uint32_t pricing)
            pricing == CLZ_FIXED || pricing == CLZ_LAST;
 }
 
+/*
+ * As the level's grain, for the blocks after one parse. A sketch has a place for each tile that it
+ * takes. In a whole chunk those few do as well for any blocks that are only priced by entropy.
+ */
+CLZ_RULE uint32_t clz_grain_after(CLZ_CONSTANT struct clz_level *level, struct clz_plan plan,
+                                  uint32_t pass, uint32_t length)
+{
+    const uint32_t next = clz_next_pass(pass);
+    const bool rough = length == CLZ_CHUNK_BYTES && next < plan.passes &&
+                       !clz_ends_trial(level, plan, pass) &&
+                       !clz_fits_code(clz_pricing(level, plan, next));
+    return rough || pass < plan.sketches ? CLZ_SKETCH_SCALE * CLZ_TILE / CLZ_PIECE : level->grain;
+}
+
 /* With few values all passes do, since their codes are far from their entropy. */
 CLZ_RULE bool clz_prices_by_code(uint32_t pricing, uint32_t kind)
 {
     return clz_has_few_values(kind) || clz_fits_code(pricing);
 }
 
-CLZ_RULE bool clz_tries_every_length(CLZ_CONSTANT struct clz_level *level, uint32_t pass,
-                                     uint32_t kind)
+CLZ_RULE bool clz_tries_every_length(CLZ_CONSTANT struct clz_level *level, struct clz_plan plan,
+                                     uint32_t pass)
 {
-    return level->judges && clz_fits_code(clz_pricing(level, pass, kind));
+    return level->judges && clz_fits_code(clz_pricing(level, plan, pass));
 }
 
 /*

@@ -1,6 +1,6 @@
 /*
  * path: the first step of the cheapest path from every position, under its block's prices.
- * Work split: one work-item per segment, running backwards from CLZ_HORIZON past its end.
+ * Work split: one work-item per segment, running backwards from its horizon.
  * Method:     the costs of the next CLZ_TRIED_LENGTHS positions stay in registers. A running
  *             minimum over them gives the best length up to each bound, and each match looks up
  *             its own. That work is the same for any data, so items do not diverge in it.
@@ -41,7 +41,7 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
     local ushort length_symbol[LONGEST_LOOKED_UP + 1];
     local uint cheapest_up_to[TRIED - CLZ_MIN_MATCH + 1][CLZ_PATH_GROUP];
     const struct clz_chunk chunk = chunks[get_group_id(1)];
-    if (clz_sits_out(level, pass, chunk.kind))
+    if (pass >= chunk.plan.passes)
         return;
     const uint id = get_local_id(0), first_piece = get_group_id(0) * GROUP_PIECES;
     const uint own_pieces = min(sub_sat(piece_count(chunk), first_piece), (uint)GROUP_PIECES);
@@ -52,19 +52,22 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
     tabulate_length_symbols(length_symbol, LONGEST_LOOKED_UP, CLZ_PATH_GROUP);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const uint start = get_global_id(0) * CLZ_SEGMENT;
+    const uint scale = clz_scale(chunk.plan, pass), segment = CLZ_SEGMENT / scale;
+    const uint parsed = get_global_id(0) * segment, span = (CLZ_SEGMENT + CLZ_HORIZON) / scale;
+    const uint start =
+        (parsed / CLZ_TILE * scale + clz_first_tile(scale)) * CLZ_TILE + parsed % CLZ_TILE;
     if (start >= chunk.length)
         return;
-    const uint size = min(chunk.length - start, (uint)(CLZ_SEGMENT + CLZ_HORIZON));
-    local const ushort *price = piece_prices + id * CLZ_SEGMENT / CLZ_PIECE * PRICE_STRIDE;
-    const bool full = clz_tries_every_length(level, pass, chunk.kind);
+    const uint size = min(chunk.length - start, span);
+    local const ushort *price = piece_prices + (start / CLZ_PIECE - first_piece) * PRICE_STRIDE;
+    const bool full = clz_tries_every_length(level, chunk.plan, pass);
     const struct tariff tariff = {price, length_symbol};
     matches += chunk.work;
     choices += chunk.work + start;
 
     uint cost[TURN + TRIED], tried_offer[TRIED + 1]; /* cost[i] is at base + i */
     uint ring[RING];
-    start_ring(ring); /* no match passes the chunk's end, so any costs will do there */
+    start_ring(ring, span); /* no match passes the chunk's end, so any costs will do there */
 #pragma unroll
     for (uint i = 0; i < TURN + TRIED; i++)
         cost[i] = clz_cost_beyond(i);
@@ -127,7 +130,7 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
 #pragma unroll
         for (uint i = TURN + TRIED - 1; i >= TURN; i--)
             cost[i] = cost[i - TURN];
-        if (base < CLZ_SEGMENT)
+        if (base < segment)
             ((global uint4 *)choices)[base / TURN] =
                 (uint4)(choice[0], choice[1], choice[2], choice[3]);
     }

@@ -12,13 +12,13 @@ struct pricer {
 
 /* The whole group calls this, with the chunk's own parts of the arrays and CODE_TEAMS pricers. */
 static inline void price_blocks(local struct pricer *pricers, constant struct clz_level *level,
-                                uint pass, uint kind, uint stride,
+                                struct clz_plan plan, uint pass, uint kind, uint stride,
                                 global const struct clz_block *blocks,
                                 global const struct clz_extent *extents, uint count,
                                 global ushort *prices)
 {
     const uint team = get_local_id(0) / CODE_TEAM, member = get_local_id(0) % CODE_TEAM;
-    const uint pricing = clz_pricing(level, pass, kind), pool = pricing == CLZ_POOLED ? count : 1;
+    const uint pricing = clz_pricing(level, plan, pass), pool = pricing == CLZ_POOLED ? count : 1;
     const bool coded = clz_prices_by_code(pricing, kind);
     local struct pricer *pricer = &pricers[team];
     local const struct code *code = &pricer->code;

@@ -46,14 +46,13 @@ static inline uint ring_entry(const uint *cost)
 }
 
 /* Fills the ring for a path whose first turn is at the horizon. Those costs never rise. */
-static inline void start_ring(uint *ring)
+static inline void start_ring(uint *ring, uint horizon)
 {
 #pragma unroll
     for (uint past = TURN; past < TURN + RING; past++) {
         const uint cost = clz_cost_beyond(past);
         const uint saving = (cost - clz_cost_beyond(past + SPAN - 1)) >> CLZ_OFFER_BITS;
-        const uint at = CLZ_SEGMENT + CLZ_HORIZON + past;
-        ring[at % RING] = cost << (14 - CLZ_OFFER_BITS) | saving << 3;
+        ring[(horizon + past) % RING] = cost << (14 - CLZ_OFFER_BITS) | saving << 3;
     }
 }
 

@@ -2,7 +2,7 @@
  * split_chunk: cuts a chunk into the blocks whose estimated sizes add up to the least.
  * Work split: one work-group per chunk. Items share out the runs of grains to estimate, and one
  *             item finds the shortest path through them.
- * Writes:     the blocks and their extents.
+ * Writes:     the blocks and their extents. In a sketch's, only the counts and the pieces hold.
  * Scratch:    `sums` has, symbol by symbol, the counts before each grain.
  * C twin:     clz_split().
  */
@@ -60,7 +60,7 @@ static inline void find_cuts(local struct split *split, uint grains)
 
 /* The whole group calls this, with the chunk's own parts of the arrays. */
 static inline void split_chunk(local struct split *split, struct clz_chunk chunk, uint whole_grain,
-                               global const struct clz_piece *pieces, global uint *sums,
+                               uint scale, global const struct clz_piece *pieces, global uint *sums,
                                global struct clz_block *blocks, global struct clz_extent *extents)
 {
     const uint id = get_local_id(0), count = piece_count(chunk);
@@ -76,7 +76,9 @@ static inline void split_chunk(local struct split *split, struct clz_chunk chunk
             uint n[AT_ONCE];
 #pragma unroll
             for (uint i = 0; i < AT_ONCE; i++)
-                n[i] = first + i < count ? pieces[first + i].count[symbol] : 0;
+                n[i] = first + i < count && clz_is_parsed((first + i) * CLZ_PIECE, scale)
+                           ? pieces[first + i].count[symbol]
+                           : 0;
 #pragma unroll
             for (uint i = 0; i < AT_ONCE; i++) {
                 running += n[i];

@@ -24,6 +24,8 @@ typedef ulong uint64_t;
 /* A cheapest path is worked out for each segment alone, looking this far past its end. */
 #define CLZ_SEGMENT 1024
 #define CLZ_HORIZON 256
+/* A sketch takes one tile in this many, and divides segments and horizons by as much. */
+#define CLZ_SKETCH_SCALE 4
 /* The cheapest path tries every length up to this one, and beyond it whole matches and a cut. */
 #define CLZ_TRIED_LENGTHS 32
 /*
@@ -46,7 +48,7 @@ typedef ulong uint64_t;
 #define CLZ_PLAIN_KEY 16
 /* Links beyond its depth that the search for the longest match gets for its first long one. */
 #define CLZ_LONG_STEPS 2
-/* The former leaps through runs of a number or a pixel of up to this many bytes. */
+/* The search for the longest match leaps through runs of numbers or pixels up to this wide. */
 #define CLZ_RUN_PERIOD 16
 /* The search for several matches also weighs the keys inside the best, this many bytes apart. */
 #define CLZ_KEY_STEP 16
@@ -149,6 +151,13 @@ struct clz_tactics {
     uint32_t leaps, skims;
 };
 
+/* The passes that one chunk makes. See cl/passes.h. */
+struct clz_plan {
+    uint32_t row;      /* of clz_plans */
+    uint32_t passes;   /* all of them */
+    uint32_t sketches; /* so many of the first */
+};
+
 /* A row of the level table. */
 struct clz_level {
     uint32_t keys; /* the most that a chunk has */
@@ -180,12 +189,12 @@ struct clz_chunk {
     uint32_t offset; /* in the input buffer */
     uint32_t length;
     uint32_t history;
-    uint32_t work;     /* where its part of every work array starts, in positions; whole tiles */
-    uint32_t kind;     /* set by the device, as is the rest */
-    uint32_t long_key; /* see clz_long_key */
-    uint32_t stride;   /* see clz_rhythm */
+    uint32_t work;   /* where its part of every work array starts, in positions; whole tiles */
+    uint32_t kind;   /* set by the device, as is the rest */
+    uint32_t stride; /* see clz_rhythm */
     struct clz_chains chains;
     struct clz_tactics tactics;
+    struct clz_plan plan;
 };
 
 /* A block's pieces, and where its tokens start. */

@@ -7,7 +7,7 @@
  *             row that it entered is walked by its own item.
  *             A lazy walk first goes over its first tiles in each of its moods (cl/audition.h).
  * Reads:      `choices`: final ones, or before any pass the longest matches, for the lazy rule.
- * Writes:     the chunk's tokens, back to back, and its pieces.
+ * Writes:     the chunk's tokens, back to back, and its pieces; in a sketch, those of its tiles.
  * C twins:    clz_walk_in_best_mood() and clz_walk_choices().
  */
 #define ROW 32
@@ -291,7 +291,7 @@ static inline uint take_counts(local struct walk *walk, uint symbol,
 static inline void walk_tiles(local struct walk *walk, global const uint *in,
                               struct clz_chunk chunk, global const uint *choices,
                               global uint *tokens, global struct clz_piece *pieces, bool lazily,
-                              struct clz_taste taste, uint end, bool trial)
+                              struct clz_taste taste, uint end, uint scale, bool trial)
 {
     const uint id = get_local_id(0), row_start = id * ROW, upper_symbol = CLZ_GROUP + id;
     global const uchar *text = (global const uchar *)in + chunk.offset;
@@ -301,7 +301,7 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
     first_prices(walk, text, lazily ? end : 0, taste);
 
     uint entry = 0, written = 0, seen = 0, upper_seen = 0;
-    for (uint start = 0; start < end; start += CLZ_TILE) {
+    for (uint start = clz_first_tile(scale) * CLZ_TILE; start < end; start += scale * CLZ_TILE) {
         const uint size = min(end - start, (uint)CLZ_TILE);
         global struct clz_piece *tile_pieces = pieces + start / CLZ_PIECE;
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -315,7 +315,7 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
         if (id == 0)
             hop(walk, entry, size);
         barrier(CLK_LOCAL_MEM_FENCE);
-        entry = walk->next_offset - size;
+        entry = scale == 1 ? walk->next_offset - size : 0;
         uint starts = walk_row(walk, row_start, size, paired);
         const uint2 counted = count_tokens(walk, popcount(starts));
         for (uint i = counted.x; starts; starts &= starts - 1)
@@ -364,7 +364,7 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
 /* The whole group calls this, with the chunk's own parts of the arrays. */
 static inline void walk_chunk(local struct walk *walk, global const uint *in,
                               struct clz_chunk chunk, struct clz_taste taste, bool lazily,
-                              global const uint *choices, global uint *tokens,
+                              uint scale, global const uint *choices, global uint *tokens,
                               global struct clz_piece *pieces)
 {
     tabulate_length_symbols(walk->length_symbol, CLZ_MAX_MATCH, CLZ_GROUP);
@@ -374,7 +374,7 @@ static inline void walk_chunk(local struct walk *walk, global const uint *in,
         if (get_local_id(0) == 0)
             walk->seen_price = walk->fixed_price = 0;
         walk_tiles(walk, in, chunk, choices, tokens, pieces, lazily, clz_in_mood(taste, due.mood),
-                   due.end, due.untried);
+                   due.end, scale, due.untried);
         barrier(CLK_LOCAL_MEM_FENCE);
         const uint trial = due.untried ? due.mood : 0;
         due =

@@ -29,7 +29,9 @@ struct clz_lz77 {
     const struct clz_level *level;
     struct clz_chains chains;
     struct clz_tactics tactics;
-    uint32_t kind, long_key, stride;
+    struct clz_plan plan;
+    uint32_t kind, stride;
+    uint32_t scale; /* of the parse under way: CLZ_SKETCH_SCALE for a sketch, or 1 */
     uint32_t length;
     uint32_t history;
     uint32_t linked;   /* positions linked so far, those of the history included */
@@ -105,7 +107,7 @@ void clz_stretch(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 /*
  * Both fill `tokens` and `pieces`: by the lazy rule, and by following `choices`. The lazy walk
  * links, probes and matches each tile when it first comes to it, so that it finds the results in
- * the cache. It stops at `end`, which is that of a tile.
+ * the cache. It stops at `end`, which is that of a tile. A sketch leaves other tiles' pieces be.
  */
 void clz_walk_lazily(struct clz_lz77 *engine, struct clz_taste taste, uint32_t end);
 void clz_walk_choices(struct clz_lz77 *engine);
@@ -113,8 +115,9 @@ void clz_walk_choices(struct clz_lz77 *engine);
 /* Walks the whole chunk lazily, after an audition if its kind has several moods. */
 void clz_walk_in_best_mood(struct clz_lz77 *engine);
 
-/* Fills the blocks from `pieces`. */
-void clz_split(struct clz_lz77 *engine);
+/* Fills the blocks from the `pieces` of a pass, or of the lazy walk. In a sketch's, only the counts
+ * hold. */
+void clz_split(struct clz_lz77 *engine, uint32_t pass);
 
 /* Fills code_bits[CLZ_SYMBOLS] with the lengths of the block's Huffman code. */
 void clz_code_block(const struct clz_block *block, uint8_t *code_bits);
@@ -129,7 +132,7 @@ uint32_t clz_weigh_block(const struct clz_block *block);
 /* Puts a trial's parse aside if it is the best so far, and otherwise brings that one back. */
 void clz_judge(struct clz_lz77 *engine, uint32_t pass);
 
-/* Fills `choices` with the cheapest path under the prices of the present blocks. */
+/* Fills `choices` in the tiles to parse: the cheapest path under the present blocks' prices. */
 void clz_path(struct clz_lz77 *engine, uint32_t pass);
 
 #endif

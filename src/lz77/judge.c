@@ -33,7 +33,7 @@ void clz_judge(struct clz_lz77 *engine, uint32_t pass)
     for (uint32_t i = 0; i < engine->draft.block_count; i++)
         bits += clz_weigh_block(&engine->draft.blocks[i]);
 
-    if (pass == CLZ_FIRST_JUDGED || bits < engine->best_bits) {
+    if (clz_is_unrivalled(engine->plan, pass) || bits < engine->best_bits) {
         engine->best_bits = bits;
         copy_draft(engine->best, &engine->draft);
     } else {

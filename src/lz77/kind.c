@@ -72,8 +72,9 @@ void clz_choose_chains(struct clz_lz77 *engine)
     const struct clz_character character =
         clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
     engine->kind = clz_kind_at(engine->level, character);
-    engine->long_key = character.long_key;
     engine->stride = character.stride;
     engine->chains = clz_chains(engine->level, engine->kind, character.long_key, character.stride);
     engine->tactics = clz_tactics(engine->level, engine->kind, character, engine->chains);
+    engine->plan =
+        clz_plan(engine->level, engine->kind, character.long_key, character.stride, engine->length);
 }

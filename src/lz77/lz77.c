@@ -59,16 +59,16 @@ static bool run_stages(struct clz_lz77 *engine, const struct clz_level *level,
            input.history + input.length);
     memset(engine->text + CLZ_WINDOW + input.length, 0, CLZ_TEXT_PADDING);
 
+    engine->scale = 1;
     clz_choose_chains(engine);
     clz_walk_in_best_mood(engine);
-    clz_split(engine);
-    engine->kind = clz_kind_for_passes(engine->kind, engine->long_key, engine->stride,
-                                       engine->length, engine->draft.block_count);
-    for (uint32_t pass = 0; pass < clz_plan_length(level, engine->kind); pass++) {
+    clz_split(engine, CLZ_NO_PASS);
+    for (uint32_t pass = 0; pass < engine->plan.passes; pass++) {
+        engine->scale = clz_scale(engine->plan, pass);
         clz_path(engine, pass);
         clz_walk_choices(engine);
-        clz_split(engine);
-        if (clz_ends_trial(level, pass, engine->kind))
+        clz_split(engine, pass);
+        if (clz_ends_trial(level, engine->plan, pass))
             clz_judge(engine, pass);
     }
     *parse = (struct clz_parse){engine->draft.blocks, engine->draft.tokens,

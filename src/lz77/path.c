@@ -56,7 +56,7 @@ static void path_segment(struct clz_lz77 *engine, const struct clz_offers *offer
         return;
     }
 #endif
-    const uint32_t size = clz_min(CLZ_SEGMENT + CLZ_HORIZON, engine->length - start);
+    const uint32_t size = clz_path_bytes(engine, start), segment = clz_segment_bytes(engine);
     uint32_t costs[CLZ_SEGMENT + CLZ_HORIZON + CLZ_MAX_MATCH];
     for (uint32_t past = 0; past < CLZ_MAX_MATCH; past++)
         costs[size + past] = clz_cost_beyond(past);
@@ -65,21 +65,22 @@ static void path_segment(struct clz_lz77 *engine, const struct clz_offers *offer
         const uint32_t best = best_offer(offers, costs + at, clz_text(engine)[start + at],
                                          engine->matches[start + at], full, &match);
         costs[at] = best & ~CLZ_OFFER_MASK;
-        if (at < CLZ_SEGMENT)
+        if (at < segment)
             engine->choices[start + at] = match ? clz_shortened(match, ~best & CLZ_OFFER_MASK) : 0;
     }
 }
 
 void clz_path(struct clz_lz77 *engine, uint32_t pass)
 {
-    const bool full = clz_tries_every_length(engine->level, pass, engine->kind);
+    const bool full = clz_tries_every_length(engine->level, engine->plan, pass);
     for (uint32_t block = 0; block < engine->draft.block_count; block++) {
         struct clz_offers offers;
         make_offers(engine, pass, &engine->draft.blocks[block], &offers);
         const struct clz_extent extent = engine->draft.extents[block];
         const uint32_t end = clz_min(extent.end_piece * CLZ_PIECE, engine->length);
-        for (uint32_t start = extent.first_piece * CLZ_PIECE; start < end; start += CLZ_SEGMENT)
-            if (engine->searched[start / CLZ_TILE])
+        for (uint32_t start = extent.first_piece * CLZ_PIECE; start < end;
+             start += clz_segment_bytes(engine))
+            if (engine->searched[start / CLZ_TILE] && clz_is_parsed(start, engine->scale))
                 path_segment(engine, &offers, start, full);
     }
 }

@@ -10,6 +10,17 @@ struct clz_offers {
     uint32_t length[CLZ_MAX_MATCH + 1]; /* with the inverted length */
 };
 
+static inline uint32_t clz_segment_bytes(const struct clz_lz77 *engine)
+{
+    return CLZ_SEGMENT / engine->scale;
+}
+
+/* From a segment's start to its horizon. */
+static inline uint32_t clz_path_bytes(const struct clz_lz77 *engine, uint32_t start)
+{
+    return clz_min((CLZ_SEGMENT + CLZ_HORIZON) / engine->scale, engine->length - start);
+}
+
 /* Fills `choices` for the segment at `start`. If `full`, every length of a match is tried. */
 void clz_path_segment_tuned(struct clz_lz77 *engine, const struct clz_offers *offers,
                             uint32_t start, bool full);

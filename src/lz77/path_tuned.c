@@ -135,7 +135,8 @@ CLZ_INLINE uint32_t offer_whole(const uint32_t *matches, const uint32_t *distanc
 CLZ_TUNED void clz_path_segment_tuned(struct clz_lz77 *engine, const struct clz_offers *offers,
                                       uint32_t start, bool full)
 {
-    const size_t size = clz_min(SPAN, engine->length - start);
+    const size_t size = clz_path_bytes(engine, start),
+                 own = clz_min(size, clz_segment_bytes(engine));
     const uint8_t *text = clz_text(engine) + start;
     const uint32_t *kept = engine->matches[start];
     uint32_t *choices = engine->choices + start;
@@ -177,7 +178,7 @@ CLZ_TUNED void clz_path_segment_tuned(struct clz_lz77 *engine, const struct clz_
         }
     }
     /* Inverted, an offer ends in its length and its match's index. */
-    for (size_t at = 0; at < clz_min(size, CLZ_SEGMENT); at++) {
+    for (size_t at = 0; at < own; at++) {
         const uint32_t length = steps[at] >> TAG_BITS & CLZ_OFFER_MASK;
         choices[at] = clz_shortened(kept[at * CLZ_KEPT + (steps[at] & LAST_TAG)], length) &
                       -(uint32_t)(length > 1);

@@ -21,7 +21,7 @@ static void pool_counts(const struct clz_lz77_draft *draft, struct clz_block *po
 void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct clz_block *block,
                      uint32_t *price)
 {
-    const uint32_t pricing = clz_pricing(engine->level, pass, engine->kind);
+    const uint32_t pricing = clz_pricing(engine->level, engine->plan, pass);
     struct clz_block pool;
     if (pricing == CLZ_POOLED) {
         pool_counts(&engine->draft, &pool);

@@ -53,16 +53,18 @@ static void find_cuts(const struct clz_lz77 *engine, uint32_t grains, uint32_t *
     }
 }
 
-void clz_split(struct clz_lz77 *engine)
+void clz_split(struct clz_lz77 *engine, uint32_t pass)
 {
     const uint32_t pieces = clz_piece_count(engine),
-                   grain = clz_grain(engine->level->grain, pieces);
+                   grain = clz_grain(
+                       clz_grain_after(engine->level, engine->plan, pass, engine->length), pieces);
     const uint32_t grains = (pieces + grain - 1) / grain;
     uint32_t running[CLZ_SYMBOLS] = {0};
     memcpy(engine->counts_before[0], running, sizeof running);
     for (uint32_t piece = 0; piece < pieces; piece++) {
-        for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-            running[symbol] += engine->pieces[piece].count[symbol];
+        if (clz_is_parsed(piece * CLZ_PIECE, engine->scale))
+            for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+                running[symbol] += engine->pieces[piece].count[symbol];
         if ((piece + 1) % grain == 0 || piece + 1 == pieces)
             memcpy(engine->counts_before[piece / grain + 1], running, sizeof running);
     }

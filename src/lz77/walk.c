@@ -363,6 +363,10 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
     struct clz_piece *piece = engine->pieces;
     for (uint32_t start = 0; start < length; start += CLZ_PIECE, piece++) {
         const uint32_t end = clz_min(start + CLZ_PIECE, length);
+        if (source == FROM_CHOICES && !clz_is_parsed(start, engine->scale)) {
+            walk.position = end;
+            continue;
+        }
         if (source != FROM_CHOICES && start % CLZ_TILE == 0) {
             prepare_tile(engine, start);
             if (!start)

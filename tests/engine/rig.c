@@ -5,8 +5,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "lz77/engine.h"
 #include "lz77/levels.h"
-#include "lz77/lz77.h"
 #include "opencl/devices.h"
 #include "opencl/kernels/state.h"
 
@@ -134,6 +134,15 @@ void rig_add_stream(const char *name, const uint8_t *data, size_t size, size_t c
     add_bytes(data, size, 0);
     for (size_t at = 0; at < MAX(size, 1); at += chunk_bytes)
         add_span(name, start + at, MIN(chunk_bytes, size - at), MIN(at, CLZ_WINDOW));
+}
+
+struct clz_tactics rig_tactics(int level, struct clz_input input)
+{
+    const struct clz_level *row = clz_level(level);
+    const struct clz_character character = clz_choose_kind(input);
+    const uint32_t kind = clz_kind_at(row, character);
+    return clz_tactics(row, kind, character,
+                       clz_chains(row, kind, character.long_key, character.stride));
 }
 
 size_t rig_weight(void)

@@ -25,6 +25,9 @@ void rig_add(const char *name, struct clz_input input, size_t gap);
 /* Adds data in chunks that each have as their history all that is in reach before them. */
 void rig_add_stream(const char *name, const uint8_t *data, size_t size, size_t chunk_bytes);
 
+/* How both engines will search a chunk, for a case to check that it meets its target. */
+struct clz_tactics rig_tactics(int level, struct clz_input input);
+
 /* What the batch takes of a slot's capacity. */
 size_t rig_weight(void);
 

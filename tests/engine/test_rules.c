@@ -131,14 +131,20 @@ static void plans_are_ones_that_the_engines_can_run(void **state)
         CLZ_BANNED,   CLZ_RUNS,       CLZ_EAGER,   CLZ_SPARING,  CLZ_SWAPPED, CLZ_SPREAD};
     const struct clz_level *level = clz_level(CLZIP_MAX_LEVEL);
     size_t longest = 0;
-    for (uint32_t kind = 0; kind < CLZ_KINDS; kind++) {
-        const size_t passes = strnlen(clz_plans[kind], sizeof *clz_plans);
-        assert_in_range(passes, level->passes, CLZ_MOST_PASSES);
-        for (uint32_t pass = 0; pass <= CLZ_FIRST_JUDGED; pass++)
-            assert_int_equal(clz_ends_trial(level, pass, kind), pass == CLZ_FIRST_JUDGED);
-        for (uint32_t pass = 0; pass < passes; pass++)
-            assert_non_null(memchr(letters, (int)clz_pricing(level, pass, kind), sizeof letters));
-        longest = passes > longest ? passes : longest;
+    for (uint32_t i = 0; i < CLZ_KINDS + CLZ_TINY_FEW; i++) {
+        const bool whole = i >= CLZ_KINDS; /* which no tiny chunk is */
+        const struct clz_plan plan = clz_plan(level, i % CLZ_KINDS, 0, 0, CLZ_CHUNK_BYTES - !whole);
+        assert_in_range(plan.passes, level->passes, CLZ_MOST_PASSES);
+        assert_int_equal(plan.passes, strnlen(clz_plans[plan.row][!whole], sizeof **clz_plans));
+        assert_int_equal(plan.sketches > 0, whole);
+        assert_true(!whole || clz_ends_trial(level, plan, plan.sketches - 1));
+        for (uint32_t pass = 0; pass < plan.passes; pass++) {
+            if (clz_is_unrivalled(plan, pass))
+                assert_true(clz_ends_trial(level, plan, pass) &&
+                            !clz_ends_trial(level, plan, pass - 1));
+            assert_non_null(memchr(letters, (int)clz_pricing(level, plan, pass), sizeof letters));
+        }
+        longest = plan.passes > longest ? plan.passes : longest;
     }
     assert_int_equal(longest, CLZ_MOST_PASSES);
 }
@@ -215,17 +221,19 @@ static void a_stream_of_one_short_chunk_is_searched_deeper(void **state)
     free(data);
 }
 
-static void only_a_whole_chunk_gets_a_short_plan_for_speed(void **state)
+static void only_a_whole_chunk_is_sketched_and_never_last(void **state)
 {
     (void)state;
-    enum { WHOLE = CLZ_CHUNK_BYTES, STRIDE = 24 };
-    assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE, 9), CLZ_BINARY);
-    assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE, 8), CLZ_WORDS);
-    assert_int_equal(clz_kind_for_passes(CLZ_BINARY, 0, STRIDE, WHOLE - 1, 9),
-                     CLZ_SMALL + CLZ_WORDS);
-    assert_int_equal(clz_kind_for_passes(CLZ_DOUBLES, 0, 0, WHOLE, 60), CLZ_DOUBLES);
-    assert_int_equal(clz_kind_for_passes(CLZ_TABLE, 0, 0, WHOLE / 2, 1), CLZ_SMALL + CLZ_TABLE);
-    assert_int_equal(clz_kind_for_passes(CLZ_FEW, 0, 0, WHOLE / 2, 1), CLZ_FEW);
+    for (int number = 1; number <= CLZIP_MAX_LEVEL; number++) {
+        const struct clz_level *level = clz_level(number);
+        const struct clz_plan whole = clz_plan(level, CLZ_TEXT, 0, 0, CLZ_CHUNK_BYTES);
+        const struct clz_plan shorter = clz_plan(level, CLZ_TEXT, 0, 0, CLZ_CHUNK_BYTES - 1);
+        assert_int_equal(whole.passes, clz_usual_passes(level));
+        assert_int_equal(clz_scale(whole, 0), level->judges ? CLZ_SKETCH_SCALE : 1);
+        assert_int_equal(clz_scale(whole, whole.passes - 1), 1);
+        assert_int_equal(clz_scale(whole, CLZ_NO_PASS), 1);
+        assert_int_equal(clz_scale(shorter, 0), 1);
+    }
 }
 
 /* Scattered symbols make a header of more than half the block, which decides for or against it. */
@@ -276,7 +284,7 @@ int main(void)
         cmocka_unit_test(lengths_borrow_from_their_neighbours_alone),
         cmocka_unit_test(the_cheapest_mood_walks_the_whole_chunk_last),
         cmocka_unit_test(a_stream_of_one_short_chunk_is_searched_deeper),
-        cmocka_unit_test(only_a_whole_chunk_gets_a_short_plan_for_speed),
+        cmocka_unit_test(only_a_whole_chunk_is_sketched_and_never_last),
         cmocka_unit_test(the_judge_weighs_a_block_as_the_encoder_does),
         cmocka_unit_test(a_script_needs_a_common_first_byte_and_its_followers),
     };

@@ -162,8 +162,7 @@ static void mixed_numbers(void **state)
         data[at] = (uint8_t)(at / CLZ_TILE * 20 + (at % 4 < 2 ? data[at] % 8 : 8 + at % 4));
     const struct clz_input input = {data, SIZE, 0};
     const uint32_t kind = clz_choose_kind(input).kind;
-    assert_non_null(
-        strchr(clz_plans[clz_kind_for_passes(kind, 0, 0, SIZE, 12)], toupper(CLZ_POOLED)));
+    assert_non_null(strchr(clz_plans[clz_plan_row(kind, 0, 0)][1], toupper(CLZ_POOLED)));
     rig_clear();
     rig_add("mixed numbers", input, 0);
     rig_compare(CLZIP_MAX_LEVEL);
@@ -184,8 +183,7 @@ static void monotonous_text(void **state)
     const struct clz_input input = {data + CLZ_WINDOW, SIZE, CLZ_WINDOW};
     const struct clz_character character = clz_choose_kind(input);
     assert_int_equal(clz_kind_row(character.kind), CLZ_TEXT);
-    assert_int_equal(clz_kind_for_passes(character.kind, character.long_key, 0, SIZE, 1),
-                     CLZ_SMALL + CLZ_RECORDS);
+    assert_int_equal(clz_plan_row(character.kind, character.long_key, 0), CLZ_RECORDS);
     rig_clear();
     rig_add("monotonous text", input, 0);
     rig_compare(CLZIP_MAX_LEVEL);
@@ -208,7 +206,7 @@ static void skimmed_chunks_with_ragged_ends(void **state)
         for (size_t at = PERIOD; at < history + length; at++)
             data[at] = rng_below(&rng, 300) ? data[at - PERIOD] : data[at];
         const struct clz_input input = {data + history, length, history};
-        assert_true(clz_level(LEVEL)->skims && clz_choose_kind(input).long_key);
+        assert_true(rig_tactics(LEVEL, input).skims);
         rig_add("flawed period", input, i);
         free(data);
     }
@@ -356,17 +354,45 @@ static void any_number_of_blocks(void **state)
         data[at] = (uint8_t)('a' + at / CLZ_PIECE % 3 * 4 + data[at] % 4);
     rig_clear();
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
-        const struct clz_input input = {data, counts[i] * CLZ_PIECE, 0};
+        const struct clz_input input = {data, counts[i] * CLZ_PIECE - 1, 0};
         struct clz_parse parse;
         assert_true(clz_lz77_parse(engine, CLZIP_MAX_LEVEL, input, &parse));
         assert_int_equal(parse.block_count, counts[i]);
         rig_add("a block to each piece", input, 0);
     }
-    assert_non_null(strchr(clz_plans[engine->kind], CLZ_POOLED - ('a' - 'A')));
+    assert_non_null(strchr(clz_plans[engine->plan.row][1], toupper(CLZ_POOLED)));
     rig_compare(CLZIP_MAX_LEVEL - 2);
     rig_compare(CLZIP_MAX_LEVEL);
     free(data);
     clz_lz77_free(engine);
+}
+
+/* Few whole chunks go through a slow device otherwise. One plan is short, and the other long. */
+static void sketches(void **state)
+{
+    (void)state;
+    const struct clz_level *level = clz_level(CLZIP_MAX_LEVEL);
+    struct rng rng = {9};
+    uint8_t *text = data_new(9, DATA_TEXT, CLZ_CHUNK_BYTES), *runs = support_alloc(CLZ_CHUNK_BYTES);
+    data_fill(&rng, DATA_NOISE, text + 5 * CLZ_TILE, 3 * CLZ_TILE);
+    for (size_t at = 0, period = 1; at < CLZ_CHUNK_BYTES; at++) {
+        period = rng_below(&rng, 400) ? period : 1 + rng_below(&rng, 300);
+        runs[at] = at >= period && rng_below(&rng, 200) ? runs[at - period] : rng_below(&rng, 5);
+    }
+    const uint8_t *data[] = {text, runs};
+    rig_clear();
+    for (size_t i = 0; i < 2; i++) {
+        const struct clz_input input = {data[i], CLZ_CHUNK_BYTES, 0};
+        const struct clz_character character = clz_choose_kind(input);
+        const struct clz_plan plan = clz_plan(level, clz_kind_at(level, character),
+                                              character.long_key, character.stride, input.length);
+        assert_true(plan.sketches && (plan.passes > CLZ_USUAL_PASSES) == i);
+        rig_add("sketched", input, i);
+        add_seeded(&rng, DATA_TEXT, 3000, 0);
+    }
+    rig_compare(CLZIP_MAX_LEVEL);
+    free(text);
+    free(runs);
 }
 
 struct pass {
@@ -470,6 +496,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(empty_and_tiny_chunks),
         cmocka_unit_test(long_chunks_beside_short_ones),
         cmocka_unit_test(any_number_of_blocks),
+        cmocka_unit_test(sketches),
         cmocka_unit_test(the_corpus),
         cmocka_unit_test(lengths_around_every_edge),
         cmocka_unit_test(a_batch_leaves_no_trace),

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "cl/chains.h"
+#include "cl/passes.h"
 #include "lz77/levels.h"
 #include "opencl/kernels/state.h"
 #include "opencl/program.h"
@@ -104,11 +105,14 @@ static void report(int number, struct clz_batch_times times, double rate)
                  choice = sizeof(uint32_t);
     const double matches = level->passes ? CLZ_KEPT * sizeof(uint32_t) : 0;
     const double walk = 1 + choice, path = 1 + matches + choice;
+    const struct clz_plan plan = clz_plan(level, CLZ_TEXT, 0, 0, CLZ_CHUNK_BYTES);
+    double parses = walk;
+    for (uint32_t pass = 0; pass < plan.passes; pass++)
+        parses += (path + walk) / clz_scale(plan, pass);
     printf("%5d %7.1f %7.1f (%4.1f) %7.1f (%4.1f) %7.1f (%4.1f) %8.1f\n", number,
            ms_per_gb(times.upload_ns), ms_per_gb(times.link_ns), 1e3 * (1 + links) / rate,
            ms_per_gb(times.match_ns), 1e3 * (1 + links + matches + choice) / rate,
-           ms_per_gb(times.parse_ns), 1e3 * (walk + level->passes * (path + walk)) / rate,
-           ms_per_gb(times.download_ns));
+           ms_per_gb(times.parse_ns), 1e3 * parses / rate, ms_per_gb(times.download_ns));
 }
 
 int main(int argc, char **argv)

@@ -167,14 +167,12 @@ static bool launch(struct clz_slot *slot, enum clz_kernel kernel, cl_uint own_va
 
 /*
  * Passes need no events: a parse that fails leaves a pass uncounted, and a path leaves older
- * choices, which are still valid. But the first path after a gathering finds none, so that one is
- * watched.
+ * choices, which are still valid.
  */
 bool clz_queue_passes(struct clz_slot *slot, uint32_t passes, struct clz_cl_error *error)
 {
-    uint64_t *path_ns = slot->passes ? &slot->times.parse_ns : NULL;
-    for (; passes; passes--, slot->passes++, path_ns = NULL)
-        if (!launch(slot, CLZ_KERNEL_PATH, slot->passes, path_ns, error) ||
+    for (; passes; passes--, slot->passes++)
+        if (!launch(slot, CLZ_KERNEL_PATH, slot->passes, NULL, error) ||
             !launch(slot, CLZ_KERNEL_PARSE, slot->passes, NULL, error))
             return false;
     return launch(slot, CLZ_KERNEL_GATHER, 0, &slot->times.parse_ns, error) &&
