@@ -93,18 +93,21 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
 
 /*
  * A smooth signal or image in bytes is made of short runs, as long numbers are, and needs their
- * deep search: the nearest links of a run are all in that run. A lazy parse also takes binary
- * records for numbers, and doubles for records if their stride is no multiple of eight. In binary
- * data, passes gain too little by any of this for their time. What has the few values of text but a
- * stride of three is a picture in few colours, whose every pixel is a shortest match. A lazy parse
- * of bases does better and is twice as fast with long keys, but passes need the short ones. So do
- * scarce values with a stride, as in a map of tiles, whose short matches are near and so pay.
+ * deep search: the nearest links of a run are all in that run. A lazy parse also takes stripes on
+ * black for such runs, binary records for numbers, and doubles for records if their stride is no
+ * multiple of eight. In binary data, passes gain too little by any of this for their time. What has
+ * the few values of text but a stride of three is a picture in few colours, whose every pixel is a
+ * shortest match. A lazy parse of bases does better and is twice as fast with long keys, but passes
+ * need the short ones. So do scarce values with a stride, as in a map of tiles, whose short matches
+ * are near and so pay.
  */
 CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_character character)
 {
     const uint32_t kind = character.kind, row = clz_kind_row(kind);
     const bool binary = row == CLZ_BINARY && !level->passes;
-    if (character.stride == 1 && (binary || row == CLZ_EVEN || clz_holds_doubles(kind)))
+    const bool stripes =
+        row == CLZ_ROUND && clz_is_monotonous(character.long_key) && !level->passes;
+    if (character.stride == 1 && (binary || stripes || row == CLZ_EVEN || clz_holds_doubles(kind)))
         return kind - row + CLZ_LONGS;
     if (character.has_pixels && (binary || row == CLZ_SPARSE))
         return kind - row + CLZ_LONGS;
@@ -145,7 +148,9 @@ CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
  *
  * For the same reason no match is long enough to end a search in monotonous data or among runs. Nor
  * is one in a tiny chunk, whose search is short anyway. A level with no room for a long key goes
- * deeper in its only one: with few links, a near repeat hides one far back, many times as long.
+ * deeper in its only one, and far deeper in a tiny chunk: with few links, a near repeat hides one
+ * far back, many times as long. The search for several matches does not leap, but gains a pixel at
+ * each link through a run, so the key before a long one gets the links for a run of that length.
  */
 CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                       uint32_t long_key, uint32_t stride)
@@ -161,7 +166,9 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
     /* For the ends of numbers, between long repeats, and for records that repeat no more. */
     const bool needs_shortest = (kind == CLZ_SCARCE && long_key) ||
                                 (last && chains.key_bytes[0] == 4 && stride && stride <= 8);
-    if (level->keys == 1)
+    if (level->keys == 1 && kind >= CLZ_TINY_FEW && clz_is_monotonous(long_key))
+        chains.depth[0] *= 4;
+    else if (level->keys == 1)
         chains.depth[0] = clz_max(chains.depth[0], depth);
     else if (needs_shortest)
         chains.key_bytes[0] = CLZ_MIN_MATCH;
@@ -175,6 +182,8 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
         }
         last--;
     }
+    if (level->skims && clz_is_monotonous(long_key) && stride)
+        chains.depth[last] += long_key / clz_max(stride, 2);
     chains.key_bytes[last + 1] = long_key;
     chains.depth[last + 1] = depth;
     return chains;
@@ -184,7 +193,7 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
 CLZ_RULE struct clz_tactics clz_tactics(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                         struct clz_character character, struct clz_chains chains)
 {
-    const struct clz_taste taste = clz_taste(level, kind, character.stride);
+    const struct clz_taste taste = clz_taste(level, kind, character.long_key, character.stride);
     const struct clz_tactics tactics = {
         clz_keys(chains),
         clz_max(chains.moves_at, taste.deep_length),

@@ -78,13 +78,16 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
     }
     count_beats(text, length, beats);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (clz_needs_closer_look(crowding.samples))
+    const bool closer = clz_needs_closer_look(crowding.samples, counts[0]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (closer)
         look_closer(text, length, counts);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id == 0) {
         const struct clz_character character =
             clz_character(counts, crowding, clz_rhythm(beats), chunk->history, length);
         chunk->kind = clz_kind_at(level, character);
+        chunk->long_key = character.long_key;
         chunk->stride = character.stride;
         chunk->chains = clz_chains(level, chunk->kind, character.long_key, character.stride);
         chunk->tactics = clz_tactics(level, chunk->kind, character, chunk->chains);

@@ -31,10 +31,13 @@ CLZ_RULE bool clz_is_idle(CLZ_GLOBAL const uint8_t *text, uint32_t length, uint3
     return idle;
 }
 
-/* A few busy samples would show too few values, so then each also counts all that made it busy. */
-CLZ_RULE bool clz_needs_closer_look(uint32_t busy_samples)
+/*
+ * A few busy samples would show too few values, so then each also counts all that made it busy.
+ * Zeros show none. They may be all that is busy, since a short mark on black leads into a run.
+ */
+CLZ_RULE bool clz_needs_closer_look(uint32_t busy_samples, uint32_t busy_zeros)
 {
-    return busy_samples && busy_samples < CLZ_KIND_SAMPLES / 8;
+    return busy_samples && busy_samples < busy_zeros + CLZ_KIND_SAMPLES / 8;
 }
 
 /* Counts of samples: by byte value, and then those whose byte comes again 1, 2, 4 and 8 on. */

@@ -59,7 +59,7 @@
 #define CLZ_FINAL_PASSES 3
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
-    [CLZ_BINARY]                   = {"FvIgHpPpZ",             "FvIgHpzBhYkAk"},
+    [CLZ_BINARY]                   = {"FvIgDhPpZ",             "FvIgHpzBhYkAk"},
     [CLZ_TEXT]                     = {"ChFhYkPpZ",             "ChFhLhHpzAk"},
     [CLZ_NARROW]                   = {"ChFhTkBhOhNhDhGhYkPkK", "ChFhOhIhTkAkBhNkYkGhR"},
     [CLZ_ROUND]                    = {"ChFhIrDhUkMhNhBhYkPkK", "ChFhIrDhUkMhAhkYkK"},
@@ -69,7 +69,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
     [CLZ_SHORTS]                   = {"WwIhHpPpZ",             "WwIhVhHpzTkAk"},
     [CLZ_NARROW_SHORTS]            = {"VhFhIhOhTkAkMkBhYkPkK", "VhFhIhOhTkAkMkYkK"},
     [CLZ_LONGS]                    = {"VhFhIhNkHpGhDhBhYkPkK", "VhFhIhNkHpkYkGhK"},
-    [CLZ_WORDS]                    = {"VhFhIhDhBhNhThOhYkPkK", "VhFhIhDhVhNhBhThYkR"},
+    [CLZ_WORDS]                    = {"VhFhIhDhBhNhThQkYkPkK", "VhFhIhDhVhNhBhThYkR"},
     [CLZ_DOUBLES]                  = {"VhFhIhOhMhDhBhEhYkPkK", "VhFhIhOhMhDhBhEhYkR"},
     [CLZ_RECORDS]                  = {"ChGhUpBrYkLhPkK",       "ChFhRUpkBrHrYkLhK"},
     [CLZ_TABLE]                    = {"OhFhLkNpMhBhTkHpYkPkK", "OhFhLkNpHpzMhYkK"},

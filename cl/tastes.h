@@ -81,7 +81,8 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  9, 4, 0,
                                       CLZ_USUAL | CLZ_THRIFTY, 0},
     [CLZ_WORDS]                    = { 24, 48,  0, 48, 64,  32,  0, 4, 0,
-                                      CLZ_USUAL | CLZ_GREEDY | CLZ_THRIFTY | CLZ_STUBBORN, 0},
+                                      CLZ_USUAL | CLZ_GREEDY | CLZ_THRIFTY | CLZ_WARY |
+                                      CLZ_STUBBORN, 0},
     [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, 0,
                                       CLZ_USUAL | CLZ_PATIENT | CLZ_STUBBORN, 0},
     [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 0, CLZ_USUAL, 0},
@@ -116,17 +117,21 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
 /*
  * A chunk's taste at one level. A level that judges tries cheap matches by itself. Tiny tables of
  * narrow records are nearsighted, as in wider ones a byte more from far back saves a dear literal.
- * Loud 16-bit sound hides its width, and so is even. With a level's whole favour it gains 1.5%,
- * but base64 may lose 1.3%, which only the levels with one key can afford beside gzip's.
+ * So are doubles in long records, which lose 0.5%, since tables of sorted keys pass for them. Small
+ * records that repeat in part can afford a wary trial. Loud 16-bit sound hides its width, and so is
+ * even. With a level's whole favour it gains 1.5%, but base64 may lose 1.3%, which only the levels
+ * with one key can afford beside gzip's.
  */
 CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
-                                    uint32_t stride)
+                                    uint32_t long_key, uint32_t stride)
 {
     struct clz_taste taste = clz_tastes[clz_kind_row(kind)];
     taste.stride = stride;
     taste.moods |= stride ? CLZ_USUAL | CLZ_WARY | CLZ_STRIDING | CLZ_STUBBORN : 0;
+    taste.moods |= kind == CLZ_SMALL + CLZ_RECORDS && long_key ? CLZ_WARY : 0;
     taste.moods &= level->keys > 1 ? ~0U : ~CLZ_STUBBORN;
     taste.nearsighted |= kind == CLZ_TINY && stride && stride < 12;
+    taste.nearsighted |= clz_kind_row(kind) == CLZ_DOUBLES && stride > CLZ_RUN_PERIOD;
     taste.patience += (int)level->patience;
     const bool sound = clz_kind_row(kind) == CLZ_EVEN && level->keys == 1;
     taste.favour = sound ? level->favour : clz_min(taste.favour, level->favour);

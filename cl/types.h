@@ -189,9 +189,10 @@ struct clz_chunk {
     uint32_t offset; /* in the input buffer */
     uint32_t length;
     uint32_t history;
-    uint32_t work;   /* where its part of every work array starts, in positions; whole tiles */
-    uint32_t kind;   /* set by the device, as is the rest */
-    uint32_t stride; /* see clz_rhythm */
+    uint32_t work;     /* where its part of every work array starts, in positions; whole tiles */
+    uint32_t kind;     /* set by the device, as is the rest */
+    uint32_t long_key; /* see clz_long_key */
+    uint32_t stride;   /* see clz_rhythm */
     struct clz_chains chains;
     struct clz_tactics tactics;
     struct clz_plan plan;

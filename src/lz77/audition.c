@@ -29,7 +29,8 @@ static uint32_t trial_price(const uint32_t *seen)
 
 void clz_walk_in_best_mood(struct clz_lz77 *engine)
 {
-    const struct clz_taste taste = clz_taste(engine->level, engine->kind, engine->stride);
+    const struct clz_taste taste =
+        clz_taste(engine->level, engine->kind, engine->long_key, engine->stride);
     struct clz_audition due = clz_first_walk(taste.moods, engine->length);
     engine->remembered = due.untried && !engine->level->passes ? due.end : 0;
     memset(engine->memory, CLZ_UNSEARCHED & 255, engine->remembered * sizeof *engine->memory);

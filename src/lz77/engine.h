@@ -30,7 +30,7 @@ struct clz_lz77 {
     struct clz_chains chains;
     struct clz_tactics tactics;
     struct clz_plan plan;
-    uint32_t kind, stride;
+    uint32_t kind, long_key, stride;
     uint32_t scale; /* of the parse under way: CLZ_SKETCH_SCALE for a sketch, or 1 */
     uint32_t length;
     uint32_t history;

@@ -62,7 +62,7 @@ struct clz_character clz_choose_kind(struct clz_input input)
             mark_phrases(marks, &crowding, input.data + offset);
         count_byte(input, offset, counts + CLZ_KIND_COUNTS * idle);
     }
-    if (clz_needs_closer_look(crowding.samples))
+    if (clz_needs_closer_look(crowding.samples, counts[0]))
         look_closer(input, counts);
     return clz_character(counts, crowding, find_rhythm(input), input.history, input.length);
 }
@@ -72,6 +72,7 @@ void clz_choose_chains(struct clz_lz77 *engine)
     const struct clz_character character =
         clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
     engine->kind = clz_kind_at(engine->level, character);
+    engine->long_key = character.long_key;
     engine->stride = character.stride;
     engine->chains = clz_chains(engine->level, engine->kind, character.long_key, character.stride);
     engine->tactics = clz_tactics(engine->level, engine->kind, character, engine->chains);

@@ -24,7 +24,7 @@
 #define THIRD(a, b, c) (c)
 
 #define ONE(size, f, at)                                                                           \
-    [(size) + CLZ_BINARY]        = {{3},  {f(at( 2,  4,  2))}, at(32,  6,  3)},                    \
+    [(size) + CLZ_BINARY]        = {{3},  {f(at( 2,  3,  2))}, at(32,  4,  3)},                    \
     [(size) + CLZ_TEXT]          = {{(size) ? at(5, 5, 4) : 5},                                    \
                                           {f(at( 2,  3,  2))}, at(12, 12,  3)},                    \
     [(size) + CLZ_TABLE]         = {{5},  {f(at( 2,  3,  3))}, at(12, 12,  3)},                    \
@@ -53,7 +53,7 @@
     [CLZ_TINY_SHORTS]            = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
     [CLZ_TINY_LONGS]             = {{3},  {at(24, 32, 64)}, at( 3,  3,  3)},                       \
     [CLZ_TINY_WORDS]             = {{3},  {at(12, 16, 32)}, at( 3,  3,  3)},                       \
-    [CLZ_TINY_DOUBLES]           = {{3},  {at(12, 16, 32)}, at(12, 12, 12)},                       \
+    [CLZ_TINY_DOUBLES]           = {{3},  {at(32, 48, 64)}, at(12, 12, 12)},                       \
     [CLZ_SCRAP]                  = {{3},  {at(12, 16, 32)}, at(12, 12,  3)}}
 
 #define TWO(size, f, at)                                                                           \
@@ -87,7 +87,7 @@
     [CLZ_TINY_SHORTS]            = {{3, 5},  {at(16, 32,  64),   at(32, 96, 192)}},                \
     [CLZ_TINY_LONGS]             = {{3, 8},  {at(32, 64, 160),   at(32, 64, 128)}},                \
     [CLZ_TINY_WORDS]             = {{3, 5},  {at( 8, 16,  32),   at(32, 64, 128)}},                \
-    [CLZ_TINY_DOUBLES]           = {{3, 6},  {at( 8, 16,  32),   at(32, 64, 128)}},                \
+    [CLZ_TINY_DOUBLES]           = {{3, 6},  {at(32, 64, 128),   at(32, 64, 128)}},                \
     [CLZ_SCRAP]                  = {{3, 6},  {at( 8, 16,  32),   at(32, 64, 128)}}}
 
 /* For the cheapest path, two deep chains mostly find more than four shallow ones, and sooner. */

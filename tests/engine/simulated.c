@@ -44,7 +44,7 @@ static void an_audition(void **state)
     uint8_t *data = data_new(4, DATA_NOISE, SIZE);
     data_fill(&(struct rng){4}, DATA_TEXT, data, 300);
     const struct clz_input input = {data, SIZE, 0};
-    const uint32_t moods = clz_taste(clz_level(1), clz_choose_kind(input).kind, 0).moods;
+    const uint32_t moods = clz_taste(clz_level(1), clz_choose_kind(input).kind, 0, 0).moods;
     assert_true(__builtin_popcount(moods) > 1);
     rig_add("several moods", input, 0);
     compare_afresh(1);

@@ -79,6 +79,14 @@ static void a_logo_with_soft_edges_is_no_exception(void **state)
     assert_stripes_are_no_exception(grounds, 3, false);
 }
 
+/* The same, where one of the grounds is a run of zeros. */
+static void a_logo_on_black_is_no_exception(void **state)
+{
+    (void)state;
+    static const uint8_t grounds[][3] = {{0, 0, 0}, {255, 255, 255}};
+    assert_stripes_are_no_exception(grounds, 3, false);
+}
+
 /* Link by link, a search would get no further than a few pixels into the stripe before. */
 static void long_runs_of_one_colour_are_no_exception(void **state)
 {
@@ -98,6 +106,55 @@ static void a_sheet_of_glyphs_is_no_exception(void **state)
         for (size_t pixels = 1 + rng_below(&rng, 4); pixels; pixels--, at += 3)
             memset(data + at, (int)rng_below(&rng, 256), 3);
     assert_within_peers("glyphs", data, SIZE);
+}
+
+/* A sample in a mark leads into a run, and so is idle: all the others are zeros. */
+static void short_marks_on_black_are_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 196608, WIDTH = 64, SHADES = 60 };
+    struct rng rng = {48};
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t pixel = 0; pixel < SIZE / 3; pixel++) {
+        const size_t shade = pixel % WIDTH < 2 ? rng_below(&rng, SHADES) : 0;
+        for (size_t i = 0; i < 3; i++)
+            data[3 * pixel + i] = (uint8_t)(shade * (i + 1));
+    }
+    assert_within_peers("marks", data, SIZE);
+}
+
+/* A cell is shorter than the long key, and each link of a shorter one gains only a pixel. */
+static void cells_of_flat_colours_are_no_exception(void **state)
+{
+    (void)state;
+    enum { CELL = 20 * 3, LINE = 14 * CELL, BAND = 8 * LINE, SIZE = 40 * BAND, COLOURS = 12 };
+    struct rng rng = {49};
+    uint8_t *data = support_alloc(SIZE), *palette = data_new(49, DATA_NOISE, 3 * COLOURS);
+    for (size_t at = 0, colour = 0; at < SIZE; at++) {
+        colour = at % CELL ? colour : rng_below(&rng, COLOURS);
+        data[at] = at % BAND < LINE ? palette[3 * colour + at % 3] : data[at - LINE];
+    }
+    free(palette);
+    assert_within_peers("cells", data, SIZE);
+}
+
+/* Each frame nearly repeats the one before, and wholly one of the cycle before. zlib needs level 6.
+ */
+static void the_lowest_levels_find_a_cycle_of_sprites(void **state)
+{
+    (void)state;
+    enum { ROW = 20, FRAME = ROW * ROW, CYCLE = 10 * FRAME, SIZE = 5 * CYCLE };
+    struct rng rng = {50};
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < CYCLE; at++)
+        data[at] = (uint8_t)(200 * (rng_below(&rng, 25) ? at % ROW / 10 : rng_below(&rng, 2)));
+    for (size_t at = CYCLE; at < SIZE; at++)
+        data[at] = data[at - CYCLE];
+    unsigned misses = 0;
+    for (int level = 1; level <= 3; level++)
+        compare_size("sprites", level, data, SIZE, zlib_size(6, data, SIZE), 10, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
 }
 
 /* Every match is of one pixel, and its link is often a false one. */
@@ -146,8 +203,12 @@ int main(void)
         cmocka_unit_test(pictures_in_greys_are_no_exception),
         cmocka_unit_test(a_picture_in_few_colours_is_no_exception),
         cmocka_unit_test(a_logo_with_soft_edges_is_no_exception),
+        cmocka_unit_test(a_logo_on_black_is_no_exception),
         cmocka_unit_test(long_runs_of_one_colour_are_no_exception),
         cmocka_unit_test(a_sheet_of_glyphs_is_no_exception),
+        cmocka_unit_test(short_marks_on_black_are_no_exception),
+        cmocka_unit_test(cells_of_flat_colours_are_no_exception),
+        cmocka_unit_test(the_lowest_levels_find_a_cycle_of_sprites),
         cmocka_unit_test(a_grainy_grey_picture_is_no_exception),
         cmocka_unit_test(the_header_of_a_packed_picture_is_searched),
         cmocka_unit_test(an_index_before_text_is_no_exception),

@@ -230,6 +230,30 @@ static void records_of_ten_bytes_are_no_exception(void **state)
     assert_no_exception("seconds and months", data, BYTES);
 }
 
+/* A far match from a byte later spans two fields, each of which has a near one. */
+static void headings_with_binary_numbers_beat_zlib(void **state)
+{
+    (void)state;
+    enum { BYTES = 100000, PAGE = 30 };
+    struct rng rng = {34};
+    uint8_t *data = support_alloc(BYTES + ROOM);
+    for (uint32_t at = 0, row = 0; at < BYTES; row++) {
+        const uint32_t place[] = {row / PAGE, row % PAGE}, letters = 4 + rng_below(&rng, 8);
+        for (uint32_t i = 0; i < letters; i++)
+            data[at++] = (uint8_t)('A' + (i < 2 ? row / (i ? 9 : 234) % 26 : rng_below(&rng, 26)));
+        data[at] = data[at + 2 + sizeof place] = '\r';
+        data[at + 1] = data[at + 3 + sizeof place] = '\n';
+        memcpy(data + at + 2, place, sizeof place);
+        at += 4 + sizeof place;
+    }
+    unsigned misses = 0;
+    for (int level = 4; level <= 6; level++)
+        compare_size("headings", level, data, BYTES, zlib_size(level, data, BYTES) * 96 / 100, 0,
+                     &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
 /* A date and nothing else, for each of a day's events. */
 static void a_column_of_repeated_dates_is_no_exception(void **state)
 {
@@ -261,6 +285,7 @@ int main(void)
         cmocka_unit_test(a_cycle_of_long_runs_is_no_exception),
         cmocka_unit_test(a_slow_ramp_that_wraps_is_no_exception),
         cmocka_unit_test(records_of_ten_bytes_are_no_exception),
+        cmocka_unit_test(headings_with_binary_numbers_beat_zlib),
         cmocka_unit_test(a_column_of_repeated_dates_is_no_exception),
         cmocka_unit_test(other_data_has_no_stride),
     };
