@@ -78,7 +78,7 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
 /* For a chunk that is not empty. */
 struct clz_character clz_choose_kind(struct clz_input input);
 
-/* Sets `kind`, `chains`, and what follows from them. */
+/* Sets `kind`, `chains`, `plan`, and what follows from them. */
 void clz_choose_chains(struct clz_lz77 *engine);
 
 /* Fills `prev` up to a longest match past position `end`, going on from the last call. */
@@ -115,8 +115,7 @@ void clz_walk_choices(struct clz_lz77 *engine);
 /* Walks the whole chunk lazily, after an audition if its kind has several moods. */
 void clz_walk_in_best_mood(struct clz_lz77 *engine);
 
-/* Fills the blocks from the `pieces` of a pass, or of the lazy walk. In a sketch's, only the counts
- * hold. */
+/* Fills the blocks from the `pieces` of one parse. After a sketch, only their counts hold. */
 void clz_split(struct clz_lz77 *engine, uint32_t pass);
 
 /* Fills code_bits[CLZ_SYMBOLS] with the lengths of the block's Huffman code. */
