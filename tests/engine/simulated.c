@@ -73,6 +73,7 @@ static void a_leap(void **state)
     for (size_t at = 0; at < SIZE; at++)
         data[at] = (uint8_t)(at / RUN % 2 * 100 + at % PIXEL);
     const struct clz_input input = {data, SIZE, 0};
+    assert_int_equal(clz_choose_kind(input).stride, PIXEL);
     assert_true(rig_tactics(1, input).leaps);
     rig_add("runs", input, 0);
     compare_afresh(1);

@@ -221,6 +221,18 @@ static void a_stream_of_one_short_chunk_is_searched_deeper(void **state)
     free(data);
 }
 
+static void a_stride_gets_the_plan_for_numbers(void **state)
+{
+    (void)state;
+    enum { STRIDE = 24 };
+    assert_int_equal(clz_plan_row(CLZ_BINARY, 0, 0), CLZ_BINARY);
+    assert_int_equal(clz_plan_row(CLZ_BINARY, 0, STRIDE), CLZ_WORDS);
+    assert_int_equal(clz_plan_row(CLZ_SMALL + CLZ_BINARY, 0, STRIDE), CLZ_WORDS);
+    assert_int_equal(clz_plan_row(CLZ_DOUBLES, 0, 0), CLZ_DOUBLES);
+    assert_int_equal(clz_plan_row(CLZ_TABLE, 0, 0), CLZ_TABLE);
+    assert_int_equal(clz_plan_row(CLZ_FEW, 0, 0), CLZ_FEW - CLZ_SMALL);
+}
+
 static void only_a_whole_chunk_is_sketched_and_never_last(void **state)
 {
     (void)state;
@@ -284,6 +296,7 @@ int main(void)
         cmocka_unit_test(lengths_borrow_from_their_neighbours_alone),
         cmocka_unit_test(the_cheapest_mood_walks_the_whole_chunk_last),
         cmocka_unit_test(a_stream_of_one_short_chunk_is_searched_deeper),
+        cmocka_unit_test(a_stride_gets_the_plan_for_numbers),
         cmocka_unit_test(only_a_whole_chunk_is_sketched_and_never_last),
         cmocka_unit_test(the_judge_weighs_a_block_as_the_encoder_does),
         cmocka_unit_test(a_script_needs_a_common_first_byte_and_its_followers),
