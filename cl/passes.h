@@ -146,6 +146,15 @@ CLZ_RULE bool clz_is_parsed(uint32_t position, uint32_t scale)
     return (position / CLZ_TILE & (scale - 1)) == clz_first_tile(scale);
 }
 
+/*
+ * Whether a chunk with so many blocks leaves a pass out. Where nearly every tile has a block of its
+ * own, a sample tells nothing of the rest, so the last passes start from the lazy parse.
+ */
+CLZ_RULE bool clz_sits_out(struct clz_plan plan, uint32_t pass, uint32_t blocks)
+{
+    return pass < plan.sketches ? 8 * blocks > 7 * CLZ_CHUNK_BYTES / CLZ_TILE : pass >= plan.passes;
+}
+
 /* A pass's letter, or 0 once the plan is done. */
 CLZ_RULE uint32_t clz_planned(CLZ_CONSTANT struct clz_level *level, struct clz_plan plan,
                               uint32_t pass)
@@ -181,18 +190,11 @@ CLZ_RULE bool clz_fits_code(uint32_t pricing)
            pricing == CLZ_FIXED || pricing == CLZ_LAST;
 }
 
-/*
- * As the level's grain, for the blocks after one parse. A sketch has a place for each tile that it
- * takes. In a whole chunk those few do as well for any blocks that are only priced by entropy.
- */
+/* As the level's grain, for the blocks after one parse. A sketch has one for each of its tiles. */
 CLZ_RULE uint32_t clz_grain_after(CLZ_CONSTANT struct clz_level *level, struct clz_plan plan,
-                                  uint32_t pass, uint32_t length)
+                                  uint32_t pass)
 {
-    const uint32_t next = clz_next_pass(pass);
-    const bool rough = length == CLZ_CHUNK_BYTES && next < plan.passes &&
-                       !clz_ends_trial(level, plan, pass) &&
-                       !clz_fits_code(clz_pricing(level, plan, next));
-    return rough || pass < plan.sketches ? CLZ_SKETCH_SCALE * CLZ_TILE / CLZ_PIECE : level->grain;
+    return pass < plan.sketches ? CLZ_SKETCH_SCALE * CLZ_TILE / CLZ_PIECE : level->grain;
 }
 
 /* With few values all passes do, since their codes are far from their entropy. */

@@ -451,6 +451,22 @@ static void repeated_noise_is_stored_once(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* Prices that span several blocks would overrate matches here, and end at libdeflate's size. */
+static void passes_follow_letters_that_change_in_every_tile(void **state)
+{
+    (void)state;
+    enum { SIZE = CLZ_CHUNK_BYTES };
+    uint8_t *data = data_new(6, DATA_NOISE, SIZE);
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = (uint8_t)('a' + at / CLZ_PIECE % 3 * 4 + data[at] % 4);
+    const size_t bound = libdeflate_size(12, data, SIZE) * 97 / 100;
+    unsigned misses = 0;
+    for (int level = 10; level <= CLZIP_MAX_LEVEL; level++)
+        compare_size("changing letters", level, data, SIZE, bound, 0, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -477,6 +493,7 @@ int main(void)
         cmocka_unit_test(each_level_up_to_7_is_smaller_on_a_column_of_labels),
         cmocka_unit_test(zeros_are_within_15_percent_of_zlibs_best),
         cmocka_unit_test(repeated_noise_is_stored_once),
+        cmocka_unit_test(passes_follow_letters_that_change_in_every_tile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
