@@ -12,6 +12,7 @@ enum {
     WINDOW_BYTES = 32768,
     SMALL_CALLS = 2000,
     WARMING_ROWS = 4,
+    CLIFF_ROUNDS = 3,
 };
 
 /* Peers come first, so that clzip's rows can be compared with theirs. */
@@ -177,33 +178,40 @@ static void compare(const struct options *options, const struct field *field, st
 }
 
 /* Copies of a file that fits the window would match each other, whatever it holds. */
+static bool is_left_out(const struct options *options, size_t file)
+{
+    return file && file_size(options->files[file]) <= WINDOW_BYTES;
+}
+
+/* A shared core may run at half speed for seconds, so each file keeps its best of a few rounds. */
 static void find_cliffs(const struct options *options, const struct contestant *who, int level,
                         struct input *input)
 {
-    struct result reference = {0};
-    double worst = 0;
-    const char *worst_name = "";
-    size_t skipped = 0;
+    struct result *best = allocated(calloc(options->file_count, sizeof *best));
+    size_t worst = 0, skipped = 0;
 
-    for (size_t i = 0; i < options->file_count; i++) {
-        if (i && file_size(options->files[i]) <= WINDOW_BYTES) {
-            skipped++;
-            continue;
-        }
-        load(input, options, options->files[i]);
-        if (!i)
-            warm(options, input, who, level);
-        const struct result result = measure(options, input, who, level);
-        if (!i)
-            reference = result;
-        report_cliff(options, input, &result, &reference);
-        if (reference.mb_per_s / result.mb_per_s > worst) {
-            worst = reference.mb_per_s / result.mb_per_s;
-            worst_name = input->name;
+    for (int rounds_left = who->on_device ? 1 : CLIFF_ROUNDS; rounds_left--;) {
+        for (size_t i = 0; i < options->file_count; i++) {
+            if (is_left_out(options, i)) {
+                skipped += !rounds_left;
+                continue;
+            }
+            load(input, options, options->files[i]);
+            if (!i)
+                warm(options, input, who, level);
+            const struct result result = measure(options, input, who, level);
+            if (result.mb_per_s > best[i].mb_per_s)
+                best[i] = result;
+            if (rounds_left)
+                continue;
+            report_cliff(options, input, &best[i], best);
+            if (best[i].mb_per_s < best[worst].mb_per_s)
+                worst = i;
         }
     }
     printf("worst for %s at level %d: %.2fx, on %s (%zu files of up to 32 KiB left out)\n",
-           who->name, level, worst, worst_name, skipped);
+           who->name, level, best->mb_per_s / best[worst].mb_per_s, options->files[worst], skipped);
+    free(best);
 }
 
 int main(int argc, char **argv)
