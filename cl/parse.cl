@@ -25,8 +25,7 @@ kernel void parse(global const uint *in, global const struct clz_chunk *chunks,
     } shared;
     const uint index = get_group_id(1);
     struct clz_chunk chunk = chunks[index];
-    const bool lazily = pass == CLZ_NO_PASS,
-               sits_out = !lazily && clz_sits_out(chunk.plan, pass, results[index].blocks);
+    const bool lazily = pass == CLZ_NO_PASS, sits_out = !lazily && pass >= chunk.plan.passes;
     const uint scale = clz_scale(chunk.plan, pass);
     chunk.length = sits_out ? 0 : chunk.length;
     const uint row = first_piece_row(chunk, index);
@@ -45,7 +44,7 @@ kernel void parse(global const uint *in, global const struct clz_chunk *chunks,
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     const struct clz_plan plan = chunks[index].plan; /* afresh, to spare the walk its registers */
-    const bool judged = !sits_out && clz_ends_trial(level, plan, pass);
+    const bool judged = clz_ends_trial(level, plan, pass);
     const uint bits = weigh_blocks(&shared.scales, own.blocks, judged ? own.result->blocks : 0);
     const bool best = judged && (clz_is_unrivalled(plan, pass) || bits < drafts[row].bits);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -57,8 +56,8 @@ kernel void parse(global const uint *in, global const struct clz_chunk *chunks,
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     const uint next = clz_next_pass(pass);
-    if (get_local_id(0) == 0)
-        own.result->passes_left = sub_sat(plan.passes, next);
+    if (get_local_id(0) == 0 && !sits_out)
+        own.result->passes_left = lazily ? plan.passes : own.result->passes_left - 1;
     price_blocks(shared.pricers, level, plan, next, chunk.kind, chunk.stride, own.blocks,
                  own.extents, next < plan.passes ? own.result->blocks : 0,
                  prices + (size_t)row * CLZ_SYMBOLS);

@@ -146,15 +146,6 @@ CLZ_RULE bool clz_is_parsed(uint32_t position, uint32_t scale)
     return (position / CLZ_TILE & (scale - 1)) == clz_first_tile(scale);
 }
 
-/*
- * Whether a chunk with so many blocks leaves a pass out. Where nearly every tile has a block of its
- * own, a sample tells nothing of the rest, so the last passes start from the lazy parse.
- */
-CLZ_RULE bool clz_sits_out(struct clz_plan plan, uint32_t pass, uint32_t blocks)
-{
-    return pass < plan.sketches ? 8 * blocks > 7 * CLZ_CHUNK_BYTES / CLZ_TILE : pass >= plan.passes;
-}
-
 /* A pass's letter, or 0 once the plan is done. */
 CLZ_RULE uint32_t clz_planned(CLZ_CONSTANT struct clz_level *level, struct clz_plan plan,
                               uint32_t pass)

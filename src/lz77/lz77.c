@@ -64,8 +64,6 @@ static bool run_stages(struct clz_lz77 *engine, const struct clz_level *level,
     clz_walk_in_best_mood(engine);
     clz_split(engine, CLZ_NO_PASS);
     for (uint32_t pass = 0; pass < engine->plan.passes; pass++) {
-        if (clz_sits_out(engine->plan, pass, engine->draft.block_count))
-            continue;
         engine->scale = clz_scale(engine->plan, pass);
         clz_path(engine, pass);
         clz_walk_choices(engine);

@@ -343,7 +343,7 @@ static void long_chunks_beside_short_ones(void **state)
     }
 }
 
-/* A group prices and weighs a few blocks at a time, or pools them. The most are not sketched. */
+/* A group prices and weighs a few blocks at a time, or pools them all. */
 static void any_number_of_blocks(void **state)
 {
     (void)state;
@@ -354,7 +354,7 @@ static void any_number_of_blocks(void **state)
         data[at] = (uint8_t)('a' + at / CLZ_PIECE % 3 * 4 + data[at] % 4);
     rig_clear();
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
-        const struct clz_input input = {data, counts[i] * CLZ_PIECE, 0};
+        const struct clz_input input = {data, counts[i] * CLZ_PIECE - 1, 0};
         struct clz_parse parse;
         assert_true(clz_lz77_parse(engine, CLZIP_MAX_LEVEL, input, &parse));
         assert_int_equal(parse.block_count, counts[i]);
