@@ -50,9 +50,10 @@
 /*
  * The passes of a level that judges, for a whole chunk and for a shorter one. A capital starts a
  * trial, from the best parse so far. The commonest kinds get the fewest, and the others those that
- * gained most against libdeflate, as far as a slow search leaves time. All but the last few of a
- * whole chunk's are sketches. A batch waits for each pass that is none, so those plans come in
- * few lengths.
+ * gained most against libdeflate, as far as a slow search leaves time. Many have one long trial
+ * from nearly flat prices through pooled codes, which mostly ends where libdeflate does. All but
+ * the last few of a whole chunk's are sketches. A batch waits for each pass that is none, so those
+ * plans come in few lengths.
  */
 #define CLZ_USUAL_PASSES 9
 #define CLZ_MOST_PASSES 21
@@ -61,30 +62,30 @@
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
     [CLZ_BINARY]                   = {"FvIgDhPpZ",             "FvIgHpzBhYkAk"},
     [CLZ_TEXT]                     = {"ChFhYkPpZ",             "ChFhLhHpzAk"},
-    [CLZ_NARROW]                   = {"ChFhTkBhOhNhDhGhYkPkK", "ChFhOhIhTkAkBhNkYkGhR"},
-    [CLZ_ROUND]                    = {"ChFhIrDhUkMhNhBhYkPkK", "ChFhIrDhUkMhAhkYkK"},
-    [CLZ_EVEN]                     = {"VhMhHpPpZ",             "VhMhHpzNkYk"},
+    [CLZ_NARROW]                   = {"ChFhTkBhOhNhDhGhYkPkK", "ChFhIhAkNkDyyyOhBhYkR"},
+    [CLZ_ROUND]                    = {"ChFyyyDhUkMhNhBhYkPkK", "ChFyyyyyDhUkAhkYkK"},
+    [CLZ_EVEN]                     = {"VhMhHpPpZ",             "VhHpzDyyyYk"},
     [CLZ_SPARSE]                   = {"VhFrNrLhOhUhAhkYkrPkK", "VhFrNrLhOhUhAhkYkKr"},
     [CLZ_RECURRING]                = {"ChFhIhGhDhNhBhOhYkPkK", "ChFhIhGhkYkR"},
     [CLZ_SHORTS]                   = {"WwIhHpPpZ",             "WwIhVhHpzTkAk"},
     [CLZ_NARROW_SHORTS]            = {"VhFhIhOhTkAkMkBhYkPkK", "VhFhIhOhTkAkMkYkK"},
-    [CLZ_LONGS]                    = {"VhFhIhNkHpGhDhBhYkPkK", "VhFhIhNkHpkYkGhK"},
-    [CLZ_WORDS]                    = {"VhFhIhDhBhNhThQkYkPkK", "VhFhIhDhVhNhBhThYkR"},
+    [CLZ_LONGS]                    = {"VhFhIhNkHpGhDhBhYkPkK", "VhFhIhHpkDyyyYkK"},
+    [CLZ_WORDS]                    = {"VhFhIhDyyyBhNhThYkPkK", "VhFhIhDyyyVhNhBhYkR"},
     [CLZ_DOUBLES]                  = {"VhFhIhOhMhDhBhEhYkPkK", "VhFhIhOhMhDhBhEhYkR"},
     [CLZ_RECORDS]                  = {"ChGhUpBrYkLhPkK",       "ChFhRUpkBrYkLh"},
-    [CLZ_TABLE]                    = {"OhFhLkNpMhBhTkHpYkPkK", "OhFhLkNpHpzMhYkK"},
-    [CLZ_FEW - CLZ_SMALL]          = {"ChFhTkCkAkrYkThBhRPkK", "ChFhTkCkAkrYkThR"},
-    [CLZ_SCARCE - CLZ_SMALL]       = {"QkUkEhWkBhHkKkR",       "QkUkEhWkBhHkR"},
+    [CLZ_TABLE]                    = {"OhFhLkNpMhBhTkHpYkPkK", "FhNpHpzDyyyMhYkK"},
+    [CLZ_FEW - CLZ_SMALL]          = {"ChFhTkCkAkrYkThBhRPkK", "ChFhTkDyyyAkrYkR"},
+    [CLZ_SCARCE - CLZ_SMALL]       = {"QkUkEhWkBhHkKkR",       "UkEhWkFyyyHkR"},
     [CLZ_DIGITS - CLZ_SMALL]       = {"ChFhOhThAkHkDhEhYkPkK", "ChFhOhThAkHkDhEhYk"},
-    [CLZ_THIN - CLZ_SMALL]         = {"FhTkBkKrR",             "FhTkBkHrKr"},
+    [CLZ_THIN - CLZ_SMALL]         = {"FhTkBkKrR",             "FhTkDyyHrKr"},
     [CLZ_PADDED - CLZ_SMALL]       = {"ChFhHpPpZ",             "ChHpz"},
     [CLZ_TINY_FEW - CLZ_SMALL]     = {"",                      "LhFhDhHhTkXRHkrOhCr"},
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = {"",                      "CpFhVpDpNhGpVkPpzR"},
-    [CLZ_TINY_TABLE - CLZ_SMALL]   = {"",                      "CpFhVpDpNhGpMkPpzR"},
-    [CLZ_TINY - CLZ_SMALL]         = {"",                      "DhLhNkXRCrWkMkEhHpk"},
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {"",                      "DhIhLhHpkCkXWkGhkR"},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = {"",                      "CpFhDyyyNhGpVkPpzR"},
+    [CLZ_TINY_TABLE - CLZ_SMALL]   = {"",                      "FhVpIyyyNhGpMkPpzR"},
+    [CLZ_TINY - CLZ_SMALL]         = {"",                      "DhLhFyyyXRCrWkMkEhHpk"},
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {"",                      "DhFyyyHpkCkXWkGhkR"},
     [CLZ_TINY_LONGS - CLZ_SMALL]   = {"",                      "VhDhIhLkCkHpkXTkR"},
-    [CLZ_TINY_WORDS - CLZ_SMALL]   = {"",                      "VhDhFhCrCkNhAkXRrR"},
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = {"",                      "VhDhFhDyyyCkNhAkXR"},
     [CLZ_TINY_DOUBLES - CLZ_SMALL] = {"",                      "VhDhIhLhAhAkXPr"},
     [CLZ_SCRAP - CLZ_SMALL]        = {"",                      "VhDhFhLhHpkXR"},
 };

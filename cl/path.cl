@@ -107,8 +107,8 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
                 cheapest = min(cheapest, cost[i + length] + tried_offer[length]);
                 cheapest_up_to[length - CLZ_MIN_MATCH][id] = cheapest;
             }
-            uint best = cost[i + 1] + ((uint)price[turn.bytes >> 8 * i & 255] << CLZ_OFFER_BITS) +
-                        CLZ_OFFER_MASK - 1;
+            uint best =
+                cost[i + 1] + ((uint)price[turn.bytes >> 8 * i & 255] << CLZ_OFFER_BITS) + 1;
             uint chosen = 0;
 #pragma unroll
             for (int k = CLZ_KEPT - 1; k >= 0; k--) {
@@ -122,7 +122,7 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
                 chosen = better ? match : chosen;
             }
             cost[i] = base + i < size ? best & ~CLZ_OFFER_MASK : cost[i];
-            choice[i] = chosen ? clz_shortened(chosen, ~best & CLZ_OFFER_MASK) : 0;
+            choice[i] = chosen ? clz_shortened(chosen, best & CLZ_OFFER_MASK) : 0;
         }
 #pragma unroll
         for (uint i = 0; i < TURN; i++)

@@ -11,8 +11,7 @@ struct tariff {
 
 static inline uint length_offer(struct tariff tariff, uint length)
 {
-    return ((uint)tariff.price[tariff.length_symbol[length]] << CLZ_OFFER_BITS) + CLZ_OFFER_MASK -
-           length;
+    return ((uint)tariff.price[tariff.length_symbol[length]] << CLZ_OFFER_BITS) + length;
 }
 
 /*
@@ -21,7 +20,7 @@ static inline uint length_offer(struct tariff tariff, uint length)
  *
  *   bits 14-31  the position's cost; its low bits are enough to compare it with a near one
  *   bits 3-13   how much less the cheapest costs
- *   bits 0-2    how far the cheapest is from the span's end
+ *   bits 0-2    how far the cheapest is from the span's start
  */
 #define SPAN 8
 #define FIRST_SPAN 35
@@ -40,19 +39,21 @@ static inline uint ring_entry(const uint *cost)
     uint least = UINT_MAX;
 #pragma unroll
     for (uint i = 0; i < SPAN; i++)
-        least = min(least, cost[i] + SPAN - 1 - i);
+        least = min(least, cost[i] + i);
     const uint saving = (cost[0] >> CLZ_OFFER_BITS) - (least >> CLZ_OFFER_BITS);
     return cost[0] << (14 - CLZ_OFFER_BITS) | saving << 3 | least % SPAN;
 }
 
-/* Fills the ring for a path whose first turn is at the horizon. Those costs never rise. */
+/* Fills the ring for a path whose first turn is at the horizon. */
 static inline void start_ring(uint *ring, uint horizon)
 {
 #pragma unroll
     for (uint past = TURN; past < TURN + RING; past++) {
-        const uint cost = clz_cost_beyond(past);
-        const uint saving = (cost - clz_cost_beyond(past + SPAN - 1)) >> CLZ_OFFER_BITS;
-        ring[(horizon + past) % RING] = cost << (14 - CLZ_OFFER_BITS) | saving << 3;
+        uint cost[SPAN];
+#pragma unroll
+        for (uint i = 0; i < SPAN; i++)
+            cost[i] = clz_cost_beyond(past + i);
+        ring[(horizon + past) % RING] = ring_entry(cost);
     }
 }
 
@@ -72,7 +73,7 @@ static inline uint entry_offer(struct view view, uint entry, uint length)
 static inline uint span_offer(struct view view, uint entry, uint first)
 {
     const uint saving = (entry >> 3 & 2047) << CLZ_OFFER_BITS;
-    return entry_offer(view, entry, first + SPAN - 1) - saving + entry % SPAN;
+    return entry_offer(view, entry, first) - saving + entry % SPAN;
 }
 
 /* Makes an offer to the matches that have at least this length. */
@@ -144,7 +145,7 @@ static inline void offer_after_spans(struct view view, const struct lengths *tri
     for (uint i = 0; i < TURN; i++) {
 #pragma unroll
         for (uint j = 0; j < SPAN - 2; j++) {
-            const uint own = entry_offer(view, entry[i][j], first[i]) - j; /* at the same price */
+            const uint own = entry_offer(view, entry[i][j], first[i]) + j; /* at the same price */
             offer[i][k] = first[i] + j < tried->length[i][k] ? min(offer[i][k], own) : offer[i][k];
         }
     }

@@ -38,7 +38,7 @@ typedef ulong uint64_t;
 /* In a chunk that is skimmed, they are handed forwards within rows of this many. */
 #define CLZ_SKIM_ROW 8
 
-/* An offer is a path's cost above these bits, and its first step's length, inverted, in them. */
+/* An offer is a path's cost above these bits, and its first step's length in them. */
 #define CLZ_OFFER_BITS 9
 #define CLZ_OFFER_MASK 511U
 

@@ -3,7 +3,8 @@
  *
  * It runs backwards, so every position learns its best first step, and the walk may enter a segment
  * anywhere. An offer is a cost with the step's length in its low bits, so that one minimum picks
- * both; among equal costs the longer step wins.
+ * both; among equal costs the shorter step wins, as in libdeflate. Passes then tend to settle where
+ * its own do, which matters where such parses are percents apart.
  */
 #include "lz77/path.h"
 
@@ -14,15 +15,14 @@ static void make_offers(const struct clz_lz77 *engine, uint32_t pass, const stru
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
         offers->symbol[symbol] <<= CLZ_OFFER_BITS;
     for (uint32_t length = CLZ_MIN_MATCH; length <= CLZ_MAX_MATCH; length++)
-        offers->length[length] =
-            offers->symbol[clz_length_symbol(length)] + CLZ_OFFER_MASK - length;
+        offers->length[length] = offers->symbol[clz_length_symbol(length)] + length;
 }
 
 /* Returns the best offer at one position, whose costs ahead are cost[1] on, and sets its match. */
 CLZ_INLINE uint32_t best_offer(const struct clz_offers *offers, const uint32_t *cost, uint32_t byte,
                                const uint32_t *matches, bool full, uint32_t *chosen)
 {
-    uint32_t best = cost[1] + offers->symbol[byte] + CLZ_OFFER_MASK - 1;
+    uint32_t best = cost[1] + offers->symbol[byte] + 1;
     *chosen = 0;
     if (!matches[0])
         return best;
@@ -66,7 +66,7 @@ static void path_segment(struct clz_lz77 *engine, const struct clz_offers *offer
                                          engine->matches[start + at], full, &match);
         costs[at] = best & ~CLZ_OFFER_MASK;
         if (at < segment)
-            engine->choices[start + at] = match ? clz_shortened(match, ~best & CLZ_OFFER_MASK) : 0;
+            engine->choices[start + at] = match ? clz_shortened(match, best & CLZ_OFFER_MASK) : 0;
     }
 }
 

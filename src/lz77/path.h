@@ -7,7 +7,7 @@
 /* A block's prices, as parts of offers. */
 struct clz_offers {
     uint32_t symbol[CLZ_SYMBOLS];
-    uint32_t length[CLZ_MAX_MATCH + 1]; /* with the inverted length */
+    uint32_t length[CLZ_MAX_MATCH + 1]; /* with the length */
 };
 
 static inline uint32_t clz_segment_bytes(const struct clz_lz77 *engine)

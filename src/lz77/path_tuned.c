@@ -158,7 +158,7 @@ CLZ_TUNED void clz_path_segment_tuned(struct clz_lz77 *engine, const struct clz_
             const uint32_t *matches = kept + at * CLZ_KEPT, *cost = costs + at;
             __builtin_prefetch(matches - ahead);
             const size_t row = (at - first) * CLZ_KEPT;
-            uint32_t best = next + ((offers->symbol[text[at]] + CLZ_OFFER_MASK - 1) << TAG_BITS);
+            uint32_t best = next + ((offers->symbol[text[at]] + 1) << TAG_BITS);
             const clz_lanes distances = by_reach(menu.cheapest + row);
             clz_lanes offer = offer_short(menu.tried + row, distances, lengths, cost, near);
             const uint32_t longest = clz_match_length(matches[0]);
@@ -174,13 +174,13 @@ CLZ_TUNED void clz_path_segment_tuned(struct clz_lz77 *engine, const struct clz_
                 (clz_lanes)_mm256_blend_epi32((__m256i)clz_lanes_pick(near, CLZ_LANE_NUMBERS - 1),
                                               (__m256i)clz_lanes_all(cost[2]), 1);
             costs[at] = next = best & ~(uint32_t)STEP_MASK;
-            steps[at] = ~best;
+            steps[at] = best;
         }
     }
-    /* Inverted, an offer ends in its length and its match's index. */
+    /* An offer ends in its length and its match's tag. */
     for (size_t at = 0; at < own; at++) {
         const uint32_t length = steps[at] >> TAG_BITS & CLZ_OFFER_MASK;
-        choices[at] = clz_shortened(kept[at * CLZ_KEPT + (steps[at] & LAST_TAG)], length) &
+        choices[at] = clz_shortened(kept[at * CLZ_KEPT + (~steps[at] & LAST_TAG)], length) &
                       -(uint32_t)(length > 1);
     }
 }
