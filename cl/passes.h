@@ -61,7 +61,7 @@
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
     [CLZ_BINARY]                   = {"FvIgDhPpZ",             "FvIgHpzBhYkAk"},
-    [CLZ_TEXT]                     = {"ChFhYkPpZ",             "ChFhLhHpzAk"},
+    [CLZ_TEXT]                     = {"ChFhYkPpZ",             "ChFhLhDyyHzAk"},
     [CLZ_NARROW]                   = {"ChFhTkBhOhNhDhGhYkPkK", "ChFhIhAkNkDyyyOhBhYkR"},
     [CLZ_ROUND]                    = {"ChFyyyDhUkMhNhBhYkPkK", "ChFyyyyyDhUkAhkYkK"},
     [CLZ_EVEN]                     = {"VhMhHpPpZ",             "VhHpzDyyyYk"},
@@ -73,7 +73,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
     [CLZ_WORDS]                    = {"VhFhIhDyyyBhNhThYkPkK", "VhFhIhDyyyVhNhBhYkR"},
     [CLZ_DOUBLES]                  = {"VhFhIhOhMhDhBhEhYkPkK", "VhFhIhOhMhDhBhEhYkR"},
     [CLZ_RECORDS]                  = {"ChGhUpBrYkLhPkK",       "ChFhRUpkBrYkLh"},
-    [CLZ_TABLE]                    = {"OhFhLkNpMhBhTkHpYkPkK", "FhNpHpzDyyyMhYkK"},
+    [CLZ_TABLE]                    = {"OhFhLkNpMhBhTkHpYkPkK", "OhFhNpHpzDyyyMhYkK"},
     [CLZ_FEW - CLZ_SMALL]          = {"ChFhTkCkAkrYkThBhRPkK", "ChFhTkDyyyAkrYkR"},
     [CLZ_SCARCE - CLZ_SMALL]       = {"QkUkEhWkBhHkKkR",       "UkEhWkFyyyHkR"},
     [CLZ_DIGITS - CLZ_SMALL]       = {"ChFhOhThAkHkDhEhYkPkK", "ChFhOhThAkHkDhEhYk"},
@@ -83,7 +83,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
     [CLZ_TINY_TEXT - CLZ_SMALL]    = {"",                      "CpFhDyyyNhGpVkPpzR"},
     [CLZ_TINY_TABLE - CLZ_SMALL]   = {"",                      "FhVpIyyyNhGpMkPpzR"},
     [CLZ_TINY - CLZ_SMALL]         = {"",                      "DhLhFyyyXRCrWkMkEhHpk"},
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {"",                      "DhFyyyHpkCkXWkGhkR"},
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {"",                      "DhIhFyyyHpkCkXWkGhkR"},
     [CLZ_TINY_LONGS - CLZ_SMALL]   = {"",                      "VhDhIhLkCkHpkXTkR"},
     [CLZ_TINY_WORDS - CLZ_SMALL]   = {"",                      "VhDhFhDyyyCkNhAkXR"},
     [CLZ_TINY_DOUBLES - CLZ_SMALL] = {"",                      "VhDhIhLhAhAkXPr"},

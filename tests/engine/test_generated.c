@@ -468,6 +468,23 @@ static void hours_with_the_top_byte_first_are_no_exception(void **state)
     assert_no_exception("hours", 200000, write_hour, 1000);
 }
 
+static size_t write_event(struct rng *rng, size_t index, char *at)
+{
+    struct rng spell = {index / 4};
+    const uint32_t fields[] = {(uint32_t)(463968650 + 10 * index), 0, (uint32_t)rng_below(rng, 6),
+                               (uint32_t)rng_below(&spell, 20)};
+    memcpy(at, fields, sizeof fields);
+    return sizeof fields;
+}
+
+/* Short trials all settle on parses that are over 5% larger. */
+static void timed_events_are_no_exception(void **state)
+{
+    (void)state;
+    assert_beats_libdeflate("events", 10000, write_event, 1005);
+    assert_beats_libdeflate("events", 20000, write_event, 1005);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -493,6 +510,7 @@ int main(void)
         cmocka_unit_test(a_map_of_tiles_is_no_exception),
         cmocka_unit_test(sums_to_four_decimals_are_no_exception),
         cmocka_unit_test(hours_with_the_top_byte_first_are_no_exception),
+        cmocka_unit_test(timed_events_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
