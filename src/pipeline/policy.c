@@ -26,6 +26,7 @@ static const struct {
 #define BUSY_SHARE 0.5             /* cores that work less than this are waiting for I/O */
 #define SMALL_CALL_BYTES (1 * MIB) /* smaller calls never touch a device */
 #define START_NS (400 * MS)        /* platforms, a context, cached kernels and the first slots */
+#define RAMP_TRIPS 4               /* and then the batches before a device is up to speed */
 #define TEARDOWN_NS (170 * MS)     /* what a process that used a GPU takes longer to end */
 #define START_MARGIN 2.0           /* the expected gain must be this many teardowns */
 #define EASY_DATA_FACTOR 4         /* runs and noise take about a quarter of a prior */
@@ -137,9 +138,9 @@ bool clz_policy_call_gains(const struct clz_cores *cores, uint64_t call_bytes)
 }
 
 /* Work goes on at the old rate during start-up; only the rest gets faster. */
-static bool repays_start(double old_rate, double new_rate, uint64_t bytes)
+static bool repays_start(double old_rate, double new_rate, double bytes)
 {
-    const double rest_ns = (double)bytes / old_rate - START_NS;
+    const double rest_ns = bytes / old_rate - START_NS;
     return rest_ns > 0 && rest_ns * (1 - old_rate / new_rate) > START_MARGIN * TEARDOWN_NS;
 }
 
@@ -152,7 +153,9 @@ bool clz_policy_start_pays(const struct clz_cores *cores, uint64_t bytes_ahead)
         ns = prior_ns / EASY_DATA_FACTOR;
     else if (cores->ns < cores->threads * FAIR_SAMPLE_NS)
         ns = MIN(ns, HARD_SAMPLE_FACTOR * prior_ns);
-    return repays_start(cores->threads / ns, hoped_rate(cores), bytes_ahead);
+    const double rate = cores->threads / ns;
+    const double ramp_bytes = rate * RAMP_TRIPS * (double)priors[cores->level].trip_ns;
+    return repays_start(rate, hoped_rate(cores), (double)bytes_ahead - ramp_bytes);
 }
 
 unsigned clz_policy_spare_cores(unsigned threads)
@@ -162,7 +165,7 @@ unsigned clz_policy_spare_cores(unsigned threads)
 
 bool clz_policy_another_pays(double device_rate, uint64_t bytes_ahead)
 {
-    return repays_start(device_rate, device_rate * (1 + HELPING_SHARE), bytes_ahead);
+    return repays_start(device_rate, device_rate * (1 + HELPING_SHARE), (double)bytes_ahead);
 }
 
 uint64_t clz_policy_device_budget(const struct clz_hardware *hardware)

@@ -40,6 +40,10 @@ static void start_up_needs_enough_work(void **state)
     assert_false(clz_policy_start_pays(&sampled, GB / 2));
     assert_true(clz_policy_start_pays(&(struct clz_cores){.level = 12, .threads = 16}, GB / 5));
     assert_true(clz_policy_start_pays(&(struct clz_cores){.level = 6, .threads = 2}, GB / 2));
+    /* The top level's first batches are slow, so a second's work does not repay them. */
+    const struct clz_cores top = {12, 16, 100 * MIB, 240 * (100 * MIB)};
+    assert_false(clz_policy_start_pays(&top, 60 * MIB));
+    assert_true(clz_policy_start_pays(&top, 100 * MIB));
     /* So many cores beat any GPU. */
     assert_false(clz_policy_start_pays(&(struct clz_cores){.level = 1, .threads = 512}, 1000 * GB));
     for (int level = 1; level <= CLZIP_MAX_LEVEL; level++) {

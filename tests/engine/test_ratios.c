@@ -452,7 +452,7 @@ static void repeated_noise_is_stored_once(void **state)
 }
 
 /* Prices that span several blocks overrate matches here. Only level 12's sketches do that. */
-static void passes_follow_letters_that_change_in_every_tile(void **state)
+static void passes_follow_letters_that_change_in_every_piece(void **state)
 {
     (void)state;
     enum { SIZE = CLZ_CHUNK_BYTES };
@@ -509,7 +509,7 @@ int main(void)
         cmocka_unit_test(each_level_up_to_7_is_smaller_on_a_column_of_labels),
         cmocka_unit_test(zeros_are_within_15_percent_of_zlibs_best),
         cmocka_unit_test(repeated_noise_is_stored_once),
-        cmocka_unit_test(passes_follow_letters_that_change_in_every_tile),
+        cmocka_unit_test(passes_follow_letters_that_change_in_every_piece),
         cmocka_unit_test(times_in_many_blocks_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
