@@ -138,9 +138,9 @@ bool clz_policy_call_gains(const struct clz_cores *cores, uint64_t call_bytes)
 }
 
 /* Work goes on at the old rate during start-up; only the rest gets faster. */
-static bool repays_start(double old_rate, double new_rate, double bytes)
+static bool repays_start(uint64_t start_ns, double old_rate, double new_rate, uint64_t bytes)
 {
-    const double rest_ns = bytes / old_rate - START_NS;
+    const double rest_ns = (double)bytes / old_rate - (double)start_ns;
     return rest_ns > 0 && rest_ns * (1 - old_rate / new_rate) > START_MARGIN * TEARDOWN_NS;
 }
 
@@ -153,9 +153,8 @@ bool clz_policy_start_pays(const struct clz_cores *cores, uint64_t bytes_ahead)
         ns = prior_ns / EASY_DATA_FACTOR;
     else if (cores->ns < cores->threads * FAIR_SAMPLE_NS)
         ns = MIN(ns, HARD_SAMPLE_FACTOR * prior_ns);
-    const double rate = cores->threads / ns;
-    const double ramp_bytes = rate * RAMP_TRIPS * (double)priors[cores->level].trip_ns;
-    return repays_start(rate, hoped_rate(cores), (double)bytes_ahead - ramp_bytes);
+    const uint64_t start_ns = START_NS + RAMP_TRIPS * priors[cores->level].trip_ns;
+    return repays_start(start_ns, cores->threads / ns, hoped_rate(cores), bytes_ahead);
 }
 
 unsigned clz_policy_spare_cores(unsigned threads)
@@ -165,7 +164,7 @@ unsigned clz_policy_spare_cores(unsigned threads)
 
 bool clz_policy_another_pays(double device_rate, uint64_t bytes_ahead)
 {
-    return repays_start(device_rate, device_rate * (1 + HELPING_SHARE), (double)bytes_ahead);
+    return repays_start(START_NS, device_rate, device_rate * (1 + HELPING_SHARE), bytes_ahead);
 }
 
 uint64_t clz_policy_device_budget(const struct clz_hardware *hardware)

@@ -58,3 +58,11 @@ void craft_match(struct craft *craft, uint32_t length, uint32_t distance)
     open_counts(craft)[clz_length_symbol(length)]++;
     open_counts(craft)[clz_distance_index(token)]++;
 }
+
+uint8_t *craft_changing_letters(void)
+{
+    uint8_t *data = data_new(6, DATA_NOISE, CLZ_CHUNK_BYTES);
+    for (size_t at = 0; at < CLZ_CHUNK_BYTES; at++)
+        data[at] = (uint8_t)('a' + at / CLZ_PIECE % 3 * 4 + data[at] % 4);
+    return data;
+}

@@ -1,4 +1,4 @@
-/* Builds a parse token by token, together with the data that it stands for. */
+/* Builds data for a known parse: token by token, together with that parse, or block by block. */
 #ifndef CLZIP_TESTS_CRAFT_H
 #define CLZIP_TESTS_CRAFT_H
 
@@ -23,5 +23,8 @@ void craft_literals(struct craft *craft, uint32_t first, uint32_t second);
 
 /* A match may reach before the history, into more noise. */
 void craft_match(struct craft *craft, uint32_t length, uint32_t distance);
+
+/* A whole chunk of noise in four letters, which change with every piece. The caller frees it. */
+uint8_t *craft_changing_letters(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cl/types.h"
 #include "peers.h"
 
 enum { ROOM = 1000 };
@@ -485,6 +486,22 @@ static void timed_events_are_no_exception(void **state)
     assert_beats_libdeflate("events", 20000, write_event, 1005);
 }
 
+static size_t write_stamp(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    const size_t second = 13 * 3600 + 137 + index;
+    return (size_t)snprintf(at, ROOM,
+                            "  {\n    \"time\": \"11/Jul/2025:%02zu:%02zu:%02zu\"\n  },\n",
+                            second / 3600, second / 60 % 60, second % 60);
+}
+
+/* Each minute has digits of its own, and so a block, yet the best parse takes trials to find. */
+static void times_in_many_blocks_are_no_exception(void **state)
+{
+    (void)state;
+    assert_beats_libdeflate("stamps", CLZ_CHUNK_BYTES, write_stamp, 1005);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -511,6 +528,7 @@ int main(void)
         cmocka_unit_test(sums_to_four_decimals_are_no_exception),
         cmocka_unit_test(hours_with_the_top_byte_first_are_no_exception),
         cmocka_unit_test(timed_events_are_no_exception),
+        cmocka_unit_test(times_in_many_blocks_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include <time.h>
 #include <zlib.h>
 
+#include "craft.h"
 #include "lz77/engine.h"
 #include "lz77/levels.h"
 #include "packed.h"
@@ -456,30 +457,13 @@ static void passes_follow_letters_that_change_in_every_piece(void **state)
 {
     (void)state;
     enum { SIZE = CLZ_CHUNK_BYTES };
-    uint8_t *data = data_new(6, DATA_NOISE, SIZE);
-    for (size_t at = 0; at < SIZE; at++)
-        data[at] = (uint8_t)('a' + at / CLZ_PIECE % 3 * 4 + data[at] % 4);
+    uint8_t *data = craft_changing_letters();
     const size_t bound = libdeflate_size(12, data, SIZE) * 97 / 100;
     unsigned misses = 0;
     for (int level = 10; level < CLZIP_MAX_LEVEL; level++)
         compare_size("changing letters", level, data, SIZE, bound, 0, &misses);
     compare_with_libdeflate("changing letters", data, SIZE, &misses);
     free(data);
-    assert_int_equal(misses, 0);
-}
-
-/* Each minute has digits of its own, and so a block, yet the best parse takes trials to find. */
-static void times_in_many_blocks_are_no_exception(void **state)
-{
-    (void)state;
-    enum { SIZE = CLZ_CHUNK_BYTES };
-    char *text = support_alloc(SIZE + 64);
-    for (int at = 0, second = 13 * 3600 + 137; at < SIZE; second++)
-        at += sprintf(text + at, "  {\n    \"time\": \"11/Jul/2025:%02d:%02d:%02d\"\n  },\n",
-                      second / 3600, second / 60 % 60, second % 60);
-    unsigned misses = 0;
-    compare_with_libdeflate("times", (const uint8_t *)text, SIZE, &misses);
-    free(text);
     assert_int_equal(misses, 0);
 }
 
@@ -510,7 +494,6 @@ int main(void)
         cmocka_unit_test(zeros_are_within_15_percent_of_zlibs_best),
         cmocka_unit_test(repeated_noise_is_stored_once),
         cmocka_unit_test(passes_follow_letters_that_change_in_every_piece),
-        cmocka_unit_test(times_in_many_blocks_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "craft.h"
 #include "lz77/engine.h"
 #include "lz77/levels.h"
 #include "rig.h"
@@ -349,9 +350,7 @@ static void any_number_of_blocks(void **state)
     (void)state;
     static const uint32_t counts[] = {2, 3, 4, 5, 8, 9, CLZ_MAX_PIECES};
     struct clz_lz77 *engine = clz_lz77_new();
-    uint8_t *data = data_new(6, DATA_NOISE, CLZ_CHUNK_BYTES);
-    for (size_t at = 0; at < CLZ_CHUNK_BYTES; at++)
-        data[at] = (uint8_t)('a' + at / CLZ_PIECE % 3 * 4 + data[at] % 4);
+    uint8_t *data = craft_changing_letters();
     rig_clear();
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         const struct clz_input input = {data, counts[i] * CLZ_PIECE - 1, 0};

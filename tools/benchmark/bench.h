@@ -74,7 +74,9 @@ struct contestant {
 struct result {
     const struct contestant *who;
     int level;
+    const char *file;
     /* Of the file alone, so that every row is comparable. */
+    size_t file_bytes;
     size_t out_bytes;
     uint32_t hash;
     /* Of the timed runs. */
@@ -97,10 +99,10 @@ struct result measure(const struct options *options, const struct input *input,
 void report_open(const struct options *options);
 void report_heading(const struct options *options, const struct input *input);
 /* `others` are the rows that `result` is compared with. */
-void report_row(const struct options *options, const struct input *input,
-                const struct result *result, const struct result *others, size_t other_count);
-void report_cliff(const struct options *options, const struct input *input,
-                  const struct result *result, const struct result *reference);
+void report_row(const struct options *options, const struct result *result,
+                const struct result *others, size_t other_count);
+void report_cliff(const struct options *options, const struct result *result,
+                  const struct result *reference);
 void report_close(void);
 
 /* ---- parallel.c ---- */

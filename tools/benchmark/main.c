@@ -154,7 +154,7 @@ static void compare_at_level(const struct options *options, const struct field *
         if (first)
             warm(options, input, who, level);
         const struct result result = measure(options, input, who, level);
-        report_row(options, input, &result, rows, who->peer ? 0 : peer_rows);
+        report_row(options, &result, rows, who->peer ? 0 : peer_rows);
         if (who->peer) {
             rows[peer_rows++] = result;
             continue;
@@ -183,6 +183,22 @@ static bool is_left_out(const struct options *options, size_t file)
     return file && file_size(options->files[file]) <= WINDOW_BYTES;
 }
 
+/* Keeps each file's result in `best`, if it is faster than the one there. */
+static void time_each_file(const struct options *options, const struct contestant *who, int level,
+                           struct input *input, struct result *best)
+{
+    for (size_t i = 0; i < options->file_count; i++) {
+        if (is_left_out(options, i))
+            continue;
+        load(input, options, options->files[i]);
+        if (!i)
+            warm(options, input, who, level);
+        const struct result result = measure(options, input, who, level);
+        if (result.mb_per_s > best[i].mb_per_s)
+            best[i] = result;
+    }
+}
+
 /* A shared core may run at half speed for seconds, so each file keeps its best of a few rounds. */
 static void find_cliffs(const struct options *options, const struct contestant *who, int level,
                         struct input *input)
@@ -190,27 +206,19 @@ static void find_cliffs(const struct options *options, const struct contestant *
     struct result *best = allocated(calloc(options->file_count, sizeof *best));
     size_t worst = 0, skipped = 0;
 
-    for (int rounds_left = who->on_device ? 1 : CLIFF_ROUNDS; rounds_left--;) {
-        for (size_t i = 0; i < options->file_count; i++) {
-            if (is_left_out(options, i)) {
-                skipped += !rounds_left;
-                continue;
-            }
-            load(input, options, options->files[i]);
-            if (!i)
-                warm(options, input, who, level);
-            const struct result result = measure(options, input, who, level);
-            if (result.mb_per_s > best[i].mb_per_s)
-                best[i] = result;
-            if (rounds_left)
-                continue;
-            report_cliff(options, input, &best[i], best);
-            if (best[i].mb_per_s < best[worst].mb_per_s)
-                worst = i;
+    for (int round = 0; round < (who->on_device ? 1 : CLIFF_ROUNDS); round++)
+        time_each_file(options, who, level, input, best);
+    for (size_t i = 0; i < options->file_count; i++) {
+        if (is_left_out(options, i)) {
+            skipped++;
+            continue;
         }
+        report_cliff(options, &best[i], best);
+        if (best[i].mb_per_s < best[worst].mb_per_s)
+            worst = i;
     }
     printf("worst for %s at level %d: %.2fx, on %s (%zu files of up to 32 KiB left out)\n",
-           who->name, level, best->mb_per_s / best[worst].mb_per_s, options->files[worst], skipped);
+           who->name, level, best->mb_per_s / best[worst].mb_per_s, best[worst].file, skipped);
     free(best);
 }
 

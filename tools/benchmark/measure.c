@@ -227,7 +227,8 @@ struct result measure(const struct options *options, const struct input *input,
                       const struct contestant *who, int level)
 {
     struct job job = {.options = options, .who = who, .level = level};
-    struct result result = {.who = who, .level = level};
+    struct result result = {
+        .who = who, .level = level, .file = input->name, .file_bytes = input->file_bytes};
 
     if (!who->peer && clzip_set_option(who->ctx, CLZIP_OPTION_LEVEL, (uint64_t)level))
         errx(2, "there is no level %d", level);

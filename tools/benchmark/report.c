@@ -32,9 +32,9 @@ void report_close(void)
         err(1, "writing the TSV file");
 }
 
-static double percent(const struct input *input, const struct result *result)
+static double percent(const struct result *result)
 {
-    return 100.0 * (double)result->out_bytes / (double)input->file_bytes;
+    return 100.0 * (double)result->out_bytes / (double)result->file_bytes;
 }
 
 static size_t threads_used(const struct options *options)
@@ -42,14 +42,13 @@ static size_t threads_used(const struct options *options)
     return options->mode == MODE_SMALL ? 1 : options->threads;
 }
 
-static void write_tsv(const struct options *options, const struct input *input,
-                      const struct result *result)
+static void write_tsv(const struct options *options, const struct result *result)
 {
     if (!tsv)
         return;
     fprintf(tsv, "%s\t%d\t%.3f\t%.1f\t%s\t%zu\t%zu\t%zu\t%08x\t%zu\t%zu\t%.3f\t%s\t%s",
-            result->who->name, result->level, percent(input, result), result->mb_per_s, input->name,
-            threads_used(options), input->file_bytes, result->out_bytes, result->hash,
+            result->who->name, result->level, percent(result), result->mb_per_s, result->file,
+            threads_used(options), result->file_bytes, result->out_bytes, result->hash,
             result->timed_bytes, result->runs, result->cpu_s_per_gb, result->device, result->limit);
     for (int i = 0; i < STAGE_COUNT; i++)
         fprintf(tsv, "\t%.1f", result->stage_ms_per_gb[i]);
@@ -78,11 +77,11 @@ static void print_stages(const struct result *result)
     putchar('\n');
 }
 
-void report_row(const struct options *options, const struct input *input,
-                const struct result *result, const struct result *others, size_t other_count)
+void report_row(const struct options *options, const struct result *result,
+                const struct result *others, size_t other_count)
 {
     printf("%5d  %-18s %7.3f%% %9.1f %5.0f%% %8.2f %3zu x %6.0f", result->level, result->who->name,
-           percent(input, result), result->mb_per_s, 100 * result->spread, result->cpu_s_per_gb,
+           percent(result), result->mb_per_s, 100 * result->spread, result->cpu_s_per_gb,
            result->runs, (double)result->timed_bytes / 1e6);
     if (!result->who->peer)
         printf("  %08x", result->hash);
@@ -93,14 +92,14 @@ void report_row(const struct options *options, const struct input *input,
     putchar('\n');
     if (!result->who->peer)
         print_stages(result);
-    write_tsv(options, input, result);
+    write_tsv(options, result);
 }
 
-void report_cliff(const struct options *options, const struct input *input,
-                  const struct result *result, const struct result *reference)
+void report_cliff(const struct options *options, const struct result *result,
+                  const struct result *reference)
 {
     printf("%2d  %-12s %9.3f ns/byte %6.2fx %8.3f%%  %s\n", result->level, result->who->name,
-           1e3 / result->mb_per_s, reference->mb_per_s / result->mb_per_s, percent(input, result),
-           input->name);
-    write_tsv(options, input, result);
+           1e3 / result->mb_per_s, reference->mb_per_s / result->mb_per_s, percent(result),
+           result->file);
+    write_tsv(options, result);
 }
