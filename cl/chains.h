@@ -141,10 +141,11 @@ CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
 /*
  * A longer match must also agree in the key that ends just past the best match so far. That key is
  * often rarer than the first, so from `moves_at` bytes on, the search for the longest match moves
- * to its chain. That is at least the kind's longest key, whose shorter ones so never move. The
- * search for several matches moves in every key, as soon as it has a match of that size. So does
- * any search in monotonous data or in records of one stride, where the own chain of a run or of a
- * constant field would hide a far longer match. In doubles that mostly finds dearer ones.
+ * to its chain. That is at least the kind's longest key, whose shorter ones so never move, unless
+ * the chunk has a stride. The search for several matches moves in every key, as soon as it has a
+ * match of that size. So does any search in monotonous data or in records of one stride, where the
+ * own chain of a run or of a constant field would hide a far longer match. In doubles that mostly
+ * finds dearer ones.
  *
  * For the same reason no match is long enough to end a search in monotonous data or among runs. Nor
  * is one in a tiny chunk, whose search is short anyway. A level with no room for a long key goes
@@ -158,7 +159,8 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
     struct clz_chains chains = level->chains[kind];
     uint32_t last = clz_keys(chains) - 1;
     const bool crowded = clz_is_monotonous(long_key) || (stride && !clz_holds_doubles(kind));
-    chains.moves_at = clz_max(crowded ? 0 : chains.moves_at, chains.key_bytes[last]);
+    const uint32_t first_to_move = stride && !level->passes ? 0 : last;
+    chains.moves_at = clz_max(crowded ? 0 : chains.moves_at, chains.key_bytes[first_to_move]);
     const bool thorough = clz_is_monotonous(long_key) || stride == 1 || kind >= CLZ_TINY_FEW;
     chains.nice_length = thorough ? CLZ_MAX_MATCH : level->nice_length;
     const uint32_t gain = last ? CLZ_KEY_GAIN : CLZ_SECOND_KEY_GAIN;

@@ -205,9 +205,10 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, struct clz_mix mix, 
     if (values <= 40 && halves < 32) {
         if (count[0] + control + high >= some)
             return small + CLZ_ROUND;
-        /* Short lines that do not repeat are a list of words, whose matches are short too. */
+        /* Short lines or fields that do not repeat have matches that are short too. */
+        const bool list = (count['\n'] >= some || table) && !long_key;
         if (mix.letters > mix.numerals)
-            return small + (count['\n'] >= some && !long_key ? CLZ_NARROW : CLZ_RECORDS);
+            return small + (list ? CLZ_NARROW : CLZ_RECORDS);
         /*
          * Padded text that seldom repeats is a column of dates or numbers. The rest gets a quick
          * search that may cost 5%, but only in a long input.

@@ -60,11 +60,14 @@ CLZ_RULE bool clz_is_near_match(uint32_t length)
     return length >= CLZ_MIN_MATCH && length < CLZ_NEAR_LIMIT;
 }
 
-/* Whether a near match beats the longest. One that the search missed always does. */
+/*
+ * Whether a near match beats the longest. One that the search missed always does. Even a loyal walk
+ * sets some worth on a byte, or it would give up a whole row of a picture for a short run.
+ */
 CLZ_RULE bool clz_near_is_better(uint32_t near_length, uint32_t near_price, uint32_t length,
                                  uint32_t price, struct clz_taste taste)
 {
-    const uint32_t byte_worth = taste.moods == CLZ_FRUGAL ? 4 * CLZ_BIT : 0;
+    const uint32_t byte_worth = taste.moods == CLZ_FRUGAL ? 4 * CLZ_BIT : 1;
     return near_length > length ||
            near_price + length * byte_worth < price + near_length * byte_worth;
 }

@@ -49,7 +49,10 @@ struct clz_taste {
      * that the walk settles on.
      */
     uint32_t first_literal, first_match;
-    /* Bounded by the level. In numbers, two short matches may beat a literal and a long one. */
+    /*
+     * Bounded by the level, except with a stride, where it costs no time. In numbers, two short
+     * matches may beat a literal and a long one.
+     */
     uint32_t lazy_length;
     /* A shorter match gets no deep steps. In padded tables those are mostly blanks. */
     uint32_t deep_length;
@@ -136,7 +139,8 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
     const bool sound = clz_kind_row(kind) == CLZ_EVEN && level->keys == 1;
     taste.favour = sound ? level->favour : clz_min(taste.favour, level->favour);
     taste.toll = level->judges ? 0 : taste.toll;
-    taste.lazy_length = clz_max(clz_min(taste.lazy_length, level->lazy_length), level->least_lazy);
+    const uint32_t most_lazy = stride ? CLZ_MAX_MATCH : level->lazy_length;
+    taste.lazy_length = clz_max(clz_min(taste.lazy_length, most_lazy), level->least_lazy);
     const uint32_t times = level->passes ? 1 : taste.deep_steps;
     taste.deep_steps = clz_max(level->deep_steps * times, times > 1 ? CLZ_LEAST_DEEP_STEPS : 0);
     return taste;

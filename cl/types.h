@@ -173,6 +173,7 @@ struct clz_level {
     uint32_t passes;      /* rounds of cheapest path after the lazy parse, that every kind makes */
     uint32_t skims;       /* 1: a chunk with a long key is searched only around its surprises */
     uint32_t judges;      /* 1: each kind has a plan of trials, and the best one is kept */
+    uint32_t polishes;    /* 1: the host takes more trouble over a tiny chunk's cuts and codes */
     uint32_t recuts;      /* 1: the host moves the ends of any chunk's blocks to the best token */
     uint32_t refits;      /* tries at a code that suits its header too */
     uint32_t grain;       /* in a whole chunk, blocks start at multiples of this many pieces */

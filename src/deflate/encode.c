@@ -18,6 +18,9 @@ enum { MOST_STORED = 65535 };
 /* A header is a large part of a tiny chunk: these save 0.5% on files of 1 to 32 KiB. */
 enum { TINY_SMOOTHINGS = 2 };
 
+/* Refitting a tiny chunk with so few saves 0.4% of such files, for a tenth of level 6's time. */
+enum { SCRAP_TOKENS = 256 };
+
 /* Refitting all chunks gains 0.01% on silesia7, and slows level 11 by 4% on an H200. */
 enum { REFITTED_TOKENS = 8192 };
 
@@ -28,9 +31,10 @@ enum { REFITTED_TOKENS = 8192 };
 static struct clz_effort choose_effort(const struct clz_level *level, struct clz_input input,
                                        const struct clz_parse *parse)
 {
-    const uint32_t tiny = input.history + input.length < CLZ_WINDOW ? TINY_SMOOTHINGS : 0;
+    const uint32_t tiny = clz_is_tiny(input) ? TINY_SMOOTHINGS : 0;
     const uint32_t blocks = clz_max(parse->block_count, 1);
-    const uint32_t least = clz_has_few_tokens(parse, input.length);
+    const bool scrap = level->polishes && tiny && parse->token_count <= SCRAP_TOKENS;
+    const uint32_t least = scrap || clz_has_few_tokens(parse, input.length);
     const uint32_t refits =
         parse->token_count <= REFITTED_TOKENS ? clz_max(level->refits, least) : 0;
     return (struct clz_effort){
@@ -142,7 +146,7 @@ static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
                                    const struct clz_level *level, struct clz_input input,
                                    const struct clz_parse *parse, enum clz_ending ending)
 {
-    const bool recuts = clz_recuts(level, parse, input.length);
+    const bool recuts = clz_recuts(level, parse, input);
     struct writer writer = {
         .bits = *bits,
         .limit = limit,

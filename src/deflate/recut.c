@@ -259,10 +259,19 @@ bool clz_has_few_tokens(const struct clz_parse *parse, uint32_t length)
     return parse->token_count && parse->token_count <= length / TOKEN_BYTES;
 }
 
-bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse, uint32_t length)
+bool clz_is_tiny(struct clz_input input)
 {
-    const bool quick = parse->block_count > 1 && parse->block_count <= FEW_BLOCKS;
-    return level->recuts || (quick && clz_has_few_tokens(parse, length));
+    return input.history + input.length < CLZ_WINDOW;
+}
+
+/* Files of 4 to 32 KiB gain 0.16% for 7% of level 6's time, and a few of them 1.5%. */
+bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse,
+                struct clz_input input)
+{
+    const bool few_cuts = parse->block_count > 1 && parse->block_count <= FEW_BLOCKS;
+    const bool quick =
+        clz_has_few_tokens(parse, input.length) || (level->polishes && clz_is_tiny(input));
+    return level->recuts || (few_cuts && quick);
 }
 
 bool clz_recut(const struct clz_level *level, const struct clz_parse *parse, uint32_t length,

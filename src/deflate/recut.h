@@ -9,8 +9,12 @@
 /* Whether a chunk of `length` bytes shrinks so far that its headers are much of what is left. */
 bool clz_has_few_tokens(const struct clz_parse *parse, uint32_t length);
 
-/* Whether the level asks for them, or the chunk has few cuts and few tokens. */
-bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse, uint32_t length);
+/* Whether a chunk and its history do not fill a window. A header is a large part of it. */
+bool clz_is_tiny(struct clz_input input);
+
+/* Whether the level asks for them, or the chunk has few cuts and is quick to go over. */
+bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse,
+                struct clz_input input);
 
 /*
  * Hands `take` the new blocks of a chunk of `length` bytes, in order. The parse has passed

@@ -111,7 +111,7 @@ static const struct encoded *check_parse(const char *name, int level, struct clz
     }
     if (!level || !input.length)
         return encoded;
-    const bool recut = clz_recuts(clz_level(level), parse, input.length);
+    const bool recut = clz_recuts(clz_level(level), parse, input);
     assert_smallest(what, parse, encoded, !all_stored && !recut);
     if (recut)
         assert_recut_smallest(what, encoded);
@@ -285,6 +285,44 @@ static void a_cut_slides_to_where_the_data_changes(void **state)
     }
 }
 
+static size_t first_block_bytes(int level, uint32_t history)
+{
+    struct rng rng = {4};
+    struct craft *craft = craft_start(history);
+    add_stretch(craft, &rng, 'A', 3000);
+    add_stretch(craft, &rng, 'a', 500);
+    craft_next_block(craft);
+    add_stretch(craft, &rng, 'a', 3000);
+    return check_parse("a late cut", level, craft->input, &craft->parse, CLZ_END_FINAL)
+        ->blocks[0]
+        .bytes;
+}
+
+static void a_tiny_chunks_cut_slides_from_level_4(void **state)
+{
+    (void)state;
+    assert_int_equal(first_block_bytes(4, 0), 6000);
+    assert_int_equal(first_block_bytes(3, 0), 7000);
+    assert_int_equal(first_block_bytes(4, CLZ_WINDOW), 7000);
+}
+
+static void a_scrap_gets_a_better_code_from_level_4(void **state)
+{
+    (void)state;
+    enum { SIZE = 400, SCRAPS = 20 };
+    size_t saved = 0;
+    for (uint64_t seed = 0; seed < SCRAPS; seed++) {
+        uint8_t *data = data_new(seed, DATA_TEXT, SIZE);
+        const struct clz_input input = {data, SIZE, 0};
+        struct clz_parse parse;
+        assert_true(clz_lz77_parse(engine, 4, input, &parse));
+        saved += check_parse("a scrap", 3, input, &parse, CLZ_END_FINAL)->size;
+        saved -= check_parse("a scrap", 4, input, &parse, CLZ_END_FINAL)->size;
+        free(data);
+    }
+    assert_in_range(saved, SCRAPS / 2, SCRAPS * 10);
+}
+
 static void a_short_chunks_blocks_are_joined_and_divided(void **state)
 {
     (void)state;
@@ -408,6 +446,8 @@ int main(void)
         TEST(every_length_and_distance),
         TEST(a_lone_distance_code_gets_a_partner),
         TEST(a_cut_slides_to_where_the_data_changes),
+        TEST(a_tiny_chunks_cut_slides_from_level_4),
+        TEST(a_scrap_gets_a_better_code_from_level_4),
         TEST(a_short_chunks_blocks_are_joined_and_divided),
         TEST(many_blocks_of_noise_hold_the_bound),
         TEST(every_ending_and_the_bound_from_no_bytes_up),

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cl/types.h"
+#include "lz77/engine.h"
 #include "peers.h"
 
 enum { ROOM = 1000 };
@@ -502,6 +502,80 @@ static void times_in_many_blocks_are_no_exception(void **state)
     assert_beats_libdeflate("stamps", CLZ_CHUNK_BYTES, write_stamp, 1005);
 }
 
+static size_t write_spot(struct rng *rng, size_t index, char *at)
+{
+    const size_t row = index / 128 * 2 + index % 2, column = index % 128;
+    for (size_t i = 0; i < 16; i++)
+        at[i] = "ACGT"[rng_below(rng, 4)];
+    return 16 + (size_t)snprintf(at + 16, 60, "-1,%d,%zu,%zu,%zu,%zu\n", row > 8 && column > 30,
+                                 row, column, 1487 + 120 * row, 1480 + 689 * column / 10);
+}
+
+/* Mostly letters, as sequences are, but each number needs a short match. */
+static void a_table_of_barcodes_is_no_exception(void **state)
+{
+    (void)state;
+    size_t size = 185000;
+    uint8_t *data = new_entries(&size, write_spot);
+    const struct clz_input input = {data, (uint32_t)size, 0};
+    assert_int_equal(clz_choose_kind(input).kind, CLZ_SMALL + CLZ_NARROW);
+    assert_within_peers("spots", data, size);
+}
+
+static size_t write_index_or_code(struct rng *rng, size_t index, char *at)
+{
+    enum { ENTRIES = 13000 };
+    if (index < ENTRIES) {
+        const uint64_t entry[] = {16 * ENTRIES + 5 * index, 5};
+        memcpy(at, entry, sizeof entry);
+        return sizeof entry;
+    }
+    const size_t code = index - ENTRIES;
+    memset(at, 0, 5);
+    at[1] = (char)(0xA4 + code / 157);
+    at[2] = (char)(0x40 + code % 157 + !rng_below(rng, 50));
+    return 5;
+}
+
+/* The trials see only the index. Each code has a far match that starts a byte before a near one. */
+static void an_index_and_its_codes_are_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("codes", 277000, write_index_or_code, 1000);
+}
+
+static size_t write_sample(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    const uint32_t row = (uint32_t)index;
+    const uint32_t fields[] = {0x59E13760 + 3600 * row, 0, 0x62C75571 + row, 0, 0x38A235B7 + row};
+    memcpy(at, fields, sizeof fields);
+    return sizeof fields;
+}
+
+/* Every record matches three bytes of the hour, and only each sixteenth a fourth. */
+static void hours_beside_counters_are_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("samples", 66000, write_sample, 1010);
+}
+
+static size_t write_key(struct rng *rng, size_t index, char *at)
+{
+    const uint64_t sign = rng_below(rng, 2) ? 0x1200 + index % 256 : 0xB0A1 + rng_below(rng, 15000);
+    const uint64_t fields[] = {0x0A000000 + 64 * (40 * index + rng_below(rng, 40)), 0,
+                               sign | (index / 3 + rng_below(rng, 3)) << 16};
+    memcpy(at, fields, sizeof fields);
+    return sizeof fields;
+}
+
+/* They pass for doubles, whose far matches pay. */
+static void sorted_keys_are_no_exception(void **state)
+{
+    (void)state;
+    assert_no_exception("keys", 250000, write_key, 995);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -529,6 +603,10 @@ int main(void)
         cmocka_unit_test(hours_with_the_top_byte_first_are_no_exception),
         cmocka_unit_test(timed_events_are_no_exception),
         cmocka_unit_test(times_in_many_blocks_are_no_exception),
+        cmocka_unit_test(a_table_of_barcodes_is_no_exception),
+        cmocka_unit_test(an_index_and_its_codes_are_no_exception),
+        cmocka_unit_test(hours_beside_counters_are_no_exception),
+        cmocka_unit_test(sorted_keys_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

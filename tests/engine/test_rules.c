@@ -282,6 +282,14 @@ static void a_script_needs_a_common_first_byte_and_its_followers(void **state)
     assert_false(has_script(0xFF, 64, 128)); /* negative numbers */
 }
 
+static void a_loyal_walk_gives_up_a_few_bytes_but_not_a_row(void **state)
+{
+    (void)state;
+    const struct clz_taste loyal = clz_in_mood(clz_taste(clz_level(6), CLZ_LONGS, 0, 1), CLZ_LOYAL);
+    assert_true(clz_near_is_better(4, 8 * CLZ_BIT, 12, 9 * CLZ_BIT, loyal));
+    assert_false(clz_near_is_better(4, 8 * CLZ_BIT, CLZ_MAX_MATCH, 14 * CLZ_BIT, loyal));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -300,6 +308,7 @@ int main(void)
         cmocka_unit_test(only_a_whole_chunk_is_sketched_and_never_last),
         cmocka_unit_test(the_judge_weighs_a_block_as_the_encoder_does),
         cmocka_unit_test(a_script_needs_a_common_first_byte_and_its_followers),
+        cmocka_unit_test(a_loyal_walk_gives_up_a_few_bytes_but_not_a_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
