@@ -182,7 +182,9 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
                     steps += search->long_steps;
                 search->best = length;
                 const uint4 kept = search->kept;
-                search->kept = (uint4)(length << 16 | distance, kept.xy, kept.w ? kept.w : kept.z);
+                if (several && !clz_supersedes(distance, kept.x & 0xFFFF))
+                    search->kept.yzw = (uint3)(kept.xy, kept.w ? kept.w : kept.z);
+                search->kept.x = length << 16 | distance;
                 end = spot_at(text, here + length);
                 if (length >= enough)
                     steps = 0;

@@ -58,6 +58,16 @@ CLZ_RULE bool clz_is_too_far(uint32_t length, uint32_t distance, uint32_t best_l
     return 40 * (length - best_length) <= doublings * clz_min(best_length + 6, 28);
 }
 
+/*
+ * Whether a longer match takes the place of the longest so far among those kept, since its distance
+ * is no wider in bits. That leaves room for the near ones. `kept_distance` is 0 for none.
+ */
+CLZ_RULE bool clz_supersedes(uint32_t distance, uint32_t kept_distance)
+{
+    const uint32_t kept_above = (kept_distance - 1) | 1;
+    return ((distance - 1) & ~kept_above) < kept_above;
+}
+
 /* Takes the links of the key that ends just past a match, and of the match's own start. */
 CLZ_RULE bool clz_ends_in_run(uint32_t length, uint32_t tail_link, uint32_t match_link)
 {

@@ -30,7 +30,8 @@ typedef ulong uint64_t;
 #define CLZ_TRIED_LENGTHS 32
 /*
  * Matches kept for each position at the levels that look for the cheapest path: the nearest and the
- * three longest. In runs of one number, many far matches are each a little longer than the last.
+ * three longest, less those that are superseded (clz_supersedes). In runs of one number, many far
+ * matches are each a little longer than the last.
  */
 #define CLZ_KEPT 4
 /* The longest of them is stretched backwards within rows of this many positions. */

@@ -80,10 +80,11 @@ static void match_several(const struct clz_lz77 *engine, uint32_t position, uint
             const uint32_t length = clz_common_length(false, here, there, limit);
             if (length <= best)
                 continue;
+            if (!clz_supersedes((uint32_t)at.distance, (uint32_t)best_distance))
+                for (int i = CLZ_KEPT - 1 - (kept[CLZ_KEPT - 1] != 0); i > 0; i--)
+                    kept[i] = kept[i - 1];
             best = length;
             best_distance = at.distance;
-            for (int i = CLZ_KEPT - 1 - (kept[CLZ_KEPT - 1] != 0); i > 0; i--)
-                kept[i] = kept[i - 1];
             kept[0] = clz_match_token(length, (uint32_t)at.distance);
         }
     }

@@ -330,17 +330,23 @@ CLZ_LANEWISE size_t judge(struct batch *batch, size_t passes, size_t left, size_
     return left;
 }
 
-/* A gain moves the shorter matches along, but the last place stays with the first to reach it. */
+/*
+ * A gain moves the shorter matches along, unless it supersedes the longest. The last place stays
+ * with the first to reach it.
+ */
 CLZ_LANEWISE void keep_gains(struct batch *batch, size_t gains)
 {
     __m128i *matches = (__m128i *)batch->matches;
-    const __m128i stays_above = _mm_setr_epi32(INT32_MAX, INT32_MAX, INT32_MAX, 0);
+    const __m128i stays_above[] = {_mm_setr_epi32(INT32_MAX, INT32_MAX, INT32_MAX, 0),
+                                   _mm_setr_epi32(INT32_MAX, -1, -1, -1)};
 #pragma GCC unroll 4
     for (size_t i = 0; i < gains; i++) {
         const uint32_t place = batch->gain_place[i], position = place & FIELD_MASK;
         const __m128i token = _mm_set1_epi32((int32_t)batch->gain_token[i]);
         const __m128i kept = _mm_loadu_si128(matches + position);
-        const __m128i stays = _mm_cmpgt_epi32(kept, stays_above);
+        const bool supersedes =
+            clz_supersedes(place >> FIELD_BITS, batch->found[position] >> FIELD_BITS);
+        const __m128i stays = _mm_cmpgt_epi32(kept, stays_above[supersedes]);
         _mm_storeu_si128(matches + position,
                          _mm_blendv_epi8(_mm_alignr_epi8(kept, token, 12), kept, stays));
         batch->found[position] = place - position + clz_match_length(batch->gain_token[i]);

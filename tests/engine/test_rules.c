@@ -56,6 +56,23 @@ static void symbols_are_those_of_the_format(void **state)
     }
 }
 
+static uint32_t symbol_pair(uint32_t distance)
+{
+    return (clz_distance_index(clz_match_token(CLZ_MIN_MATCH, distance)) - CLZ_FIRST_DISTANCE) / 2;
+}
+
+static void a_match_supersedes_those_whose_distances_are_as_wide(void **state)
+{
+    (void)state;
+    for (uint32_t distance = 1; distance <= CLZ_WINDOW; distance++) {
+        assert_true(clz_supersedes(distance, 0));
+        for (uint32_t edge = 1; edge < CLZ_WINDOW; edge *= 2)
+            for (uint32_t kept = edge; kept <= edge + 1; kept++)
+                assert_int_equal(clz_supersedes(distance, kept),
+                                 symbol_pair(distance) <= symbol_pair(kept));
+    }
+}
+
 static void samples_lie_within_what_they_sample(void **state)
 {
     (void)state;
@@ -296,6 +313,7 @@ int main(void)
         cmocka_unit_test(log2_is_accurate),
         cmocka_unit_test(a_price_never_wraps),
         cmocka_unit_test(symbols_are_those_of_the_format),
+        cmocka_unit_test(a_match_supersedes_those_whose_distances_are_as_wide),
         cmocka_unit_test(samples_lie_within_what_they_sample),
         cmocka_unit_test(no_chunk_has_more_grains_than_a_whole_one),
         cmocka_unit_test(levels_are_ones_that_the_engines_can_run),
