@@ -78,3 +78,9 @@ foreach name, kib : {'32k': '32', '48k': '48', 'native': '0'}
     )
   endif
 endforeach
+
+# Twenty minutes, so it is no part of the suite.
+run_target(
+  'simulate-sketches',
+  command: [find_program('test_oclgrind.py'), '32', simulated, '--whole'],
+)

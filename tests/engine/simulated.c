@@ -1,5 +1,5 @@
 /*
- * Usage: simulated [CASE TO SKIP]
+ * Usage: simulated [CASE TO SKIP | --whole]
  * Batches that are small enough for a simulator, compared with the C engine. test_oclgrind.py runs
  * this. Each batch has a new slot, so that an access past a buffer's end is past its allocation.
  */
@@ -139,8 +139,25 @@ static void a_skim(void **state)
     free(data);
 }
 
+/* Only a whole chunk has them. Words cross the ends of its first and last sketched tiles. */
+static void sketches(void **state)
+{
+    (void)state;
+    enum { WORDS = 1200 };
+    static const size_t ends[] = {3 * CLZ_TILE, CLZ_CHUNK_BYTES - CLZ_TILE};
+    uint8_t *data = data_new(6, DATA_NOISE, CLZ_CHUNK_BYTES);
+    for (size_t i = 0; i < 2; i++) {
+        assert_true(clz_is_parsed(ends[i] - 1, CLZ_SKETCH_SCALE));
+        data_fill(&(struct rng){i}, DATA_TEXT, data + ends[i] - WORDS / 2, WORDS);
+    }
+    rig_add("sketched", (struct clz_input){data, CLZ_CHUNK_BYTES, 0}, 0);
+    compare_afresh(CLZIP_MAX_LEVEL);
+    free(data);
+}
+
 int main(int argc, char **argv)
 {
+    const struct CMUnitTest whole[] = {cmocka_unit_test(sketches)};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_lazy_parse_with_several_keys),
         cmocka_unit_test(an_audition),
@@ -154,7 +171,9 @@ int main(int argc, char **argv)
     if (argc > 1)
         cmocka_set_skip_filter(argv[1]);
     rig_open(0);
-    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    const int failed = argc > 1 && !strcmp(argv[1], "--whole")
+                           ? cmocka_run_group_tests(whole, NULL, NULL)
+                           : cmocka_run_group_tests(tests, NULL, NULL);
     rig_close();
     return failed;
 }
