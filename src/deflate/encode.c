@@ -11,6 +11,7 @@
 #include "deflate/pad.h"
 #include "deflate/plain.h"
 #include "deflate/recut.h"
+#include "deflate/reparse.h"
 #include "lz77/levels.h"
 
 enum { MOST_STORED = 65535 };
@@ -89,12 +90,11 @@ static void put_ending(struct clz_bits *bits, enum clz_ending ending)
 struct writer {
     struct clz_bits bits;
     const uint8_t *limit;
-    uint32_t length;
+    struct clz_input input;
     struct clz_effort effort;
-    bool tries_plain;       /* only if the tokens have been checked, as this may drop them */
-    const uint8_t *data;    /* the next block's */
-    const uint32_t *tokens; /* likewise */
-    const uint8_t *end;     /* of the chunk's data */
+    bool tries_plain, reparses; /* only if the tokens have been checked, as these may drop them */
+    uint32_t position;          /* the next block's */
+    const uint32_t *tokens;     /* likewise */
     enum clz_ending ending;
     enum clz_outcome outcome;
 };
@@ -102,12 +102,21 @@ struct writer {
 static enum clz_outcome put_block(struct writer *writer, const struct clz_block *block)
 {
     struct clz_bits *bits = &writer->bits;
-    const bool last = writer->data + block->bytes == writer->end;
+    const struct clz_input input = {writer->input.data + writer->position, block->bytes,
+                                    clz_min(writer->input.history + writer->position, CLZ_WINDOW)};
+    const bool last = writer->position + block->bytes == writer->input.length;
     const bool final = last && writer->ending == CLZ_END_FINAL;
     struct clz_code code, plain_code;
     struct clz_block plain;
+    struct clz_reparsed better;
+    const uint32_t *tokens = writer->tokens;
     clz_choose_code(block->count, writer->effort, &code);
-    if (writer->tries_plain && clz_make_plain(block, writer->data, code.bits, &plain)) {
+    if (writer->reparses && block->tokens &&
+        clz_reparse(input, block, tokens, writer->effort, &code, &better)) {
+        block = &better.block;
+        tokens = better.tokens;
+    }
+    if (writer->tries_plain && clz_make_plain(block, input.data, code.bits, &plain)) {
         clz_choose_code(plain.count, writer->effort, &plain_code);
         if (plain_code.bits < code.bits) {
             block = &plain;
@@ -119,15 +128,16 @@ static enum clz_outcome put_block(struct writer *writer, const struct clz_block 
     const uint32_t size_bits = clz_min(code.bits, stored_bits(bits, block->bytes));
     const uint32_t end_bits = bits->count + size_bits;
     const bool stored = size_bits < code.bits;
-    if (end_bits / 8 > writer->limit - bits->next || (stored && block->bytes == writer->length))
+    if (end_bits / 8 > writer->limit - bits->next ||
+        (stored && block->bytes == writer->input.length))
         return CLZ_TO_STORE;
     if (stored) {
-        put_stored(bits, writer->data, block->bytes, final);
-        return clz_check_form(block, writer->tokens) ? CLZ_WRITTEN : CLZ_REFUSED;
+        put_stored(bits, input.data, block->bytes, final);
+        return clz_check_form(block, tokens) ? CLZ_WRITTEN : CLZ_REFUSED;
     }
     const uint8_t *end = bits->next + end_bits / 8;
     clz_put_header(bits, &code, final);
-    const bool packed = clz_pack(bits, end, &code, block, writer->tokens, writer->data);
+    const bool packed = clz_pack(bits, end, &code, block, tokens, input.data);
     return packed && bits->next == end && bits->count == end_bits % 8 ? CLZ_WRITTEN : CLZ_REFUSED;
 }
 
@@ -138,7 +148,7 @@ static void take_block(void *user, const struct clz_block *block)
         writer->outcome = put_block(writer, block);
     if (writer->outcome == CLZ_TO_STORE && !clz_check_form(block, writer->tokens))
         writer->outcome = CLZ_REFUSED;
-    writer->data += block->bytes;
+    writer->position += block->bytes;
     writer->tokens += block->tokens;
 }
 
@@ -146,16 +156,16 @@ static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
                                    const struct clz_level *level, struct clz_input input,
                                    const struct clz_parse *parse, enum clz_ending ending)
 {
-    const bool recuts = clz_recuts(level, parse, input);
+    const bool reparses = clz_reparses(parse, input.length);
+    const bool recuts = reparses || clz_recuts(level, parse, input);
     struct writer writer = {
         .bits = *bits,
         .limit = limit,
-        .length = input.length,
+        .input = input,
         .effort = choose_effort(level, input, parse),
         .tries_plain = recuts,
-        .data = input.data,
+        .reparses = reparses,
         .tokens = parse->tokens,
-        .end = input.data + input.length,
         .ending = ending,
     };
     if (!clz_check_parse(input, parse))

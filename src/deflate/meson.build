@@ -11,4 +11,5 @@ lib_sources += files(
   'plain.c',
   'recut.c',
   'refit.c',
+  'reparse.c',
 )

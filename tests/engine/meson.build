@@ -37,7 +37,7 @@ other_builds = {
 
 size_table = files('../../corpus/sizes.txt')
 slow_names = ['arrays', 'generated', 'media', 'ratios', 'records', 'sizes', 'smooth']
-foreach name : ['encode', 'huffman', 'lz77', 'refit', 'refusal', 'rules'] + slow_names
+foreach name : ['encode', 'huffman', 'lz77', 'refit', 'refusal', 'reparse', 'rules'] + slow_names
   source = 'test_@0@.c'.format(name)
   args = name == 'sizes' ? size_table : []
   suites = ['engine', 'sequential'] + (name in slow_names ? ['slow'] : [])
