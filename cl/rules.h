@@ -96,9 +96,10 @@ CLZ_RULE uint32_t clz_probe_score(uint32_t difference)
  * A short tile has too few samples to judge by, and is cheap to search. One with nothing behind it
  * may hold a file's header, whose few short matches are all that a packed image has to gain.
  */
-CLZ_RULE uint32_t clz_probe_start(uint32_t tile_bytes, uint32_t bytes_behind)
+CLZ_RULE uint32_t clz_probe_start(struct clz_tactics tactics, uint32_t tile_bytes,
+                                  uint32_t bytes_behind)
 {
-    return tile_bytes < CLZ_TILE || !bytes_behind ? CLZ_PROBE_PASS : 0;
+    return !tactics.probes || tile_bytes < CLZ_TILE || !bytes_behind ? CLZ_PROBE_PASS : 0;
 }
 
 /* ---- Symbols and tokens (RFC 1951, 3.2.5) ---- */
@@ -361,10 +362,10 @@ CLZ_RULE bool clz_two_are_better(uint32_t both_length, uint32_t both_price, uint
 
 /* ---- Blocks ---- */
 
-/* Blocks start at multiples of this many pieces. A short chunk gets as many places as any. */
+/* Blocks start at multiples of this many pieces. A short chunk gets at least as many places. */
 CLZ_RULE uint32_t clz_grain(uint32_t whole_grain, uint32_t pieces)
 {
-    return clz_max((whole_grain * pieces + CLZ_MAX_PIECES - 1) / CLZ_MAX_PIECES, 1);
+    return clz_max(whole_grain * pieces / CLZ_MAX_PIECES, 1);
 }
 
 CLZ_RULE uint64_t clz_n_log_n(uint32_t n)

@@ -83,7 +83,7 @@ static inline struct tile open_tile(global const uint *in, global const struct c
                          last ? chunk.chains.nice_length : row->chains.key_bytes[id + 1] - 1};
     }
     if (id == 0) {
-        shared->score = clz_probe_start(tile.size, tile.behind);
+        shared->score = clz_probe_start(tile.tactics, tile.size, tile.behind);
         shared->waiting = shared->listed = 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -149,7 +149,7 @@ struct clz_chains {
 struct clz_tactics {
     uint32_t keys;
     uint32_t deep_length, deep_steps, nearsighted; /* see struct clz_taste */
-    uint32_t leaps, skims;
+    uint32_t probes, leaps, skims;
 };
 
 /* The passes that one chunk makes. See cl/passes.h. */

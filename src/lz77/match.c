@@ -3,7 +3,8 @@
 
 bool clz_probe(const struct clz_lz77 *engine, uint32_t start)
 {
-    uint32_t score = clz_probe_start(engine->length - start, engine->history + start);
+    uint32_t score =
+        clz_probe_start(engine->tactics, engine->length - start, engine->history + start);
     for (uint32_t sample = 0; sample < CLZ_PROBE_SAMPLES && score < CLZ_PROBE_PASS; sample++) {
         const uint32_t position = start + clz_probe_offset(sample);
         const uint8_t *here = clz_text(engine) + position;

@@ -181,6 +181,21 @@ static void the_header_of_a_packed_picture_is_searched(void **state)
     assert_within_peers("packed picture", data, SIZE);
 }
 
+/* The same in its second tile, which no level but the last can afford to search. */
+static void all_of_a_short_packed_picture_is_searched(void **state)
+{
+    (void)state;
+    enum { SIZE = 18000, FIELD_BYTES = 24, FIELDS = 7 };
+    uint8_t *data = data_new(42, DATA_NOISE, SIZE);
+    for (uint32_t sample = 0, fields = 0; fields < FIELDS; sample++) {
+        if (clz_probe_offset(sample + 1) > clz_probe_offset(sample) + 4 + FIELD_BYTES) {
+            memset(data + CLZ_TILE + clz_probe_offset(sample) + 4, 0, FIELD_BYTES);
+            fields++;
+        }
+    }
+    assert_within_peers("packed picture", data, SIZE);
+}
+
 /* Translations behind an index of numbers and offsets, which is an eighth of the file. */
 static void an_index_before_text_is_no_exception(void **state)
 {
@@ -211,6 +226,7 @@ int main(void)
         cmocka_unit_test(the_lowest_levels_find_a_cycle_of_sprites),
         cmocka_unit_test(a_grainy_grey_picture_is_no_exception),
         cmocka_unit_test(the_header_of_a_packed_picture_is_searched),
+        cmocka_unit_test(all_of_a_short_packed_picture_is_searched),
         cmocka_unit_test(an_index_before_text_is_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
