@@ -156,7 +156,7 @@ static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
                                    const struct clz_level *level, struct clz_input input,
                                    const struct clz_parse *parse, enum clz_ending ending)
 {
-    const bool reparses = clz_reparses(parse, input.length);
+    const bool reparses = clz_reparses(level, parse, input.length);
     const bool recuts = reparses || clz_recuts(level, parse, input);
     struct writer writer = {
         .bits = *bits,

@@ -13,7 +13,8 @@
 #include "lz77/machine.h"
 
 enum {
-    LEAST_TOKEN_BYTES = 16, /* shorter tokens gain under 0.1% */
+    LEAST_TOKEN_BYTES = 16, /* shorter tokens gain under 0.1%, so only a level that judges tries */
+    QUICK_TOKENS = 256,     /* with more, sparse BGZF blocks would hold a device up */
     MOST_LANES = 16,
     MOST_STOPS = 2 * CLZ_REPARSED_TOKENS + 1, /* for literals in pairs; runs get the rest */
     UNUSED_SYMBOL_BITS = 12,
@@ -259,10 +260,11 @@ __attribute__((noinline)) static bool reroute(struct clz_input input, const uint
     return write_route(&route, out);
 }
 
-bool clz_reparses(const struct clz_parse *parse, uint32_t length)
+bool clz_reparses(const struct clz_level *level, const struct clz_parse *parse, uint32_t length)
 {
-    return parse->token_count &&
-           parse->token_count <= clz_min(length / LEAST_TOKEN_BYTES, CLZ_REPARSED_TOKENS);
+    const uint32_t most =
+        level->judges ? CLZ_REPARSED_TOKENS : clz_min(length / LEAST_TOKEN_BYTES, QUICK_TOKENS);
+    return parse->token_count && parse->token_count <= most;
 }
 
 /* Prices by the block's own code, and by the fixed one, which fewer tokens may let win. */

@@ -7,15 +7,15 @@
 #include "deflate/code.h"
 #include "lz77/parse.h"
 
-enum { CLZ_REPARSED_TOKENS = 256 };
+enum { CLZ_REPARSED_TOKENS = 512 };
 
 struct clz_reparsed {
     struct clz_block block;
     uint32_t tokens[CLZ_REPARSED_TOKENS];
 };
 
-/* Whether a chunk has so few tokens that each matters, and so long ones that there is time. */
-bool clz_reparses(const struct clz_parse *parse, uint32_t length);
+/* Whether a chunk has so few tokens that each matters, and the level has the time for them. */
+bool clz_reparses(const struct clz_level *level, const struct clz_parse *parse, uint32_t length);
 
 /*
  * Takes one block of such a chunk, as `input` with its history, and its checked tokens. If other

@@ -112,8 +112,8 @@ static const struct encoded *check_parse(const char *name, int level, struct clz
     }
     if (!level || !input.length)
         return encoded;
-    const bool recut =
-        clz_recuts(clz_level(level), parse, input) || clz_reparses(parse, input.length);
+    const bool recut = clz_recuts(clz_level(level), parse, input) ||
+                       clz_reparses(clz_level(level), parse, input.length);
     assert_smallest(what, parse, encoded, !all_stored && !recut);
     if (recut)
         assert_recut_smallest(what, encoded);

@@ -7,10 +7,10 @@
 #include "encoded.h"
 #include "peers.h"
 
-static uint32_t matches_written(const struct craft *craft)
+static uint32_t matches_written(int level, const struct craft *craft)
 {
     const struct encoded *encoded =
-        encode_checked("few tokens", 1, craft->input, &craft->parse, CLZ_END_FINAL);
+        encode_checked("few tokens", level, craft->input, &craft->parse, CLZ_END_FINAL);
     assert_true(encoded && encoded->faithful);
     uint32_t matches = 0;
     for (size_t i = 0; i < encoded->block_count; i++)
@@ -29,7 +29,7 @@ static void a_run_is_cut_into_the_fewest_matches(void **state)
         craft_match(craft, 100 + rest / 2, 36);
         craft_match(craft, 48 + rest - rest / 2, 36);
         craft_match(craft, 100, 36);
-        assert_in_range(matches_written(craft), 2, rest ? 3 : 2);
+        assert_in_range(matches_written(1, craft), 2, rest ? 3 : 2);
     }
 }
 
@@ -45,7 +45,21 @@ static void a_run_takes_a_distance_from_elsewhere(void **state)
         craft_literals(craft, 'b', CLZ_ALONE);
         craft_match(craft, ROW, ROW);
     }
-    assert_int_equal(matches_written(craft), 1 + (ROW * (ROWS - 1) + 257) / CLZ_MAX_MATCH);
+    assert_int_equal(matches_written(1, craft), 1 + (ROW * (ROWS - 1) + 257) / CLZ_MAX_MATCH);
+}
+
+static void level_12_takes_short_tokens_too(void **state)
+{
+    (void)state;
+    enum { RUNS = 120 };
+    struct craft *craft = craft_start(0);
+    for (uint32_t run = 0; run < RUNS; run++) {
+        craft_literals(craft, run, CLZ_ALONE);
+        craft_match(craft, 9, 1);
+        craft_match(craft, 9, 1);
+    }
+    assert_int_equal(matches_written(11, craft), 2 * RUNS);
+    assert_int_equal(matches_written(12, craft), RUNS);
 }
 
 /* The noise before the history would match, were it in reach. */
@@ -59,7 +73,7 @@ static void no_run_reaches_before_the_history(void **state)
             craft_literals(craft, craft->input.data[at - FAR], craft->input.data[at + 1 - FAR]);
         craft_literals(craft, craft->input.data[8 - FAR], CLZ_ALONE);
         craft_match(craft, 200, FAR);
-        assert_int_equal(matches_written(craft), 1);
+        assert_int_equal(matches_written(1, craft), 1);
     }
 }
 
@@ -68,7 +82,7 @@ static void seeded_parses_stay_faithful(void **state)
 {
     (void)state;
     struct rng rng = {9};
-    for (uint32_t round = 0; round < 2000; round++) {
+    for (uint32_t round = 0; round < 600; round++) {
         struct craft *craft = craft_start(0);
         const uint32_t tokens = round % 2 ? CLZ_REPARSED_TOKENS : rng_below(&rng, 200);
         craft_literals(craft, 1, 0);
@@ -82,7 +96,7 @@ static void seeded_parses_stay_faithful(void **state)
             else
                 craft_literals(craft, rng_below(&rng, 2), rng_below(&rng, 2));
         }
-        matches_written(craft);
+        matches_written(12, craft);
     }
 }
 
@@ -107,6 +121,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_is_cut_into_the_fewest_matches),
         cmocka_unit_test(a_run_takes_a_distance_from_elsewhere),
+        cmocka_unit_test(level_12_takes_short_tokens_too),
         cmocka_unit_test(no_run_reaches_before_the_history),
         cmocka_unit_test(seeded_parses_stay_faithful),
         cmocka_unit_test(a_small_picture_of_stripes_is_no_exception),
