@@ -156,15 +156,14 @@ static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
                                    const struct clz_level *level, struct clz_input input,
                                    const struct clz_parse *parse, enum clz_ending ending)
 {
-    const bool reparses = clz_reparses(level, parse, input.length);
-    const bool recuts = reparses || clz_recuts(level, parse, input);
+    const bool recuts = clz_recuts(level, parse, input);
     struct writer writer = {
         .bits = *bits,
         .limit = limit,
         .input = input,
         .effort = choose_effort(level, input, parse),
         .tries_plain = recuts,
-        .reparses = reparses,
+        .reparses = clz_reparses(level, parse, input.length),
         .tokens = parse->tokens,
         .ending = ending,
     };

@@ -11,6 +11,7 @@
 
 #include "deflate/check.h"
 #include "deflate/code.h"
+#include "deflate/reparse.h"
 #include "lz77/entropy.h"
 
 enum {
@@ -271,7 +272,7 @@ bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse,
     const bool few_cuts = parse->block_count > 1 && parse->block_count <= FEW_BLOCKS;
     const bool quick =
         clz_has_few_tokens(parse, input.length) || (level->polishes && clz_is_tiny(input));
-    return level->recuts || (few_cuts && quick);
+    return level->recuts || (few_cuts && quick) || clz_reparses(level, parse, input.length);
 }
 
 bool clz_recut(const struct clz_level *level, const struct clz_parse *parse, uint32_t length,

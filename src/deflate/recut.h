@@ -12,7 +12,10 @@ bool clz_has_few_tokens(const struct clz_parse *parse, uint32_t length);
 /* Whether a chunk and its history do not fill a window. A header is a large part of it. */
 bool clz_is_tiny(struct clz_input input);
 
-/* Whether the level asks for them, or the chunk has few cuts and is quick to go over. */
+/*
+ * Whether the level asks for them, or the chunk has few cuts and is quick to go over, or it is to
+ * be parsed again, for which clz_recut checks its tokens.
+ */
 bool clz_recuts(const struct clz_level *level, const struct clz_parse *parse,
                 struct clz_input input);
 

@@ -7,7 +7,6 @@
 #include "craft.h"
 #include "deflate/pad.h"
 #include "deflate/recut.h"
-#include "deflate/reparse.h"
 #include "encoded.h"
 #include "lz77/levels.h"
 #include "lz77/lz77.h"
@@ -112,8 +111,7 @@ static const struct encoded *check_parse(const char *name, int level, struct clz
     }
     if (!level || !input.length)
         return encoded;
-    const bool recut = clz_recuts(clz_level(level), parse, input) ||
-                       clz_reparses(clz_level(level), parse, input.length);
+    const bool recut = clz_recuts(clz_level(level), parse, input);
     assert_smallest(what, parse, encoded, !all_stored && !recut);
     if (recut)
         assert_recut_smallest(what, encoded);

@@ -169,31 +169,29 @@ static void a_grainy_grey_picture_is_no_exception(void **state)
     assert_within_peers("grain", data, SIZE);
 }
 
+/* Noise, but for fields of zeros between the probe's first `samples` in one tile. */
+static void assert_hidden_fields_are_no_exception(size_t tile, uint32_t samples)
+{
+    enum { SIZE = 18000, FIELD_BYTES = 24 };
+    uint8_t *data = data_new(42, DATA_NOISE, SIZE);
+    for (uint32_t sample = 0; sample < samples; sample++)
+        if (clz_probe_offset(sample + 1) > clz_probe_offset(sample) + 4 + FIELD_BYTES)
+            memset(data + tile * CLZ_TILE + clz_probe_offset(sample) + 4, 0, FIELD_BYTES);
+    assert_within_peers("packed picture", data, SIZE);
+}
+
 /* The pixels are packed already, so only the header gains, and the probe meets none of that. */
 static void the_header_of_a_packed_picture_is_searched(void **state)
 {
     (void)state;
-    enum { SIZE = 18000, SAMPLES = 16, FIELD_BYTES = 24 };
-    uint8_t *data = data_new(42, DATA_NOISE, SIZE);
-    for (uint32_t sample = 0; sample < SAMPLES; sample++)
-        if (clz_probe_offset(sample + 1) > clz_probe_offset(sample) + 4 + FIELD_BYTES)
-            memset(data + clz_probe_offset(sample) + 4, 0, FIELD_BYTES);
-    assert_within_peers("packed picture", data, SIZE);
+    assert_hidden_fields_are_no_exception(0, 16);
 }
 
 /* The same in its second tile, which no level but the last can afford to search. */
 static void all_of_a_short_packed_picture_is_searched(void **state)
 {
     (void)state;
-    enum { SIZE = 18000, FIELD_BYTES = 24, FIELDS = 7 };
-    uint8_t *data = data_new(42, DATA_NOISE, SIZE);
-    for (uint32_t sample = 0, fields = 0; fields < FIELDS; sample++) {
-        if (clz_probe_offset(sample + 1) > clz_probe_offset(sample) + 4 + FIELD_BYTES) {
-            memset(data + CLZ_TILE + clz_probe_offset(sample) + 4, 0, FIELD_BYTES);
-            fields++;
-        }
-    }
-    assert_within_peers("packed picture", data, SIZE);
+    assert_hidden_fields_are_no_exception(1, 11);
 }
 
 /* Translations behind an index of numbers and offsets, which is an eighth of the file. */
