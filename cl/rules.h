@@ -156,6 +156,12 @@ CLZ_RULE uint32_t clz_match_length(uint32_t match)
     return (match & 255) + CLZ_MIN_MATCH;
 }
 
+CLZ_RULE uint32_t clz_token_bytes(uint32_t token)
+{
+    const uint32_t first = clz_first_field(token);
+    return first >= CLZ_MATCH ? clz_match_length(first) : 1 + (clz_second_field(token) < CLZ_MATCH);
+}
+
 CLZ_RULE uint32_t clz_shortened(uint32_t match, uint32_t length)
 {
     return (match & ~255U) | (length - CLZ_MIN_MATCH);

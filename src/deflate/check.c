@@ -4,13 +4,7 @@
 #include "cl/rules.h"
 #include "lz77/machine.h"
 
-/* For well-formed tokens: the bytes that one covers, and how far back it reaches. */
-CLZ_INLINE uint32_t token_bytes(uint32_t token)
-{
-    const uint32_t first = clz_first_field(token);
-    return first >= CLZ_MATCH ? clz_match_length(first) : 1 + (clz_second_field(token) < CLZ_MATCH);
-}
-
+/* How far back a well-formed token reaches. */
 CLZ_INLINE uint32_t token_distance(uint32_t token)
 {
     return clz_match_distance(token) & -(clz_first_field(token) / CLZ_MATCH);
@@ -28,12 +22,12 @@ CLZ_INLINE bool check_reach(const uint32_t *tokens, uint32_t count, uint32_t beh
         uint32_t farthest = 0, covered = 0;
         for (size_t i = 0; i < size; i++) {
             farthest = clz_max(farthest, token_distance(group[i]));
-            covered += token_bytes(group[i]);
+            covered += clz_token_bytes(group[i]);
         }
         for (uint32_t i = 0, reach = behind; farthest > behind && i < size; i++) {
             if (token_distance(group[i]) > reach)
                 return false;
-            reach += token_bytes(group[i]);
+            reach += clz_token_bytes(group[i]);
         }
         behind += covered;
     }
@@ -89,7 +83,7 @@ CLZ_INLINE bool check_form(const uint32_t *tokens, uint32_t count, uint32_t byte
         const uint32_t is_distance = second - CLZ_MATCH < CLZ_DISTANCE_SYMBOLS;
         faults |= (is_match ^ is_distance) | (second > CLZ_ALONE) |
                   clz_extra_field(token) >> (clz_distance_extra_bits(second & 31) & -is_match);
-        covered += token_bytes(token);
+        covered += clz_token_bytes(token);
     }
     return !faults && covered == bytes;
 }

@@ -10,6 +10,7 @@
 #include "deflate/pack.h"
 #include "deflate/pad.h"
 #include "deflate/plain.h"
+#include "deflate/prune.h"
 #include "deflate/recut.h"
 #include "deflate/reparse.h"
 #include "lz77/levels.h"
@@ -109,12 +110,19 @@ static enum clz_outcome put_block(struct writer *writer, const struct clz_block 
     struct clz_code code, plain_code;
     struct clz_block plain;
     struct clz_reparsed better;
+    struct clz_pruned pruned;
     const uint32_t *tokens = writer->tokens;
     clz_choose_code(block->count, writer->effort, &code);
     if (writer->reparses && block->tokens &&
         clz_reparse(input, block, tokens, writer->effort, &code, &better)) {
         block = &better.block;
         tokens = better.tokens;
+    }
+    const struct clz_span all = {tokens, block->tokens}, *spans = &all;
+    const struct clz_block *unpruned = block;
+    if (block->tokens && clz_prune(input, block, tokens, writer->effort, &code, &pruned)) {
+        block = &pruned.block;
+        spans = pruned.spans;
     }
     if (writer->tries_plain && clz_make_plain(block, input.data, code.bits, &plain)) {
         clz_choose_code(plain.count, writer->effort, &plain_code);
@@ -133,11 +141,11 @@ static enum clz_outcome put_block(struct writer *writer, const struct clz_block 
         return CLZ_TO_STORE;
     if (stored) {
         put_stored(bits, input.data, block->bytes, final);
-        return clz_check_form(block, tokens) ? CLZ_WRITTEN : CLZ_REFUSED;
+        return clz_check_form(unpruned, tokens) ? CLZ_WRITTEN : CLZ_REFUSED;
     }
     const uint8_t *end = bits->next + end_bits / 8;
     clz_put_header(bits, &code, final);
-    const bool packed = clz_pack(bits, end, &code, block, tokens, input.data);
+    const bool packed = clz_pack(bits, end, &code, block, spans, input.data);
     return packed && bits->next == end && bits->count == end_bits % 8 ? CLZ_WRITTEN : CLZ_REFUSED;
 }
 

@@ -33,7 +33,7 @@ enum clz_outcome {
 
 /*
  * `out` has room for the bound plus CLZ_ENCODE_SLACK. At level 0, and for an empty chunk, `parse`
- * is not read. It cannot fail for want of memory, and uses about 90 KiB of stack.
+ * is not read. It cannot fail for want of memory, and uses about 104 KiB of stack.
  *
  * The parse is not trusted. It is refused if a token is out of range, reaches before the history
  * or has no code, if the counts give a wrong size, or if the blocks do not cover the chunk exactly.

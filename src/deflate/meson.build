@@ -9,6 +9,7 @@ lib_sources += files(
   'pack_wide.c',
   'pad.c',
   'plain.c',
+  'prune.c',
   'recut.c',
   'refit.c',
   'reparse.c',

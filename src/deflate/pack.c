@@ -96,7 +96,7 @@ CLZ_INLINE void pack_literals(struct clz_packer *packer, const uint8_t *bytes, u
 
 CLZ_INLINE bool pack(bool tuned, struct clz_bits *bits, const uint8_t *limit,
                      const struct clz_code *code, const struct clz_block *block,
-                     const uint32_t *tokens, const uint8_t *bytes)
+                     const struct clz_span *spans, const uint8_t *bytes)
 {
     uint16_t word[CLZ_SYMBOLS];
     clz_huffman_codes(code->length, CLZ_FIRST_DISTANCE, word);
@@ -107,15 +107,18 @@ CLZ_INLINE bool pack(bool tuned, struct clz_bits *bits, const uint8_t *limit,
     packer.bits = *bits;
     packer.faults = packer.bytes = 0;
 
-    const uint32_t count = block->tokens ? block->tokens : block->bytes;
-    for (uint32_t done = 0; done < count; done += CLZ_PACK_STRIDE) {
-        const uint32_t now = clz_min(CLZ_PACK_STRIDE, count - done);
-        if (block->tokens)
-            pack_tokens(tuned, &packer, tokens + done, now);
-        else
-            pack_literals(&packer, bytes + done, now);
-        if (packer.faults || packer.bits.next > limit)
-            return false;
+    for (uint32_t left = block->tokens ? block->tokens : block->bytes; left; spans++) {
+        const uint32_t count = block->tokens ? spans->count : left;
+        for (uint32_t done = 0; done < count; done += CLZ_PACK_STRIDE) {
+            const uint32_t now = clz_min(CLZ_PACK_STRIDE, count - done);
+            if (block->tokens)
+                pack_tokens(tuned, &packer, spans->tokens + done, now);
+            else
+                pack_literals(&packer, bytes + done, now);
+            if (packer.faults || packer.bits.next > limit)
+                return false;
+        }
+        left -= count;
     }
     *bits = packer.bits;
     clz_put_bits(bits, word[CLZ_END_OF_BLOCK], code->length[CLZ_END_OF_BLOCK]);
@@ -124,14 +127,14 @@ CLZ_INLINE bool pack(bool tuned, struct clz_bits *bits, const uint8_t *limit,
 
 CLZ_TUNED static bool pack_tuned(struct clz_bits *bits, const uint8_t *limit,
                                  const struct clz_code *code, const struct clz_block *block,
-                                 const uint32_t *tokens, const uint8_t *bytes)
+                                 const struct clz_span *spans, const uint8_t *bytes)
 {
-    return pack(true, bits, limit, code, block, tokens, bytes);
+    return pack(true, bits, limit, code, block, spans, bytes);
 }
 
 bool clz_pack(struct clz_bits *bits, const uint8_t *limit, const struct clz_code *code,
-              const struct clz_block *block, const uint32_t *tokens, const uint8_t *bytes)
+              const struct clz_block *block, const struct clz_span *spans, const uint8_t *bytes)
 {
-    return clz_tuned() ? pack_tuned(bits, limit, code, block, tokens, bytes)
-                       : pack(false, bits, limit, code, block, tokens, bytes);
+    return clz_tuned() ? pack_tuned(bits, limit, code, block, spans, bytes)
+                       : pack(false, bits, limit, code, block, spans, bytes);
 }

@@ -4,12 +4,18 @@
 
 #include "deflate/code.h"
 
+/* Some of a block's tokens. */
+struct clz_span {
+    const uint32_t *tokens;
+    uint32_t count;
+};
+
 /*
- * Writes the tokens, or without any the block's bytes as literals, then the end of the block.
- * Returns false if a token is malformed or has no code, if they do not cover the block's bytes, or
- * once the output has passed `limit`, which it may do by CLZ_ENCODE_SLACK.
+ * Writes the spans, which add up to its tokens, or without any the block's bytes as literals, then
+ * the end of the block. Returns false if a token is malformed or has no code, if they do not cover
+ * the block's bytes, or once the output has passed `limit`, which it may do by CLZ_ENCODE_SLACK.
  */
 bool clz_pack(struct clz_bits *bits, const uint8_t *limit, const struct clz_code *code,
-              const struct clz_block *block, const uint32_t *tokens, const uint8_t *bytes);
+              const struct clz_block *block, const struct clz_span *spans, const uint8_t *bytes);
 
 #endif

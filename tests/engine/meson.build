@@ -36,8 +36,9 @@ other_builds = {
 }
 
 size_table = files('../../corpus/sizes.txt')
+quick_names = ['encode', 'huffman', 'lz77', 'prune', 'refit', 'refusal', 'reparse', 'rules']
 slow_names = ['arrays', 'generated', 'media', 'ratios', 'records', 'sizes', 'smooth']
-foreach name : ['encode', 'huffman', 'lz77', 'refit', 'refusal', 'reparse', 'rules'] + slow_names
+foreach name : quick_names + slow_names
   source = 'test_@0@.c'.format(name)
   args = name == 'sizes' ? size_table : []
   suites = ['engine', 'sequential'] + (name in slow_names ? ['slow'] : [])

@@ -233,6 +233,36 @@ static void tokens_missing_from_the_counts(void **state)
     REFUSE(craft->tokens[3] = clz_match_token(8, 1), craft->tokens[6] = clz_match_token(10, 1));
 }
 
+/* The encoder would write this block without its first match, and so never pack that. */
+static void a_stray_match_that_is_wrong(void **state)
+{
+    (void)state;
+    const uint32_t stray = clz_match_token(4, 100);
+    const uint32_t tokens[] = {stray, stray | token_of(0, 0, 1 << 12), clz_match_token(4, 200),
+                               clz_match_token(5, 100)};
+    for (size_t i = 0; i < sizeof tokens / sizeof *tokens; i++) {
+        struct craft *craft = craft_start(CLZ_WINDOW);
+        craft_match(craft, 4, 100);
+        for (uint32_t match = 0; match < 600; match++)
+            craft_match(craft, 9, 1 + match % 2);
+        craft->tokens[0] = tokens[i];
+        assert_int_equal(is_accepted(craft->input, craft->parse), i == 0);
+    }
+}
+
+static void more_strays_than_the_counts_have(void **state)
+{
+    (void)state;
+    struct craft *craft = craft_start(CLZ_WINDOW);
+    craft_match(craft, 9, 100);
+    for (uint32_t match = 0; match < 20000; match++)
+        craft_match(craft, 9, 1 + match % 2);
+    assert_accepted(craft);
+    for (uint32_t i = 1; i < craft->parse.token_count; i += 2)
+        craft->tokens[i] = craft->tokens[0];
+    assert_refused(craft);
+}
+
 static void literals_missing_from_the_counts(void **state)
 {
     (void)state;
@@ -330,6 +360,8 @@ int main(void)
         cmocka_unit_test(blocks_that_do_not_cover_the_chunk),
         cmocka_unit_test(counts_that_lie),
         cmocka_unit_test(tokens_missing_from_the_counts),
+        cmocka_unit_test(a_stray_match_that_is_wrong),
+        cmocka_unit_test(more_strays_than_the_counts_have),
         cmocka_unit_test(literals_missing_from_the_counts),
         cmocka_unit_test(long_codes_do_not_overrun_the_room),
         cmocka_unit_test(seeded_corruption),
