@@ -66,6 +66,16 @@ struct clz_character {
 };
 
 /*
+ * Records of measured floats are mostly noise, so that only single bytes show their stride. Those
+ * show one in a program's tables too, but these repeat 8 bytes, and gain too little for the time.
+ */
+CLZ_RULE bool clz_is_noisy(struct clz_mix mix, struct clz_crowding crowding)
+{
+    return 8 * mix.high >= CLZ_KIND_SAMPLES && 32 * mix.control >= CLZ_KIND_SAMPLES &&
+           100 * crowding.repeats[0] <= 5 * crowding.samples;
+}
+
+/*
  * Machine code repeats 8 bytes in up to a tenth of its samples, and records in many more. A short
  * stride in padded text is only its blanks, but a longer one makes it a column of numbers.
  */
@@ -77,6 +87,10 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     const struct clz_mix mix = clz_mix(count);
     const uint32_t kind = clz_kind(count, mix, history, length, long_key);
     struct clz_character character = {kind, long_key, rhythm.stride, false, false, false};
+    if (!rhythm.stride && rhythm.byte_stride && clz_is_noisy(mix, crowding)) {
+        character.stride = rhythm.byte_stride;
+        character.kind = kind == CLZ_TINY ? CLZ_TINY_WORDS : kind; /* whose far matches pay */
+    }
     character.has_pixels = rhythm.stride <= 4 && clz_is_light_picture(count, mix);
     character.has_bases = clz_kind_row(kind) == CLZ_RECORDS && !long_key && mix.values <= 20 &&
                           mix.halves < 14 && 3 * mix.letters >= 2 * CLZ_KIND_SAMPLES &&

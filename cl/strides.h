@@ -27,30 +27,49 @@ CLZ_RULE bool clz_has_beats(uint32_t length, uint32_t offset)
     return offset + CLZ_STRIDES + CLZ_MIN_MATCH <= length;
 }
 
-/* Whether a sample has a match so many bytes on. */
-CLZ_RULE bool clz_beats(CLZ_GLOBAL const uint8_t *sample, CLZ_GLOBAL const uint8_t *later)
+/* A count of samples has those with a match so many bytes on, and above them those with a byte. */
+#define CLZ_BEAT_BITS 16
+
+CLZ_RULE uint32_t clz_beats(CLZ_GLOBAL const uint8_t *sample, CLZ_GLOBAL const uint8_t *later)
 {
-    return (sample[0] == later[0]) & (sample[1] == later[1]) & (sample[2] == later[2]);
+    const uint32_t byte = sample[0] == later[0];
+    return (byte & (sample[1] == later[1]) & (sample[2] == later[2])) | byte << CLZ_BEAT_BITS;
 }
 
-struct clz_rhythm {
-    uint32_t stride; /* the least that is nearly the best, or 0 if none stands out */
-    bool faint;      /* there is none, but one stands out half as far, unlike in machine code */
+/* The least stride that is nearly the best, and how many more samples the best has than most. */
+struct clz_pulse {
+    uint32_t stride, lead;
 };
 
-/* Takes the samples that beat at each stride. */
-CLZ_RULE struct clz_rhythm clz_rhythm(CLZ_LOCAL const uint32_t *beats)
+CLZ_RULE struct clz_pulse clz_pulse(CLZ_LOCAL const uint32_t *beats, uint32_t shift)
 {
     uint32_t most = 0, sum = 0, stride = 1;
     for (uint32_t i = 0; i < CLZ_STRIDES; i++) {
-        most = clz_max(most, beats[i]);
-        sum += beats[i];
+        most = clz_max(most, (uint16_t)(beats[i] >> shift));
+        sum += (uint16_t)(beats[i] >> shift);
     }
-    while (8 * beats[stride - 1] < 7 * most)
+    while (8 * (uint16_t)(beats[stride - 1] >> shift) < 7 * most)
         stride++;
-    const uint32_t lead = most - sum / CLZ_STRIDES;
-    const bool clear = lead >= CLZ_BEAT_SAMPLES / 8;
-    const struct clz_rhythm rhythm = {clear ? stride : 0, !clear && lead >= CLZ_BEAT_SAMPLES / 16};
+    const struct clz_pulse pulse = {stride, most - sum / CLZ_STRIDES};
+    return pulse;
+}
+
+struct clz_rhythm {
+    uint32_t stride; /* or 0 if none stands out */
+    bool faint;      /* there is none, but one stands out half as far, unlike in machine code */
+    uint32_t byte_stride; /* of single bytes, if it is longer than a number; or 0 */
+};
+
+/* Takes the counts of clz_beats at each stride. */
+CLZ_RULE struct clz_rhythm clz_rhythm(CLZ_LOCAL const uint32_t *beats)
+{
+    const struct clz_pulse matches = clz_pulse(beats, 0), bytes = clz_pulse(beats, CLZ_BEAT_BITS);
+    const bool clear = matches.lead >= CLZ_BEAT_SAMPLES / 8;
+    const struct clz_rhythm rhythm = {
+        clear ? matches.stride : 0,
+        !clear && matches.lead >= CLZ_BEAT_SAMPLES / 16,
+        bytes.lead >= CLZ_BEAT_SAMPLES / 8 && bytes.stride > 4 ? bytes.stride : 0,
+    };
     return rhythm;
 }
 

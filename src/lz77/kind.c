@@ -37,17 +37,14 @@ static void look_closer(struct clz_input input, uint32_t *count)
 
 static struct clz_rhythm find_rhythm(struct clz_input input)
 {
-    uint16_t count[CLZ_STRIDES] = {0}; /* narrow, for the sake of vectors */
+    uint32_t beats[CLZ_STRIDES] = {0};
     for (uint32_t sample = 0; sample < CLZ_BEAT_SAMPLES; sample++) {
         const uint32_t offset = clz_beat_offset(sample, input.length);
         if (!clz_has_beats(input.length, offset))
             continue;
         for (size_t i = 0; i < CLZ_STRIDES; i++)
-            count[i] += clz_beats(input.data + offset, input.data + offset + 1 + i);
+            beats[i] += clz_beats(input.data + offset, input.data + offset + 1 + i);
     }
-    uint32_t beats[CLZ_STRIDES];
-    for (size_t i = 0; i < CLZ_STRIDES; i++)
-        beats[i] = count[i];
     return clz_rhythm(beats);
 }
 

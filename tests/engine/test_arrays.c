@@ -434,6 +434,27 @@ static void random_flags_and_rare_events_are_no_exception(void **state)
     assert_int_equal(misses, 0);
 }
 
+/* They share their first three bytes with many others, and come back whole only now and then. */
+static void a_walk_in_rounded_doubles_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 240000 };
+    struct rng rng = {7};
+    unsigned misses = 0;
+    uint8_t *data = support_alloc(SIZE);
+    for (int at = 0, thousandths = 0; at < SIZE; at += 8) {
+        thousandths += noise_within(&rng, 40);
+        const double value = thousandths / 1000.0;
+        uint64_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        for (int i = 0; i < 8; i++)
+            data[at + i] = (uint8_t)(bits >> (56 - 8 * i));
+    }
+    compare_with_zlib("walk", data, SIZE, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -452,6 +473,7 @@ int main(void)
         cmocka_unit_test(numbers_of_every_width_are_no_exception),
         cmocka_unit_test(a_long_hiss_is_no_exception),
         cmocka_unit_test(random_flags_and_rare_events_are_no_exception),
+        cmocka_unit_test(a_walk_in_rounded_doubles_is_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -166,6 +166,27 @@ static void a_sawtooth_is_no_exception(void **state)
     assert_no_exception("sawtooth", data, SIZE);
 }
 
+/* Few of the records share three bytes with the one before. */
+static void flagged_floats_are_no_exception(void **state)
+{
+    (void)state;
+    enum { RECORD = 5 };
+    for (size_t noise = 2000; noise >= 200; noise /= 10) {
+        struct rng rng = {4};
+        uint8_t *data = support_alloc(SIZE);
+        for (size_t at = 0; at < SIZE; at += RECORD) {
+            const double wave = round(250000 * sin((double)at * M_PI / 144 / RECORD));
+            const float reading = (float)((800000 + wave + (double)rng_below(&rng, noise)) / 1000);
+            data[at] = !rng_below(&rng, 10);
+            memcpy(data + at + 1, &reading, sizeof reading);
+        }
+        assert_int_equal(stride_of(data), RECORD);
+        assert_int_equal(clz_choose_kind((struct clz_input){data, SIZE / 10, 0}).kind,
+                         CLZ_TINY_WORDS);
+        assert_no_exception("flagged floats", data, noise * (SIZE / 2000));
+    }
+}
+
 static void other_data_has_no_stride(void **state)
 {
     (void)state;
@@ -287,6 +308,7 @@ int main(void)
         cmocka_unit_test(records_of_ten_bytes_are_no_exception),
         cmocka_unit_test(headings_with_binary_numbers_beat_zlib),
         cmocka_unit_test(a_column_of_repeated_dates_is_no_exception),
+        cmocka_unit_test(flagged_floats_are_no_exception),
         cmocka_unit_test(other_data_has_no_stride),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
