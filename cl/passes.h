@@ -53,41 +53,43 @@
  * gained most against libdeflate, as far as a slow search leaves time. Many have one long trial
  * from nearly flat prices through pooled codes, which mostly ends where libdeflate does. All but
  * the last few of a whole chunk's are sketches. A batch waits for each pass that is none, so those
- * plans come in few lengths.
+ * plans come in few lengths. Tables of numbers end with one more trial in full: their sketches'
+ * coarse blocks may leave parts of the chunk in a worse parse, which costs up to 2.5%.
  */
 #define CLZ_USUAL_PASSES 9
-#define CLZ_MOST_PASSES 21
+#define CLZ_MOST_PASSES 25
+#define CLZ_MOST_SKETCHES 18
 #define CLZ_FINAL_PASSES 3
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
-    [CLZ_BINARY]                   = {"FvIgDhPpZ",             "FvIgHpzBhYkAk"},
-    [CLZ_TEXT]                     = {"ChFhYkPpZ",             "ChFhLhDyyHzAk"},
-    [CLZ_NARROW]                   = {"ChFhTkBhOhNhDhGhYkPkK", "ChFhIhAkNkDyyyOhBhYkR"},
-    [CLZ_ROUND]                    = {"ChFyyyDhUkMhNhBhYkPkK", "ChFyyyyyDhUkAhkYkK"},
-    [CLZ_EVEN]                     = {"VhMhHpPpZ",             "VhHpzDyyyYk"},
-    [CLZ_SPARSE]                   = {"VhFrNrLhOhUhAhkYkrPkK", "VhFrNrLhOhUhAhkYkKr"},
-    [CLZ_RECURRING]                = {"ChFhIhGhDhNhBhOhYkPkK", "ChFhIhGhkYkR"},
-    [CLZ_SHORTS]                   = {"WwIhDyPpZ",             "WwIhVhHpzTkAk"},
-    [CLZ_NARROW_SHORTS]            = {"VhFhIhOhTkAkMkBhYkPkK", "VhFhIhOhTkAkMkYkK"},
-    [CLZ_LONGS]                    = {"VhFhIhNkHpGhDhBhYkPkK", "VhFhIhHpkDyyyYkK"},
-    [CLZ_WORDS]                    = {"VhFhIhDyyyBhNhThYkPkK", "VhFhIhDyyyVhNhBhYkR"},
-    [CLZ_DOUBLES]                  = {"VhFhIhOhMhDhBhEhYkPkK", "VhFhIhOhMhDhBhEhYkR"},
-    [CLZ_RECORDS]                  = {"ChGhUpBrYkLhPkK",       "ChFhRUpkBrYkLh"},
-    [CLZ_TABLE]                    = {"OhFhLkNpMhBhTkHpYkPkK", "OhFhNpHpzDyyyMhYkK"},
-    [CLZ_FEW - CLZ_SMALL]          = {"ChFhTkCkAkrYkThBhRPkK", "ChFhTkDyyyAkrYkR"},
-    [CLZ_SCARCE - CLZ_SMALL]       = {"QkUkEhWkBhHkKkR",       "UkEhWkFyyyHkR"},
-    [CLZ_DIGITS - CLZ_SMALL]       = {"ChFhOhThAkHkDhEhYkPkK", "ChFhOhThAkHkDhEhYk"},
-    [CLZ_THIN - CLZ_SMALL]         = {"FhTkBkKrR",             "FhTkDyyHrKr"},
-    [CLZ_PADDED - CLZ_SMALL]       = {"ChFhHpPpZ",             "ChHpz"},
-    [CLZ_TINY_FEW - CLZ_SMALL]     = {"",                      "LhFhDhHhTkXRHkrOhCr"},
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = {"",                      "CpFhDyyyNhGpVkPpzR"},
-    [CLZ_TINY_TABLE - CLZ_SMALL]   = {"",                      "FhVpIyyyNhGpMkPpzR"},
-    [CLZ_TINY - CLZ_SMALL]         = {"",                      "DhLhFyyyXRCrWkMkEhHpk"},
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {"",                      "DhIhFyyyHpkCkXWkGhkR"},
-    [CLZ_TINY_LONGS - CLZ_SMALL]   = {"",                      "VhDhIhLkCkHpkXTkR"},
-    [CLZ_TINY_WORDS - CLZ_SMALL]   = {"",                      "VhDhFhDyyyCkNhAkXR"},
-    [CLZ_TINY_DOUBLES - CLZ_SMALL] = {"",                      "VhDhIhLhAhAkXPr"},
-    [CLZ_SCRAP - CLZ_SMALL]        = {"",                      "VhDhFhLhHpkXR"},
+    [CLZ_BINARY]                   = {"FvIgDhPpZ",               "FvIgHpzBhOhYkAk"},
+    [CLZ_TEXT]                     = {"ChFhYkPpZ",               "ChFhLhDyyHzAk"},
+    [CLZ_NARROW]                   = {"ChFhTkBhOhNhDhGhYkPkDyk", "ChFhIhAkNkDyyyOhBhThVyYkR"},
+    [CLZ_ROUND]                    = {"ChFyyyDhUkMhNhBhYkPkDyk", "ChFyyyyyDhUkAhkOhWhVyYkK"},
+    [CLZ_EVEN]                     = {"VhMhHpPpZ",               "VhHpzDyyyYk"},
+    [CLZ_SPARSE]                   = {"VhFrNrLhOhUhAhkYkrPkK",   "VhFrNrLhOhUhAhkYkKr"},
+    [CLZ_RECURRING]                = {"ChFhIhGhDhNhBhOhYkPkK",   "ChFhIhGhkYkR"},
+    [CLZ_SHORTS]                   = {"WwIhDyPpZ",               "WwIhVhHpzTkAk"},
+    [CLZ_NARROW_SHORTS]            = {"VhFhIhOhTkAkMkBhYkPkK",   "VhFhIhOhTkAkMkYkK"},
+    [CLZ_LONGS]                    = {"VhFhIhNkHpGhDhBhYkPkK",   "VhFhIhHpkDyyyYkK"},
+    [CLZ_WORDS]                    = {"VhFhIhDyyyBhNhThYkPkK",   "VhFhIhDyyyVhNhBhYkR"},
+    [CLZ_DOUBLES]                  = {"VhFhIhOhMhDhBhEhYkPkK",   "VhFhIhOhMhDhBhEhNhYkR"},
+    [CLZ_RECORDS]                  = {"ChGhUpBrYkLhPkK",         "ChFhRUpkBrVhYkLh"},
+    [CLZ_TABLE]                    = {"OhFhLkNpMhBhTkHpYkPkDyk", "OhFhNpHpzDyyyMhThVyYkK"},
+    [CLZ_FEW - CLZ_SMALL]          = {"ChFhTkCkAkrYkThBhRPkK",   "ChFhTkDyyyAkrYkR"},
+    [CLZ_SCARCE - CLZ_SMALL]       = {"QkUkEhWkBhHkKkR",         "UkEhWkFyyyQyMyHkR"},
+    [CLZ_DIGITS - CLZ_SMALL]       = {"ChFhOhThAkHkDhEhYkPkDyk", "ChFhOhThAkHkDhEhVyYkRr"},
+    [CLZ_THIN - CLZ_SMALL]         = {"FhTkBkKrR",               "FhTkDyyCyHrKr"},
+    [CLZ_PADDED - CLZ_SMALL]       = {"ChFhHpPpZ",               "ChHpz"},
+    [CLZ_TINY_FEW - CLZ_SMALL]     = {"",                        "LhFhDhHhTkXRHkrOhCr"},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = {"",                        "CpFhDyyyNhGpVkPpzR"},
+    [CLZ_TINY_TABLE - CLZ_SMALL]   = {"",                        "FhVpIyyyNhGpMkCyPpzR"},
+    [CLZ_TINY - CLZ_SMALL]         = {"",                        "DhLhFyyyXRCrWkMkEhOyVyHpk"},
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {"",                        "DhIhFyyyHpkCkXWkGhkR"},
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = {"",                        "VhDhIhLkCkWyHpkXTkR"},
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = {"",                        "VhDhFhDyyyCkNhAkXR"},
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = {"",                        "VhDhIhLhAhAkXPr"},
+    [CLZ_SCRAP - CLZ_SMALL]        = {"",                        "VhDhFhLhHpkXR"},
 };
 // clang-format on
 
@@ -103,14 +105,17 @@ CLZ_RULE uint32_t clz_plan_row(uint32_t kind, uint32_t long_key, uint32_t stride
     return row == CLZ_BINARY && stride ? CLZ_WORDS : row;
 }
 
+/* A sketch whose horizon is nearer than its matches are long ranks trials wrongly, by up to 4%. */
 CLZ_RULE struct clz_plan clz_plan(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                   uint32_t long_key, uint32_t stride, uint32_t length)
 {
     const bool whole = level->judges && length == CLZ_CHUNK_BYTES;
-    struct clz_plan plan = {clz_plan_row(kind, long_key, stride), level->passes, 0};
+    struct clz_plan plan = {clz_plan_row(kind, long_key, stride), level->passes, 0, 0};
     while (level->judges && clz_plans[plan.row][!whole][plan.passes])
         plan.passes++;
-    plan.sketches = whole ? plan.passes - CLZ_FINAL_PASSES : 0;
+    plan.sketches = whole ? clz_min(plan.passes - CLZ_FINAL_PASSES, CLZ_MOST_SKETCHES) : 0;
+    const bool long_matches = long_key && plan.passes > CLZ_USUAL_PASSES;
+    plan.horizon = CLZ_HORIZON / (long_matches ? 1 : CLZ_SKETCH_SCALE);
     return plan;
 }
 
@@ -134,6 +139,12 @@ CLZ_RULE uint32_t clz_next_pass(uint32_t pass)
 CLZ_RULE uint32_t clz_scale(struct clz_plan plan, uint32_t pass)
 {
     return pass < plan.sketches ? CLZ_SKETCH_SCALE : 1;
+}
+
+/* From a segment's start to its horizon. */
+CLZ_RULE uint32_t clz_path_span(struct clz_plan plan, uint32_t scale)
+{
+    return CLZ_SEGMENT / scale + (scale > 1 ? plan.horizon : CLZ_HORIZON);
 }
 
 /* A sketch takes the middle tiles, since a file's first has its header and no window. */

@@ -53,7 +53,7 @@ kernel void path(global const uint *in, global const struct clz_chunk *chunks,
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const uint scale = clz_scale(chunk.plan, pass), segment = CLZ_SEGMENT / scale;
-    const uint parsed = get_global_id(0) * segment, span = (CLZ_SEGMENT + CLZ_HORIZON) / scale;
+    const uint parsed = get_global_id(0) * segment, span = clz_path_span(chunk.plan, scale);
     const uint start =
         (parsed / CLZ_TILE * scale + clz_first_tile(scale)) * CLZ_TILE + parsed % CLZ_TILE;
     if (start >= chunk.length)

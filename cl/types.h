@@ -24,7 +24,7 @@ typedef ulong uint64_t;
 /* A cheapest path is worked out for each segment alone, looking this far past its end. */
 #define CLZ_SEGMENT 1024
 #define CLZ_HORIZON 256
-/* A sketch takes one tile in this many, and divides segments and horizons by as much. */
+/* A sketch takes one tile in this many, and divides segments by as much. */
 #define CLZ_SKETCH_SCALE 4
 /* The cheapest path tries every length up to this one, and beyond it whole matches and a cut. */
 #define CLZ_TRIED_LENGTHS 32
@@ -157,6 +157,7 @@ struct clz_plan {
     uint32_t row;      /* of clz_plans */
     uint32_t passes;   /* all of them */
     uint32_t sketches; /* so many of the first */
+    uint32_t horizon;  /* of those */
 };
 
 /* A row of the level table. */

@@ -15,10 +15,9 @@ static inline uint32_t clz_segment_bytes(const struct clz_lz77 *engine)
     return CLZ_SEGMENT / engine->scale;
 }
 
-/* From a segment's start to its horizon. */
 static inline uint32_t clz_path_bytes(const struct clz_lz77 *engine, uint32_t start)
 {
-    return clz_min((CLZ_SEGMENT + CLZ_HORIZON) / engine->scale, engine->length - start);
+    return clz_min(clz_path_span(engine->plan, engine->scale), engine->length - start);
 }
 
 /* Fills `choices` for the segment at `start`. If `full`, every length of a match is tried. */

@@ -576,6 +576,22 @@ static void sorted_keys_are_no_exception(void **state)
     assert_no_exception("keys", 250000, write_key, 995);
 }
 
+static size_t write_dot(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    const size_t x = index / 320 * 4 + index % 4, y = index / 4 % 20 * 4 + index / 80 % 4;
+    return (size_t)snprintf(at, ROOM,
+                            "%16s<circle r=\"0.35277777910232544\" cx=\"%.1f\" cy=\"%.1f\"/>\n", "",
+                            2.5 * (double)x, 2.5 * (double)y - 200);
+}
+
+/* A whole chunk, so it is sketched, of lines that are longer than a sketch's usual horizon. */
+static void a_drawing_of_a_grid_is_no_exception(void **state)
+{
+    (void)state;
+    assert_beats_libdeflate("dots", 360000, write_dot, 1005);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -607,6 +623,7 @@ int main(void)
         cmocka_unit_test(an_index_and_its_codes_are_no_exception),
         cmocka_unit_test(hours_beside_counters_are_no_exception),
         cmocka_unit_test(sorted_keys_are_no_exception),
+        cmocka_unit_test(a_drawing_of_a_grid_is_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

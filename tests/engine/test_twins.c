@@ -311,7 +311,25 @@ static void a_faint_rhythm(void **state)
     free(data);
 }
 
-/* So is binary data in which much is UTF-8. */
+/* One constant byte in each row is enough, where the rest is noise. */
+static void a_stride_of_single_bytes(void **state)
+{
+    (void)state;
+    enum { ROW = 5 };
+    rig_clear();
+    for (uint32_t size = CLZ_TILE + 3; size < 6 * CLZ_TILE; size += 4 * CLZ_TILE) {
+        uint8_t *data = data_new(size, DATA_NOISE, size);
+        for (size_t at = 0; at < size; at += ROW)
+            data[at] = 1;
+        const struct clz_input input = {data, size, 0};
+        assert_int_equal(clz_choose_kind(input).stride, ROW);
+        rig_add("single bytes", input, 0);
+        free(data);
+    }
+    compare_at_every_level();
+}
+
+/* Binary data in which much is UTF-8 is taken for records too. */
 static void a_script_in_binary_data(void **state)
 {
     (void)state;
@@ -378,20 +396,27 @@ static void sketches(void **state)
         period = rng_below(&rng, 400) ? period : 1 + rng_below(&rng, 300);
         runs[at] = at >= period && rng_below(&rng, 200) ? runs[at - period] : rng_below(&rng, 5);
     }
-    const uint8_t *data[] = {text, runs};
+    uint8_t *lines = support_alloc(CLZ_CHUNK_BYTES);
+    for (size_t at = 0; at < CLZ_CHUNK_BYTES; at++)
+        lines[at] = at >= 71 && at % 71 > 1 ? lines[at - 71] : '0' + rng_below(&rng, 16);
+    const uint8_t *data[] = {text, runs, lines};
     rig_clear();
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < 3; i++) {
         const struct clz_input input = {data[i], CLZ_CHUNK_BYTES, 0};
         const struct clz_character character = clz_choose_kind(input);
         const struct clz_plan plan = clz_plan(level, clz_kind_at(level, character),
                                               character.long_key, character.stride, input.length);
-        assert_true(plan.sketches && (plan.passes > CLZ_USUAL_PASSES) == i);
+        assert_true(plan.sketches && (plan.passes > CLZ_USUAL_PASSES) == (i > 0));
+        assert_int_equal(plan.horizon == CLZ_HORIZON && plan.sketches == CLZ_MOST_SKETCHES &&
+                             plan.passes > CLZ_MOST_SKETCHES + CLZ_FINAL_PASSES,
+                         data[i] == lines);
         rig_add("sketched", input, i);
         add_seeded(&rng, DATA_TEXT, 3000, 0);
     }
     rig_compare(CLZIP_MAX_LEVEL);
     free(text);
     free(runs);
+    free(lines);
 }
 
 struct pass {
@@ -491,6 +516,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(records_of_every_size),
         cmocka_unit_test(runs_of_pixels),
         cmocka_unit_test(a_faint_rhythm),
+        cmocka_unit_test(a_stride_of_single_bytes),
         cmocka_unit_test(a_script_in_binary_data),
         cmocka_unit_test(empty_and_tiny_chunks),
         cmocka_unit_test(long_chunks_beside_short_ones),
