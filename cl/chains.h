@@ -65,14 +65,27 @@ struct clz_character {
     bool has_bases;  /* it is records, but of a few letters and hardly a digit, as in FASTA */
 };
 
-/*
- * Records of measured floats are mostly noise, so that only single bytes show their stride. Those
- * show one in a program's tables too, but these repeat 8 bytes, and gain too little for the time.
- */
-CLZ_RULE bool clz_is_noisy(struct clz_mix mix, struct clz_crowding crowding)
+CLZ_RULE bool clz_is_like_text(uint32_t kind)
 {
-    return 8 * mix.high >= CLZ_KIND_SAMPLES && 32 * mix.control >= CLZ_KIND_SAMPLES &&
-           100 * crowding.repeats[0] <= 5 * crowding.samples;
+    const uint32_t row = clz_kind_row(kind);
+    return row == CLZ_TEXT || row == CLZ_TABLE || row == CLZ_NARROW || row == CLZ_ROUND;
+}
+
+/*
+ * The stride of a chunk that is mostly noise, so that only single bytes show it; or 0. Grainy
+ * pixels have no separators, as text of that rhythm would. Records of measured floats hardly repeat
+ * 8 bytes, as a program's tables do, which gain too little from a stride for its time.
+ */
+CLZ_RULE uint32_t clz_hidden_stride(CLZ_LOCAL const uint32_t *count, struct clz_mix mix,
+                                    uint32_t kind, struct clz_crowding crowding,
+                                    struct clz_rhythm rhythm)
+{
+    const bool separated = 32 * (count[' '] + count['\n'] + count[',']) >= CLZ_KIND_SAMPLES;
+    if (rhythm.triples && clz_is_like_text(kind) && !separated && !clz_has_script(count))
+        return 3;
+    const bool floats = 8 * mix.high >= CLZ_KIND_SAMPLES && 32 * mix.control >= CLZ_KIND_SAMPLES &&
+                        100 * crowding.repeats[0] <= 5 * crowding.samples;
+    return floats ? rhythm.byte_stride : 0;
 }
 
 /*
@@ -87,10 +100,10 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     const struct clz_mix mix = clz_mix(count);
     const uint32_t kind = clz_kind(count, mix, history, length, long_key);
     struct clz_character character = {kind, long_key, rhythm.stride, false, false, false};
-    if (!rhythm.stride && rhythm.byte_stride && clz_is_noisy(mix, crowding)) {
-        character.stride = rhythm.byte_stride;
-        character.kind = kind == CLZ_TINY ? CLZ_TINY_WORDS : kind; /* whose far matches pay */
-    }
+    if (!rhythm.stride)
+        character.stride = clz_hidden_stride(count, mix, kind, crowding, rhythm);
+    if (kind == CLZ_TINY && character.stride != rhythm.stride)
+        character.kind = CLZ_TINY_WORDS; /* whose far matches pay */
     character.has_pixels = rhythm.stride <= 4 && clz_is_light_picture(count, mix);
     character.has_bases = clz_kind_row(kind) == CLZ_RECORDS && !long_key && mix.values <= 20 &&
                           mix.halves < 14 && 3 * mix.letters >= 2 * CLZ_KIND_SAMPLES &&
@@ -129,8 +142,7 @@ CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_c
         return CLZ_SCARCE;
     if (kind == CLZ_SCARCE && character.stride > 1 && !character.long_key)
         return CLZ_FEW;
-    const bool few = row == CLZ_TEXT || row == CLZ_TABLE || row == CLZ_NARROW || row == CLZ_ROUND;
-    if (character.stride == 3 && few)
+    if (character.stride == 3 && clz_is_like_text(kind))
         return kind - row + CLZ_WORDS;
     const bool packed =
         clz_holds_doubles(kind) && !level->passes && character.stride > 8 && character.stride % 8;

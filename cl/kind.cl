@@ -45,7 +45,8 @@ static inline void count_beats(global const uchar *text, uint length, local uint
     for (uint i = 0; i < CLZ_BEAT_SAMPLES; i += CLZ_GROUP / CLZ_STRIDES) {
         const uint offset = clz_beat_offset(i + id / CLZ_STRIDES, length);
         if (clz_has_beats(length, offset))
-            count += clz_beats(text + offset, text + offset + stride);
+            count += clz_beats(text + offset, text + offset + stride) |
+                     (text[offset] == text[offset + stride]) << CLZ_BEAT_BITS;
     }
     atomic_add(&beats[stride - 1], count);
 }

@@ -27,14 +27,14 @@ CLZ_RULE bool clz_has_beats(uint32_t length, uint32_t offset)
     return offset + CLZ_STRIDES + CLZ_MIN_MATCH <= length;
 }
 
-/* A count of samples has those with a match so many bytes on, and above them those with a byte. */
-#define CLZ_BEAT_BITS 16
-
-CLZ_RULE uint32_t clz_beats(CLZ_GLOBAL const uint8_t *sample, CLZ_GLOBAL const uint8_t *later)
+/* Whether a sample has a match so many bytes on. */
+CLZ_RULE bool clz_beats(CLZ_GLOBAL const uint8_t *sample, CLZ_GLOBAL const uint8_t *later)
 {
-    const uint32_t byte = sample[0] == later[0];
-    return (byte & (sample[1] == later[1]) & (sample[2] == later[2])) | byte << CLZ_BEAT_BITS;
+    return (sample[0] == later[0]) & (sample[1] == later[1]) & (sample[2] == later[2]);
 }
+
+/* Each stride counts the samples that beat, and above these bits those whose first byte does. */
+#define CLZ_BEAT_BITS 16
 
 /* The least stride that is nearly the best, and how many more samples the best has than most. */
 struct clz_pulse {
@@ -54,13 +54,25 @@ CLZ_RULE struct clz_pulse clz_pulse(CLZ_LOCAL const uint32_t *beats, uint32_t sh
     return pulse;
 }
 
+/* Whether single bytes recur far more at multiples of three, as the channels of pixels do. */
+CLZ_RULE bool clz_has_triples(CLZ_LOCAL const uint32_t *beats)
+{
+    uint32_t all = 0, thirds = 0;
+    for (uint32_t i = 0; i < CLZ_STRIDES / 3 * 3; i++) {
+        all += beats[i] >> CLZ_BEAT_BITS;
+        thirds += i % 3 == 2 ? beats[i] >> CLZ_BEAT_BITS : 0;
+    }
+    return 15 * thirds > 7 * all;
+}
+
 struct clz_rhythm {
     uint32_t stride; /* or 0 if none stands out */
     bool faint;      /* there is none, but one stands out half as far, unlike in machine code */
     uint32_t byte_stride; /* of single bytes, if it is longer than a number; or 0 */
+    bool triples;
 };
 
-/* Takes the counts of clz_beats at each stride. */
+/* Takes the counts of each stride. */
 CLZ_RULE struct clz_rhythm clz_rhythm(CLZ_LOCAL const uint32_t *beats)
 {
     const struct clz_pulse matches = clz_pulse(beats, 0), bytes = clz_pulse(beats, CLZ_BEAT_BITS);
@@ -69,6 +81,7 @@ CLZ_RULE struct clz_rhythm clz_rhythm(CLZ_LOCAL const uint32_t *beats)
         clear ? matches.stride : 0,
         !clear && matches.lead >= CLZ_BEAT_SAMPLES / 16,
         bytes.lead >= CLZ_BEAT_SAMPLES / 8 && bytes.stride > 4 ? bytes.stride : 0,
+        clz_has_triples(beats),
     };
     return rhythm;
 }

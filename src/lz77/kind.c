@@ -35,16 +35,31 @@ static void look_closer(struct clz_input input, uint32_t *count)
     }
 }
 
-static struct clz_rhythm find_rhythm(struct clz_input input)
+/* So many samples at a time fit counts of one byte, for the sake of vectors. */
+enum { BEAT_ROUND = 128 };
+
+static void count_beats(struct clz_input input, uint32_t first, uint32_t *beats)
 {
-    uint32_t beats[CLZ_STRIDES] = {0};
-    for (uint32_t sample = 0; sample < CLZ_BEAT_SAMPLES; sample++) {
+    uint8_t matches[CLZ_STRIDES] = {0}, bytes[CLZ_STRIDES] = {0};
+    for (uint32_t sample = first; sample < first + BEAT_ROUND; sample++) {
         const uint32_t offset = clz_beat_offset(sample, input.length);
         if (!clz_has_beats(input.length, offset))
             continue;
-        for (size_t i = 0; i < CLZ_STRIDES; i++)
-            beats[i] += clz_beats(input.data + offset, input.data + offset + 1 + i);
+        const uint8_t *here = input.data + offset;
+        for (size_t i = 0; i < CLZ_STRIDES; i++) {
+            matches[i] += clz_beats(here, here + 1 + i);
+            bytes[i] += here[0] == here[1 + i];
+        }
     }
+    for (size_t i = 0; i < CLZ_STRIDES; i++)
+        beats[i] += matches[i] | (uint32_t)bytes[i] << CLZ_BEAT_BITS;
+}
+
+static struct clz_rhythm find_rhythm(struct clz_input input)
+{
+    uint32_t beats[CLZ_STRIDES] = {0};
+    for (uint32_t first = 0; first < CLZ_BEAT_SAMPLES; first += BEAT_ROUND)
+        count_beats(input, first, beats);
     return clz_rhythm(beats);
 }
 

@@ -209,6 +209,20 @@ static void an_index_before_text_is_no_exception(void **state)
     assert_within_peers("translations", data, SIZE);
 }
 
+/* No pixel is like the one before, and their bytes are as few as the letters of a text. */
+static void a_grainy_picture_in_pale_colours_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 39000, COLOURS = 4000 };
+    struct rng rng = {47};
+    uint8_t palette[COLOURS][3], *data = support_alloc(SIZE);
+    for (size_t i = 0; i < sizeof palette; i++)
+        palette[i / 3][i % 3] = (uint8_t)(160 + 30 * (i % 3) + rng_below(&rng, 8));
+    for (size_t at = 0; at < SIZE; at += 3)
+        memcpy(data + at, palette[rng_below(&rng, 1 + rng_below(&rng, COLOURS))], 3);
+    assert_within_peers("pale colours", data, SIZE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,6 +240,7 @@ int main(void)
         cmocka_unit_test(the_header_of_a_packed_picture_is_searched),
         cmocka_unit_test(all_of_a_short_packed_picture_is_searched),
         cmocka_unit_test(an_index_before_text_is_no_exception),
+        cmocka_unit_test(a_grainy_picture_in_pale_colours_is_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

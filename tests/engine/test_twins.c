@@ -311,7 +311,7 @@ static void a_faint_rhythm(void **state)
     free(data);
 }
 
-/* One constant byte in each row is enough, where the rest is noise. */
+/* Among noise, one constant byte in each row is enough, or a range of values for each channel. */
 static void a_stride_of_single_bytes(void **state)
 {
     (void)state;
@@ -324,6 +324,10 @@ static void a_stride_of_single_bytes(void **state)
         const struct clz_input input = {data, size, 0};
         assert_int_equal(clz_choose_kind(input).stride, ROW);
         rig_add("single bytes", input, 0);
+        for (size_t at = 0; at < size; at++)
+            data[at] = (uint8_t)('0' + at % 3 * 24 + data[at] % 16);
+        assert_int_equal(clz_choose_kind(input).stride, size > CLZ_WINDOW ? 3 : 0);
+        rig_add("triples", input, 0);
         free(data);
     }
     compare_at_every_level();
