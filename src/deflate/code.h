@@ -2,6 +2,7 @@
 #ifndef CLZ_CODE_H
 #define CLZ_CODE_H
 
+#include "cl/rules.h"
 #include "deflate/header.h"
 
 struct clz_code {
@@ -10,6 +11,13 @@ struct clz_code {
     uint8_t length[CLZ_SYMBOLS];
     struct clz_header header; /* unless fixed */
 };
+
+/* What one more use of a symbol costs in a code's lengths, with a guess for one that it lacks. */
+static inline uint32_t clz_symbol_bits(const uint8_t *length, uint32_t symbol)
+{
+    enum { UNUSED_BITS = 12 };
+    return (length[symbol] ? length[symbol] : UNUSED_BITS) + clz_extra_bits(symbol);
+}
 
 /* How many codes with cheaper headers are tried beside Huffman's, the quick and the thorough. */
 struct clz_effort {

@@ -1,7 +1,7 @@
 /*
  * A code has no room to spare, so even a distance that is used once takes half the room of another.
  * Where records take turns at two distances, one stray match so adds a bit to every other match:
- * up to 4% of the block. No price shows that to a parse. So the strays are written as literals and
+ * up to 7% of the block. No price shows that to a parse. So the strays are written as literals and
  * matches at the other distances, if the counts say that this may pay.
  */
 #include "deflate/prune.h"
@@ -12,7 +12,6 @@
 enum {
     STRAY_BITS = 4,    /* the least that stand-ins mostly cost more */
     WORTHWHILE = 1024, /* the gain must be one in so many of the block's bits */
-    UNUSED_SYMBOL_BITS = 12,
 };
 
 /*
@@ -70,12 +69,6 @@ static bool find_strays(struct pruner *pruner, const struct clz_block *block,
     return true;
 }
 
-static uint32_t symbol_bits(const struct pruner *pruner, uint32_t symbol)
-{
-    const uint32_t length = pruner->code_length[symbol];
-    return (length ? length : UNUSED_SYMBOL_BITS) + clz_extra_bits(symbol);
-}
-
 /* The match in any lane that saves most on its literals, or else a literal. */
 static uint32_t best_token(const struct pruner *pruner, uint32_t position, uint32_t end)
 {
@@ -88,11 +81,11 @@ static uint32_t best_token(const struct pruner *pruner, uint32_t position, uint3
         uint32_t length = 0, literal_bits = 0;
         for (const uint8_t *there = here - distance;
              position + length < end && here[length] == there[length]; length++)
-            literal_bits += symbol_bits(pruner, here[length]);
+            literal_bits += clz_symbol_bits(pruner->code_length, here[length]);
         if (length < CLZ_MIN_MATCH)
             continue;
-        const uint32_t bits = symbol_bits(pruner, clz_length_symbol(length)) +
-                              symbol_bits(pruner, CLZ_FIRST_DISTANCE + lane);
+        const uint32_t bits = clz_symbol_bits(pruner->code_length, clz_length_symbol(length)) +
+                              clz_symbol_bits(pruner->code_length, CLZ_FIRST_DISTANCE + lane);
         if (literal_bits > bits + best_saving) {
             best = clz_match_token(length, distance);
             best_saving = literal_bits - bits;

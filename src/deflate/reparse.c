@@ -17,7 +17,6 @@ enum {
     QUICK_TOKENS = 256,     /* with more, sparse BGZF blocks would hold a device up */
     MOST_LANES = 16,
     MOST_STOPS = 2 * CLZ_REPARSED_TOKENS + 1, /* for literals in pairs; runs get the rest */
-    UNUSED_SYMBOL_BITS = 12,
 };
 
 /* A distance, the bytes that its matches cover, and where its latest run ends. */
@@ -86,16 +85,11 @@ static void lay_out(struct route *route, const uint32_t *tokens, uint32_t count)
     route->lane_count = clz_min(route->lane_count, MOST_LANES);
 }
 
-static uint32_t symbol_bits(const struct route *route, uint32_t symbol)
-{
-    const uint32_t length = route->code_length[symbol];
-    return (length ? length : UNUSED_SYMBOL_BITS) + clz_extra_bits(symbol);
-}
-
 static uint32_t match_bits(const struct route *route, uint32_t length, uint32_t distance)
 {
-    return symbol_bits(route, clz_length_symbol(length)) +
-           symbol_bits(route, clz_distance_index(clz_match_token(length, distance)));
+    return clz_symbol_bits(route->code_length, clz_length_symbol(length)) +
+           clz_symbol_bits(route->code_length,
+                           clz_distance_index(clz_match_token(length, distance)));
 }
 
 /* The last stop that is not past `position`. */
@@ -153,7 +147,7 @@ static void offer_old_step(struct route *route, uint32_t from)
     }
     uint32_t bits = 0;
     for (uint32_t i = 0; i < stop.old_bytes; i++)
-        bits += symbol_bits(route, route->input.data[stop.position + i]);
+        bits += clz_symbol_bits(route->code_length, route->input.data[stop.position + i]);
     offer(route, from, stop.old_bytes, 0, bits);
 }
 
