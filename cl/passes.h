@@ -105,7 +105,10 @@ CLZ_RULE uint32_t clz_plan_row(uint32_t kind, uint32_t long_key, uint32_t stride
     return row == CLZ_BINARY && stride ? CLZ_WORDS : row;
 }
 
-/* A sketch whose horizon is nearer than its matches are long ranks trials wrongly, by up to 4%. */
+/*
+ * A sketch whose horizon is nearer than its matches are long ranks trials wrongly, by up to 4%. The
+ * commonest kinds have no time for a whole one, and nor have those of few values.
+ */
 CLZ_RULE struct clz_plan clz_plan(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                   uint32_t long_key, uint32_t stride, uint32_t length)
 {
@@ -114,7 +117,8 @@ CLZ_RULE struct clz_plan clz_plan(CLZ_CONSTANT struct clz_level *level, uint32_t
     while (level->judges && clz_plans[plan.row][!whole][plan.passes])
         plan.passes++;
     plan.sketches = whole ? clz_min(plan.passes - CLZ_FINAL_PASSES, CLZ_MOST_SKETCHES) : 0;
-    const bool long_matches = long_key && plan.passes > CLZ_USUAL_PASSES;
+    const bool long_matches =
+        long_key && plan.passes > CLZ_USUAL_PASSES && !clz_has_few_values(kind);
     plan.horizon = CLZ_HORIZON / (long_matches ? 1 : CLZ_SKETCH_SCALE);
     return plan;
 }

@@ -68,7 +68,7 @@ CLZ_RULE bool clz_has_triples(CLZ_LOCAL const uint32_t *beats)
 struct clz_rhythm {
     uint32_t stride; /* or 0 if none stands out */
     bool faint;      /* there is none, but one stands out half as far, unlike in machine code */
-    uint32_t byte_stride; /* of single bytes, if it is longer than a number; or 0 */
+    uint32_t byte_stride; /* of single bytes, if it is not that of one number; or 0 */
     bool triples;
 };
 
@@ -80,7 +80,8 @@ CLZ_RULE struct clz_rhythm clz_rhythm(CLZ_LOCAL const uint32_t *beats)
     const struct clz_rhythm rhythm = {
         clear ? matches.stride : 0,
         !clear && matches.lead >= CLZ_BEAT_SAMPLES / 16,
-        bytes.lead >= CLZ_BEAT_SAMPLES / 8 && bytes.stride > 4 ? bytes.stride : 0,
+        bytes.lead >= CLZ_BEAT_SAMPLES / 8 && bytes.stride > 4 && bytes.stride != 8 ? bytes.stride
+                                                                                    : 0,
         clz_has_triples(beats),
     };
     return rhythm;
