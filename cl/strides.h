@@ -77,11 +77,11 @@ CLZ_RULE struct clz_rhythm clz_rhythm(CLZ_LOCAL const uint32_t *beats)
 {
     const struct clz_pulse matches = clz_pulse(beats, 0), bytes = clz_pulse(beats, CLZ_BEAT_BITS);
     const bool clear = matches.lead >= CLZ_BEAT_SAMPLES / 8;
+    const bool records = bytes.stride > 4 && bytes.stride != 8;
     const struct clz_rhythm rhythm = {
         clear ? matches.stride : 0,
         !clear && matches.lead >= CLZ_BEAT_SAMPLES / 16,
-        bytes.lead >= CLZ_BEAT_SAMPLES / 8 && bytes.stride > 4 && bytes.stride != 8 ? bytes.stride
-                                                                                    : 0,
+        bytes.lead >= CLZ_BEAT_SAMPLES / 8 && records ? bytes.stride : 0,
         clz_has_triples(beats),
     };
     return rhythm;

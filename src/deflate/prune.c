@@ -1,7 +1,7 @@
 /*
  * A code has no room to spare, so even a distance that is used once takes half the room of another.
  * Where records take turns at two distances, one stray match so adds a bit to every other match:
- * up to 7% of the block. No price shows that to a parse. So the strays are written as literals and
+ * up to 8% of the block. No price shows that to a parse. So the strays are written as literals and
  * matches at the other distances, if the counts say that this may pay.
  */
 #include "deflate/prune.h"
