@@ -19,6 +19,13 @@ static inline uint32_t clz_symbol_bits(const uint8_t *length, uint32_t symbol)
     return (length[symbol] ? length[symbol] : UNUSED_BITS) + clz_extra_bits(symbol);
 }
 
+static inline uint32_t clz_match_bits(const uint8_t *code_length, uint32_t length,
+                                      uint32_t distance)
+{
+    return clz_symbol_bits(code_length, clz_length_symbol(length)) +
+           clz_symbol_bits(code_length, clz_distance_index(clz_match_token(length, distance)));
+}
+
 /* How many codes with cheaper headers are tried beside Huffman's, the quick and the thorough. */
 struct clz_effort {
     uint32_t smoothings, refits;

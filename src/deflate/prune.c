@@ -84,8 +84,7 @@ static uint32_t best_token(const struct pruner *pruner, uint32_t position, uint3
             literal_bits += clz_symbol_bits(pruner->code_length, here[length]);
         if (length < CLZ_MIN_MATCH)
             continue;
-        const uint32_t bits = clz_symbol_bits(pruner->code_length, clz_length_symbol(length)) +
-                              clz_symbol_bits(pruner->code_length, CLZ_FIRST_DISTANCE + lane);
+        const uint32_t bits = clz_match_bits(pruner->code_length, length, distance);
         if (literal_bits > bits + best_saving) {
             best = clz_match_token(length, distance);
             best_saving = literal_bits - bits;

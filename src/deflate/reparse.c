@@ -85,13 +85,6 @@ static void lay_out(struct route *route, const uint32_t *tokens, uint32_t count)
     route->lane_count = clz_min(route->lane_count, MOST_LANES);
 }
 
-static uint32_t match_bits(const struct route *route, uint32_t length, uint32_t distance)
-{
-    return clz_symbol_bits(route->code_length, clz_length_symbol(length)) +
-           clz_symbol_bits(route->code_length,
-                           clz_distance_index(clz_match_token(length, distance)));
-}
-
 /* The last stop that is not past `position`. */
 static uint32_t stop_before(const struct route *route, uint32_t low, uint32_t position)
 {
@@ -131,9 +124,10 @@ static void offer(struct route *route, uint32_t from, uint32_t bytes, uint32_t d
 static void offer_run(struct route *route, uint32_t from, uint32_t bytes, uint32_t distance)
 {
     const uint32_t wholes = bytes / CLZ_MAX_MATCH, rest = bytes % CLZ_MAX_MATCH;
-    const uint32_t bits = wholes * match_bits(route, CLZ_MAX_MATCH, distance);
+    const uint32_t bits = wholes * clz_match_bits(route->code_length, CLZ_MAX_MATCH, distance);
     if (rest >= CLZ_MIN_MATCH)
-        offer(route, from, bytes, distance, bits + match_bits(route, rest, distance));
+        offer(route, from, bytes, distance,
+              bits + clz_match_bits(route->code_length, rest, distance));
     else if (wholes)
         offer(route, from, bytes - rest, distance, bits);
 }

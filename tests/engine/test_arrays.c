@@ -1,4 +1,5 @@
 /* What the levels promise about size, on arrays of numbers. */
+#include <endian.h>
 #include <math.h>
 #include <string.h>
 
@@ -447,8 +448,8 @@ static void a_walk_in_rounded_doubles_is_no_exception(void **state)
         const double value = thousandths / 1000.0;
         uint64_t bits;
         memcpy(&bits, &value, sizeof bits);
-        for (int i = 0; i < 8; i++)
-            data[at + i] = (uint8_t)(bits >> (56 - 8 * i));
+        bits = htobe64(bits);
+        memcpy(data + at, &bits, sizeof bits);
     }
     compare_with_zlib("walk", data, SIZE, &misses);
     free(data);
