@@ -2,6 +2,7 @@ lib_sources += files(
   'check.c',
   'code.c',
   'encode.c',
+  'fields.c',
   'header.c',
   'huffman.c',
   'pack.c',

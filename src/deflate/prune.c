@@ -8,6 +8,7 @@
 
 #include "cl/rules.h"
 #include "deflate/check.h"
+#include "deflate/fields.h"
 
 enum {
     STRAY_BITS = 4,    /* the least that stand-ins mostly cost more */
@@ -96,16 +97,9 @@ static uint32_t best_token(const struct pruner *pruner, uint32_t position, uint3
 /* Returns whether the stand-ins for these bytes fit. */
 static bool stand_in(struct pruner *pruner, uint32_t position, uint32_t end)
 {
-    struct clz_pruned *out = pruner->out;
     while (position < end && pruner->stand_in_count < CLZ_STAND_INS) {
         const uint32_t token = best_token(pruner, position, end);
-        out->stand_ins[pruner->stand_in_count++] = token;
-        if (clz_first_field(token) < CLZ_MATCH) {
-            out->block.count[clz_first_field(token)]++;
-        } else {
-            out->block.count[clz_length_symbol(clz_match_length(token))]++;
-            out->block.count[clz_distance_index(token)]++;
-        }
+        pruner->out->stand_ins[pruner->stand_in_count++] = token;
         position += clz_token_bytes(token);
     }
     return position == end;
@@ -118,16 +112,17 @@ static bool replace_strays(struct pruner *pruner, const uint32_t *tokens)
     uint32_t done = 0;
     for (uint32_t i = 0; i < pruner->stray_count; i++) {
         const struct stray stray = pruner->strays[i];
-        const uint32_t first = pruner->stand_in_count;
-        if (!stand_in(pruner, stray.position,
-                      stray.position + clz_token_bytes(tokens[stray.token])))
+        const uint32_t first = pruner->stand_in_count, bytes = clz_token_bytes(tokens[stray.token]);
+        if (!stand_in(pruner, stray.position, stray.position + bytes))
             return false;
         *span++ = (struct clz_span){tokens + done, stray.token - done};
         *span++ = (struct clz_span){out->stand_ins + first, pruner->stand_in_count - first};
+        out->block.bytes -= bytes;
         done = stray.token + 1;
     }
     *span = (struct clz_span){tokens + done, out->block.tokens - done};
-    out->block.tokens += pruner->stand_in_count - pruner->stray_count;
+    out->block.tokens -= pruner->stray_count;
+    clz_add_tokens(&out->block, out->stand_ins, pruner->stand_in_count);
     return true;
 }
 

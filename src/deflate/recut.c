@@ -6,11 +6,11 @@
  */
 #include "deflate/recut.h"
 
-#include <pthread.h>
 #include <string.h>
 
 #include "deflate/check.h"
 #include "deflate/code.h"
+#include "deflate/fields.h"
 #include "deflate/reparse.h"
 #include "lz77/entropy.h"
 
@@ -24,43 +24,6 @@ enum {
     LEAST_PART_TOKENS = 64,
     BOLDNESS_BITS = 60, /* off the estimate of a part, since its cuts have yet to slide */
 };
-
-/*
- * What each value of a token's fields stands for, so that the loops over tokens have no branch. The
- * lack of a second literal is NO_SYMBOL, which deflate does not use.
- */
-enum { NO_SYMBOL = CLZ_FIRST_DISTANCE + CLZ_DISTANCE_SYMBOLS };
-static struct field {
-    uint16_t symbol, bytes;
-} firsts[CLZ_FIELD_MASK + 1], seconds[CLZ_ALONE + 1];
-static pthread_once_t tabulate_once = PTHREAD_ONCE_INIT;
-
-static void tabulate(void)
-{
-    for (uint16_t literal = 0; literal < CLZ_MATCH; literal++)
-        firsts[literal] = seconds[literal] = (struct field){literal, 1};
-    for (uint16_t length = CLZ_MIN_MATCH; length <= CLZ_MAX_MATCH; length++)
-        firsts[CLZ_MATCH + length - CLZ_MIN_MATCH] =
-            (struct field){(uint16_t)clz_length_symbol(length), length};
-    for (uint32_t symbol = 0; symbol < CLZ_DISTANCE_SYMBOLS; symbol++)
-        seconds[CLZ_MATCH + symbol].symbol = (uint16_t)(CLZ_FIRST_DISTANCE + symbol);
-    seconds[CLZ_ALONE].symbol = NO_SYMBOL;
-}
-
-static void add_tokens(struct clz_block *block, const uint32_t *tokens, uint32_t count)
-{
-    uint32_t bytes = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const struct field first = firsts[clz_first_field(tokens[i])];
-        const struct field second = seconds[clz_second_field(tokens[i])];
-        block->count[first.symbol]++;
-        block->count[second.symbol]++;
-        bytes += first.bytes + second.bytes;
-    }
-    block->count[NO_SYMBOL] = 0;
-    block->bytes += bytes;
-    block->tokens += count;
-}
 
 /* `sign` is 1 or -1. */
 static void add_block(struct clz_block *block, const struct clz_block *other, int sign)
@@ -76,7 +39,7 @@ static bool is_true(const struct clz_block *block, const uint32_t *tokens)
     if (!clz_check_form(block, tokens))
         return false;
     struct clz_block counted = {0};
-    add_tokens(&counted, tokens, block->tokens);
+    clz_add_tokens(&counted, tokens, block->tokens);
     return !block->tokens || !memcmp(counted.count, block->count, sizeof counted.count);
 }
 
@@ -113,17 +76,18 @@ static void add_prices(int *price, const struct clz_block *block, uint32_t first
 
 static bool slide_once(struct clz_block *left, struct clz_block *right, const uint32_t *tokens)
 {
+    const struct clz_fields *fields = clz_fields();
     int dearer_left[CLZ_SYMBOLS] = {0};
     add_prices(dearer_left, left, 0, CLZ_LITLEN_SYMBOLS, 1);
     add_prices(dearer_left, right, 0, CLZ_LITLEN_SYMBOLS, -1);
-    add_prices(dearer_left, left, CLZ_FIRST_DISTANCE, NO_SYMBOL, 1);
-    add_prices(dearer_left, right, CLZ_FIRST_DISTANCE, NO_SYMBOL, -1);
+    add_prices(dearer_left, left, CLZ_FIRST_DISTANCE, CLZ_NO_SYMBOL, 1);
+    add_prices(dearer_left, right, CLZ_FIRST_DISTANCE, CLZ_NO_SYMBOL, -1);
     const uint32_t cut = left->tokens, end = cut + clz_min(right->tokens - 1, SLIDE_TOKENS);
     uint32_t best = cut - clz_min(cut - 1, SLIDE_TOKENS);
     int sum = 0, least = 0;
     for (uint32_t i = best; i < end; i++) {
-        sum += dearer_left[firsts[clz_first_field(tokens[i])].symbol] +
-               dearer_left[seconds[clz_second_field(tokens[i])].symbol];
+        sum += dearer_left[fields->first[clz_first_field(tokens[i])].symbol] +
+               dearer_left[fields->second[clz_second_field(tokens[i])].symbol];
         best = sum < least ? i + 1 : best;
         least = sum < least ? sum : least;
     }
@@ -131,7 +95,7 @@ static bool slide_once(struct clz_block *left, struct clz_block *right, const ui
         return false;
 
     struct clz_block moved = {0}, new_left = *left, new_right = *right;
-    add_tokens(&moved, tokens + clz_min(best, cut), clz_max(best, cut) - clz_min(best, cut));
+    clz_add_tokens(&moved, tokens + clz_min(best, cut), clz_max(best, cut) - clz_min(best, cut));
     add_block(&new_left, &moved, best > cut ? 1 : -1);
     add_block(&new_right, &moved, best > cut ? -1 : 1);
     if (estimated_bits(&new_left) + estimated_bits(&new_right) >=
@@ -172,12 +136,12 @@ struct census {
 static void take_census(const struct clz_block *part, struct census *census)
 {
     uint32_t size = 0, all = 0, distances = 0;
-    for (uint32_t symbol = 0; symbol < NO_SYMBOL; symbol++) {
+    for (uint32_t symbol = 0; symbol < CLZ_NO_SYMBOL; symbol++) {
         census->symbol[size] = (uint16_t)symbol;
         size += part->count[symbol] != 0;
         all += part->count[symbol];
     }
-    for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < NO_SYMBOL; symbol++)
+    for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < CLZ_NO_SYMBOL; symbol++)
         distances += part->count[symbol];
     census->size = size;
     census->litlens = all - distances;
@@ -237,7 +201,7 @@ static uint32_t divide(const struct clz_block *block, const uint32_t *tokens,
     const uint32_t even_parts = clz_min(block->tokens / LEAST_PART_TOKENS, MOST_PARTS);
     memset(parts, 0, even_parts * sizeof *parts);
     for (uint32_t i = 0, start = 0; i < even_parts; start += parts[i++].tokens)
-        add_tokens(&parts[i], tokens + start, block->tokens * (i + 1) / even_parts - start);
+        clz_add_tokens(&parts[i], tokens + start, block->tokens * (i + 1) / even_parts - start);
     const uint32_t count = group(parts, even_parts);
     if (count < 2)
         return 0;
@@ -281,7 +245,6 @@ bool clz_recut(const struct clz_level *level, const struct clz_parse *parse, uin
     const uint32_t *tokens = parse->tokens;
     struct clz_block next = parse->blocks[0], parts[MOST_PARTS];
     const bool regroups = length <= SHORT_CHUNK || parse->token_count <= FEW_TOKENS;
-    pthread_once(&tabulate_once, tabulate);
     if (!is_true(&next, tokens))
         return false;
     for (uint32_t i = 1; i <= parse->block_count; i++) {

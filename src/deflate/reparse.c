@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "cl/rules.h"
+#include "deflate/fields.h"
 #include "lz77/machine.h"
 
 enum {
@@ -199,40 +200,27 @@ static void find_cheapest(struct route *route)
     } while (next);
 }
 
-static void put_match(struct clz_reparsed *out, uint32_t length, uint32_t distance)
-{
-    const uint32_t token = clz_match_token(length, distance);
-    out->tokens[out->block.tokens++] = token;
-    out->block.count[clz_length_symbol(length)]++;
-    out->block.count[clz_distance_index(token)]++;
-    out->block.bytes += length;
-}
-
-static void put_literal(struct clz_reparsed *out, uint32_t literal)
-{
-    uint32_t *next = out->tokens + out->block.tokens;
-    if (out->block.tokens && clz_second_field(next[-1]) == CLZ_ALONE)
-        next[-1] = clz_literal_token(clz_first_field(next[-1]), literal);
-    else
-        out->tokens[out->block.tokens++] = clz_literal_token(literal, CLZ_ALONE);
-    out->block.count[literal]++;
-    out->block.bytes++;
-}
-
 /* Returns whether the tokens fit. */
 static bool write_route(const struct route *route, struct clz_reparsed *out)
 {
-    out->block = (struct clz_block){0};
     const struct stop *to = route->stops;
-    while (out->block.bytes < route->input.length && out->block.tokens < CLZ_REPARSED_TOKENS) {
-        if (out->block.bytes == to->position)
+    uint32_t *token = out->tokens, position = 0;
+    while (position < route->input.length && token < out->tokens + CLZ_REPARSED_TOKENS) {
+        if (position == to->position)
             to = &route->stops[to->link];
+        const uint32_t bytes = to->distance ? clz_min(to->position - position, CLZ_MAX_MATCH) : 1;
+        const uint32_t literal = route->input.data[position];
         if (to->distance)
-            put_match(out, clz_min(to->position - out->block.bytes, CLZ_MAX_MATCH), to->distance);
+            *token++ = clz_match_token(bytes, to->distance);
+        else if (position && clz_second_field(token[-1]) == CLZ_ALONE)
+            token[-1] = clz_literal_token(clz_first_field(token[-1]), literal);
         else
-            put_literal(out, route->input.data[out->block.bytes]);
+            *token++ = clz_literal_token(literal, CLZ_ALONE);
+        position += bytes;
     }
-    return out->block.bytes == route->input.length;
+    out->block = (struct clz_block){0};
+    clz_add_tokens(&out->block, out->tokens, (uint32_t)(token - out->tokens));
+    return position == route->input.length;
 }
 
 /* Out of line, so that the route is off the stack while codes are chosen. */

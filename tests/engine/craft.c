@@ -6,8 +6,7 @@
 struct craft *craft_start(uint32_t history)
 {
     static struct craft craft;
-    if (!craft.input.data)
-        data_fill(&(struct rng){1}, DATA_NOISE, craft.text, CLZ_WINDOW);
+    data_fill(&(struct rng){1}, DATA_NOISE, craft.text, CLZ_WINDOW);
     craft.input = (struct clz_input){craft.text + CLZ_WINDOW, 0, history};
     craft.parse = (struct clz_parse){craft.blocks, craft.tokens, 0, 0};
     craft_next_block(&craft);
