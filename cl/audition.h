@@ -21,10 +21,28 @@ CLZ_RULE struct clz_audition clz_first_walk(uint32_t moods, uint32_t length)
     return audition;
 }
 
-/* A symbol's share of a trial's entropy, and of a header. */
+/*
+ * What a common symbol adds to the size of its alphabet's code, in 65536ths of a bit. Its own code
+ * is of whole bits, and the other symbols share the room that this leaves instead of their due. By
+ * entropy alone, a column of counters would get a mood that is 6% worse.
+ */
+CLZ_RULE uint64_t clz_common_share(uint32_t count, uint32_t total, uint32_t bits)
+{
+    const uint64_t others = total - count;
+    return ((uint64_t)count * bits << 16) + others * clz_log2(clz_max(total - count, 1) << bits) -
+           others * clz_log2((total << bits) - total);
+}
+
+/* A symbol's share of a trial's size, and of a header. */
 CLZ_RULE uint32_t clz_seen_price(uint32_t symbol, uint32_t count, uint32_t total)
 {
-    return count ? count * clz_price(symbol, count, total, 15 * CLZ_BIT) + 4 * CLZ_BIT : 0;
+    if (!count)
+        return 0;
+    const uint32_t ideal = clz_log2(total) - clz_log2(count);
+    const uint64_t share = 16 * count > total
+                               ? clz_common_share(count, total, clz_max((ideal + 32768) >> 16, 1))
+                               : (uint64_t)count * ideal;
+    return (uint32_t)(share / (65536 / CLZ_BIT)) + (count * clz_extra_bits(symbol) + 4) * CLZ_BIT;
 }
 
 /* Takes the sum of those shares, and the trial's price in the fixed code, which has no header. */

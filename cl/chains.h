@@ -73,7 +73,7 @@ CLZ_RULE bool clz_is_like_text(uint32_t kind)
 
 /*
  * The stride of a chunk that is mostly noise, so that only single bytes show it; or 0. Grainy
- * pixels have no separators, as text of that rhythm would. Records of measured floats hardly repeat
+ * pixels have no separators, as text of that rhythm would. Records of measured floats seldom repeat
  * 8 bytes, as a program's tables do, which gain too little from a stride for its time.
  */
 CLZ_RULE uint32_t clz_hidden_stride(CLZ_LOCAL const uint32_t *count, struct clz_mix mix,
@@ -84,7 +84,7 @@ CLZ_RULE uint32_t clz_hidden_stride(CLZ_LOCAL const uint32_t *count, struct clz_
     if (rhythm.triples && clz_is_like_text(kind) && !separated && !clz_has_script(count))
         return 3;
     const bool floats = 8 * mix.high >= CLZ_KIND_SAMPLES && 32 * mix.control >= CLZ_KIND_SAMPLES &&
-                        100 * crowding.repeats[0] <= 5 * crowding.samples;
+                        100 * crowding.repeats[0] <= 20 * crowding.samples;
     return floats ? rhythm.byte_stride : 0;
 }
 
@@ -113,7 +113,8 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     else if (character.kind == CLZ_PADDED)
         character.stride = 0;
     else if (clz_kind_row(character.kind) == CLZ_BINARY)
-        character.has_fields = rhythm.faint || 100 * crowding.repeats[0] > 20 * crowding.samples ||
+        character.has_fields = rhythm.faint || rhythm.byte_stride ||
+                               100 * crowding.repeats[0] > 20 * crowding.samples ||
                                clz_has_script(count);
     return character;
 }

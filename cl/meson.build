@@ -3,6 +3,7 @@ kernel_files = files(
   'types.h',
   'twins.h',
   'kinds.h',
+  'moods.h',
   'tastes.h',
   'rules.h',
   'audition.h',

@@ -3,32 +3,8 @@
 #define CLZ_TASTES_H
 
 #ifndef __OPENCL_VERSION__
-#include "cl/kinds.h"
+#include "cl/moods.h"
 #endif
-
-/*
- * Moods of the lazy walk, a bit each. Its prices follow its own choices, so it stays with the sort
- * of parse that it began with, and in numbers two such parses may be 20% apart. So a kind may have
- * several moods. Each walks the chunk's first tiles, and the best walks it all.
- * A tiny chunk is over before it has learnt any prices, so it gains from practice.
- */
-#define CLZ_PRACTISED 1U /* starts from the prices that the best of the others ended with */
-#define CLZ_USUAL 2U
-#define CLZ_GREEDY 4U   /* takes every match at once, whatever it has seen */
-#define CLZ_THRIFTY 8U  /* pays a literal for a nearer match that ends at the same place */
-#define CLZ_PATIENT 16U /* yields to nearly any longer match */
-#define CLZ_CHOOSY 32U  /* starts with dear matches */
-#define CLZ_WARY 64U    /* keeps a match if the one after it covers what yielding would gain */
-/* Only in a chunk with a stride (cl/strides.h): */
-#define CLZ_LOYAL 128U  /* takes a near match that is cheaper than the longest; is thrifty too */
-#define CLZ_FRUGAL 256U /* the same, unless the longest's further bytes are worth more */
-#define CLZ_STRIDING (CLZ_LOYAL | CLZ_FRUGAL)
-/* Only at levels with several keys, since gzip's are lazy from 4: */
-#define CLZ_STUBBORN 512U /* as greedy, but yields to any longer match, which is gzip's rule */
-#define CLZ_UNLEARNING (CLZ_GREEDY | CLZ_STUBBORN)
-
-/* A whole window, since a mood that takes far matches only shows its worth as that fills. */
-#define CLZ_AUDITION (4 * CLZ_TILE)
 
 /* A kind that multiplies the level's deep steps gets this many even where the level has none. */
 #define CLZ_LEAST_DEEP_STEPS 8
@@ -63,78 +39,54 @@ struct clz_taste {
     uint32_t deep_steps;
     /* 1: distances start dearer, and a far match must be longer (clz_is_too_far). */
     uint32_t nearsighted;
-    uint32_t moods;  /* the kind's, or in a walk the one that it is in */
+    uint32_t moods;  /* the chunk's, or in a walk the one that it is in */
     uint32_t stride; /* the chunk's, or 0; in a walk, only if its mood takes near matches */
 };
 
 // clang-format off
 static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
-    [CLZ_BINARY]                   = { 24, 48,  0,  0, 32, 258,  0, 1, 0, CLZ_USUAL, 0},
-    [CLZ_TEXT]                     = {  0,  0,  0,  0, 32, 258,  8, 1, 1, CLZ_USUAL, 0},
-    [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 1, 0, CLZ_USUAL, 0},
-    [CLZ_ROUND]                    = {  0,  0,  0, 48, 64, 258,  0, 4, 0,
-                                      CLZ_USUAL | CLZ_THRIFTY, 0},
-    [CLZ_EVEN]                     = {  0,  8,  0,  0, 56, 258,  0, 1, 0, CLZ_USUAL, 0},
-    [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, 0,
-                                      CLZ_USUAL | CLZ_THRIFTY, 0},
-    [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0, CLZ_USUAL, 0},
-    [CLZ_SHORTS]                   = {  0, 48,  0, 48, 32,   0,  8, 1, 0, CLZ_USUAL, 0},
-    [CLZ_NARROW_SHORTS]            = {-40, 48,  0, 48, 32, 258,  0, 3, 0,
-                                      CLZ_USUAL | CLZ_THRIFTY, 0},
-    [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  9, 4, 0,
-                                      CLZ_USUAL | CLZ_THRIFTY, 0},
-    [CLZ_WORDS]                    = { 24, 48,  0, 48, 64,  32,  0, 4, 0,
-                                      CLZ_USUAL | CLZ_GREEDY | CLZ_THRIFTY | CLZ_WARY |
-                                      CLZ_STUBBORN, 0},
-    [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, 0,
-                                      CLZ_USUAL | CLZ_PATIENT | CLZ_STUBBORN, 0},
-    [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 0, CLZ_USUAL, 0},
-    [CLZ_TABLE]                    = { 24,  0,  0,  0, 32, 258,  8, 1, 0, CLZ_USUAL, 0},
-    [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 80, 258,  0, 1, 0, CLZ_USUAL, 0},
-    [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0, CLZ_USUAL, 0},
-    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0,
-                                      CLZ_USUAL | CLZ_PATIENT, 0},
-    [CLZ_THIN - CLZ_SMALL]         = { 24,  0,  6,  0, 64, 258,  0, 8, 0, CLZ_USUAL, 0},
-    [CLZ_PADDED - CLZ_SMALL]       = { 24,  0,  0,  0, 64,  32, 10, 1, 0, CLZ_USUAL, 0},
-    [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, 1,
-                                      CLZ_USUAL | CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY, 0},
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = { 16,  0,  0,  0, 32, 258,  0, 1, 1, CLZ_WARY, 0},
-    [CLZ_TINY_TABLE - CLZ_SMALL]   = {  0,  0,  0,  0, 32, 258,  0, 1, 1,
-                                      CLZ_USUAL | CLZ_PRACTISED | CLZ_WARY, 0},
-    [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  6, 48, 64, 258,  0, 2, 0,
-                                      CLZ_USUAL | CLZ_PRACTISED | CLZ_GREEDY | CLZ_PATIENT |
-                                      CLZ_CHOOSY, 0},
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1, 1,
-                                      CLZ_USUAL | CLZ_PRACTISED | CLZ_THRIFTY | CLZ_CHOOSY, 0},
-    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, 0,
-                                      CLZ_USUAL | CLZ_THRIFTY, 0},
-    [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0,  0, 80, 16, 258,  0, 1, 0,
-                                      CLZ_USUAL | CLZ_PRACTISED | CLZ_GREEDY | CLZ_THRIFTY, 0},
-    [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48,  0, 48, 32, 258,  0, 1, 0,
-                                      CLZ_USUAL | CLZ_PRACTISED | CLZ_PATIENT, 0},
-    [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, 0,
-                                      CLZ_USUAL | CLZ_THRIFTY, 0},
+    [CLZ_BINARY]                   = { 24, 48,  0,  0, 32, 258,  0, 1, 0, 0, 0},
+    [CLZ_TEXT]                     = {  0,  0,  0,  0, 32, 258,  8, 1, 1, 0, 0},
+    [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0, 0},
+    [CLZ_ROUND]                    = {  0,  0,  0, 48, 64, 258,  0, 4, 0, 0, 0},
+    [CLZ_EVEN]                     = {  0,  8,  0,  0, 56, 258,  0, 1, 0, 0, 0},
+    [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, 0, 0, 0},
+    [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0, 0, 0},
+    [CLZ_SHORTS]                   = {  0, 48,  0, 48, 32,   0,  8, 1, 0, 0, 0},
+    [CLZ_NARROW_SHORTS]            = {-40, 48,  0, 48, 32, 258,  0, 3, 0, 0, 0},
+    [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  9, 4, 0, 0, 0},
+    [CLZ_WORDS]                    = { 24, 48,  0, 48, 64,  32,  0, 4, 0, 0, 0},
+    [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, 0, 0, 0},
+    [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 0, 0, 0},
+    [CLZ_TABLE]                    = { 24,  0,  0,  0, 32, 258,  8, 1, 0, 0, 0},
+    [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 80, 258,  0, 1, 0, 0, 0},
+    [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0, 0, 0},
+    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0, 0},
+    [CLZ_THIN - CLZ_SMALL]         = { 24,  0,  6,  0, 64, 258,  0, 8, 0, 0, 0},
+    [CLZ_PADDED - CLZ_SMALL]       = { 24,  0,  0,  0, 64,  32, 10, 1, 0, 0, 0},
+    [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, 1, 0, 0},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = { 16,  0,  0,  0, 32, 258,  0, 1, 1, 0, 0},
+    [CLZ_TINY_TABLE - CLZ_SMALL]   = {  0,  0,  0,  0, 32, 258,  0, 1, 1, 0, 0},
+    [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  6, 48, 64, 258,  0, 2, 0, 0, 0},
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1, 1, 0, 0},
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, 0, 0, 0},
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0,  0, 80, 16, 258,  0, 1, 0, 0, 0},
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48,  0, 48, 32, 258,  0, 1, 0, 0, 0},
+    [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, 0, 0, 0},
 };
 // clang-format on
 
 /*
- * A chunk's taste at one level. A level that judges tries cheap matches by itself. Tiny tables of
- * narrow records are nearsighted, as in wider ones a byte more from far back saves a dear literal.
- * So are doubles in long records, which lose 0.5%, since tables of sorted keys pass for them. Small
- * records that repeat in part can afford a wary trial. Loud 16-bit sound hides its width, and so is
- * even. With a level's whole favour it gains 1.5%, but base64 may lose 1.3%, which only the levels
- * with one key can afford beside gzip's.
+ * A chunk's taste at one level. A level that judges tries cheap matches by itself. Loud 16-bit
+ * sound hides its width, and so is even. With a level's whole favour it gains 1.5%, but base64 may
+ * lose 1.3%, which only the levels with one key can afford beside gzip's.
  */
 CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                     uint32_t long_key, uint32_t stride)
 {
     struct clz_taste taste = clz_tastes[clz_kind_row(kind)];
     taste.stride = stride;
-    taste.moods |= stride ? CLZ_USUAL | CLZ_WARY | CLZ_STRIDING | CLZ_STUBBORN : 0;
-    taste.moods |= kind == CLZ_SMALL + CLZ_RECORDS && long_key ? CLZ_WARY : 0;
-    taste.moods &= level->keys > 1 ? ~0U : ~CLZ_STUBBORN;
-    taste.nearsighted |= kind == CLZ_TINY && stride && stride < 12;
-    taste.nearsighted |= clz_kind_row(kind) == CLZ_DOUBLES && stride > CLZ_RUN_PERIOD;
+    taste.moods = clz_moods(level, kind, long_key, stride);
     taste.patience += (int)level->patience;
     const bool sound = clz_kind_row(kind) == CLZ_EVEN && level->keys == 1;
     taste.favour = sound ? level->favour : clz_min(taste.favour, level->favour);

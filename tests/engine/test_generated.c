@@ -573,7 +573,7 @@ static size_t write_key(struct rng *rng, size_t index, char *at)
 static void sorted_keys_are_no_exception(void **state)
 {
     (void)state;
-    assert_no_exception("keys", 250000, write_key, 995);
+    assert_no_exception("keys", 250000, write_key, 1005);
 }
 
 static size_t write_dot(struct rng *rng, size_t index, char *at)

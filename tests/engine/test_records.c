@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "lz77/engine.h"
+#include "packed.h"
 #include "peers.h"
 
 enum { SIZE = 200000, ROOM = 80 };
@@ -187,6 +188,39 @@ static void flagged_floats_are_no_exception(void **state)
     }
 }
 
+/* Readings to two decimals come back whole, but seldom in the next record. */
+static void labelled_readings_have_a_stride(void **state)
+{
+    (void)state;
+    enum { RECORD = 10 };
+    struct rng rng = {5};
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at += RECORD) {
+        const uint16_t label = (uint16_t)rng_below(&rng, 6);
+        const double reading = (double)(2000 + rng_below(&rng, 3000)) / 100;
+        memcpy(data + at, &label, sizeof label);
+        memcpy(data + at + sizeof label, &reading, sizeof reading);
+    }
+    assert_int_equal(stride_of(data), RECORD);
+    assert_no_exception("labelled readings", data, SIZE);
+}
+
+/* A match some records back is a byte longer than the one in the last record, and pays. */
+static void times_as_doubles_are_no_exception(void **state)
+{
+    (void)state;
+    enum { RECORD = 10 };
+    struct rng rng = {6};
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at += RECORD) {
+        const double time = 1436646975 + (double)at / 2;
+        const uint16_t label = rng_below(&rng, 6) ? 0 : (uint16_t)(1 + rng_below(&rng, 4));
+        memcpy(data + at, &time, sizeof time);
+        memcpy(data + at + sizeof time, &label, sizeof label);
+    }
+    assert_no_exception("times", data, SIZE);
+}
+
 static void other_data_has_no_stride(void **state)
 {
     (void)state;
@@ -309,6 +343,8 @@ int main(void)
         cmocka_unit_test(headings_with_binary_numbers_beat_zlib),
         cmocka_unit_test(a_column_of_repeated_dates_is_no_exception),
         cmocka_unit_test(flagged_floats_are_no_exception),
+        cmocka_unit_test(labelled_readings_have_a_stride),
+        cmocka_unit_test(times_as_doubles_are_no_exception),
         cmocka_unit_test(other_data_has_no_stride),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

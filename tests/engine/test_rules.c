@@ -133,8 +133,12 @@ static void levels_are_ones_that_the_engines_can_run(void **state)
 static void every_kind_has_a_taste(void **state)
 {
     (void)state;
-    for (uint32_t kind = 0; kind < CLZ_KINDS; kind++)
+    for (uint32_t kind = 0; kind < CLZ_KINDS; kind++) {
         assert_int_not_equal(clz_tastes[clz_kind_row(kind)].first_match, 0);
+        for (uint32_t stride = 0; stride < 2; stride++)
+            assert_int_not_equal(clz_moods(clz_level(1), kind, 0, stride) & ~CLZ_PRACTISED, 0);
+        assert_int_equal(clz_moods(clz_level(1), kind, 0, 0) & CLZ_STRIDING, 0);
+    }
 }
 
 /* The judge takes the first trial unseen, and an unknown letter would pass for a plain one. */
@@ -142,10 +146,11 @@ static void plans_are_ones_that_the_engines_can_run(void **state)
 {
     (void)state;
     static const char letters[] = {
-        CLZ_PLAIN,    CLZ_AFFORDABLE, CLZ_HURRIED, CLZ_CHEAPER,  CLZ_HALVED,  CLZ_DEARER,
-        CLZ_NEAR,     CLZ_ODD,        CLZ_TOPS,    CLZ_FAR_TOPS, CLZ_FLAT,    CLZ_FLAT_ODD,
-        CLZ_LITERALS, CLZ_CODED,      CLZ_POOLED,  CLZ_RARE,     CLZ_FIXED,   CLZ_LAST,
-        CLZ_BANNED,   CLZ_RUNS,       CLZ_EAGER,   CLZ_SPARING,  CLZ_SWAPPED, CLZ_SPREAD};
+        CLZ_PLAIN,  CLZ_AFFORDABLE, CLZ_HURRIED,  CLZ_CHEAPER, CLZ_HALVED,
+        CLZ_DEARER, CLZ_NEAR,       CLZ_ODD,      CLZ_TOPS,    CLZ_FAR_TOPS,
+        CLZ_FLAT,   CLZ_FLAT_ODD,   CLZ_LITERALS, CLZ_CODED,   CLZ_POOLED,
+        CLZ_RARE,   CLZ_FIXED,      CLZ_LAST,     CLZ_BANNED,  CLZ_RUNS,
+        CLZ_EAGER,  CLZ_SPARING,    CLZ_SWAPPED,  CLZ_SPREAD};
     const struct clz_level *level = clz_level(CLZIP_MAX_LEVEL);
     size_t longest = 0;
     for (uint32_t i = 0; i < CLZ_KINDS + CLZ_TINY_FEW; i++) {
@@ -183,6 +188,27 @@ static void lengths_borrow_from_their_neighbours_alone(void **state)
                          CLZ_BIT * cases[i].swapped_bits);
         assert_int_equal(clz_pass_price(CLZ_SPREAD, cases[i].symbol, 1, plain),
                          CLZ_BIT * cases[i].spread_bits);
+    }
+}
+
+/* Entropy is far too low for these, and too high once no price may be under a bit. */
+static void a_trial_is_priced_as_its_code_would_be(void **state)
+{
+    (void)state;
+    static const struct {
+        uint32_t count[5], bits;
+    } cases[] = {{{CLZ_AUDITION}, CLZ_AUDITION},
+                 {{9000, 1000}, 10000},
+                 {{9000, 250, 250, 250, 250}, 12000},
+                 {{7000, 1500, 1500}, 13000},
+                 {{4000, 2000, 1000, 500, 500}, 15000}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        uint32_t total = 0, price = 0;
+        for (size_t symbol = 0; symbol < 5; symbol++)
+            total += cases[i].count[symbol];
+        for (uint32_t symbol = 0; symbol < 5; symbol++)
+            price += clz_seen_price(symbol, cases[i].count[symbol], total);
+        assert_in_range(price / CLZ_BIT, cases[i].bits, cases[i].bits * 102 / 100);
     }
 }
 
@@ -320,6 +346,7 @@ int main(void)
         cmocka_unit_test(every_kind_has_a_taste),
         cmocka_unit_test(plans_are_ones_that_the_engines_can_run),
         cmocka_unit_test(lengths_borrow_from_their_neighbours_alone),
+        cmocka_unit_test(a_trial_is_priced_as_its_code_would_be),
         cmocka_unit_test(the_cheapest_mood_walks_the_whole_chunk_last),
         cmocka_unit_test(a_stream_of_one_short_chunk_is_searched_deeper),
         cmocka_unit_test(a_stride_gets_the_plan_for_numbers),

@@ -1,0 +1,91 @@
+/*
+ * Moods of the lazy walk. Its prices follow its own choices, so it stays with the sort of parse
+ * that it began with, and in numbers two such parses may be 20% apart. So a kind may have several
+ * moods. Each walks the chunk's first tiles (cl/audition.h), and the best walks it all.
+ */
+#ifndef CLZ_MOODS_H
+#define CLZ_MOODS_H
+
+#ifndef __OPENCL_VERSION__
+#include "cl/kinds.h"
+#endif
+
+/* A bit each. A tiny chunk is over before it has learnt any prices, so it gains from practice. */
+#define CLZ_PRACTISED 1U /* starts from the prices that the best of the others ended with */
+#define CLZ_USUAL 2U
+#define CLZ_GREEDY 4U   /* takes every match at once, whatever it has seen */
+#define CLZ_THRIFTY 8U  /* pays a literal for a nearer match that ends at the same place */
+#define CLZ_PATIENT 16U /* yields to nearly any longer match */
+#define CLZ_CHOOSY 32U  /* starts with dear matches */
+#define CLZ_WARY 64U    /* keeps a match if the one after it covers what yielding would gain */
+/* Only in a chunk with a stride (cl/strides.h): */
+#define CLZ_LOYAL 128U  /* takes a near match that is cheaper than the longest; is thrifty too */
+#define CLZ_FRUGAL 256U /* the same, unless the longest's further bytes are worth more */
+#define CLZ_STRIDING (CLZ_LOYAL | CLZ_FRUGAL)
+/* Only at levels with several keys, since gzip's are lazy from 4: */
+#define CLZ_STUBBORN 512U /* as greedy, but yields to any longer match, which is gzip's rule */
+#define CLZ_UNLEARNING (CLZ_GREEDY | CLZ_STUBBORN)
+
+/* A whole window, since a mood that takes far matches only shows its worth as that fills. */
+#define CLZ_AUDITION (4 * CLZ_TILE)
+
+#define CLZ_FOR_LINES (CLZ_PATIENT | CLZ_CHOOSY | CLZ_WARY | CLZ_LOYAL | CLZ_STUBBORN)
+#define CLZ_FOR_RECORDS (CLZ_USUAL | CLZ_THRIFTY | CLZ_WARY | CLZ_STRIDING | CLZ_STUBBORN)
+#define CLZ_FOR_TINY_RECORDS (CLZ_FOR_LINES | CLZ_FRUGAL | CLZ_PRACTISED)
+
+/*
+ * The moods of each kind, without a stride and with one. The commonest kinds have time for only
+ * one, though text would gain 0.5% by two. The others have those that gained most together.
+ */
+// clang-format off
+static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
+    [CLZ_BINARY]                   = {CLZ_USUAL, CLZ_FOR_RECORDS},
+    [CLZ_TEXT]                     = {CLZ_USUAL, CLZ_FOR_LINES},
+    [CLZ_NARROW]                   = {CLZ_USUAL, CLZ_FOR_LINES},
+    [CLZ_ROUND]                    = {CLZ_USUAL | CLZ_THRIFTY, CLZ_FOR_RECORDS},
+    [CLZ_EVEN]                     = {CLZ_USUAL, CLZ_FOR_RECORDS},
+    [CLZ_SPARSE]                   = {CLZ_USUAL | CLZ_THRIFTY, CLZ_FOR_RECORDS},
+    [CLZ_RECURRING]                = {CLZ_USUAL, CLZ_FOR_RECORDS},
+    [CLZ_SHORTS]                   = {CLZ_USUAL, CLZ_FOR_RECORDS},
+    [CLZ_NARROW_SHORTS]            = {CLZ_USUAL | CLZ_THRIFTY, CLZ_FOR_RECORDS},
+    [CLZ_LONGS]                    = {CLZ_USUAL | CLZ_THRIFTY, CLZ_FOR_RECORDS},
+    [CLZ_WORDS]                    = {CLZ_THRIFTY | CLZ_CHOOSY | CLZ_WARY | CLZ_STUBBORN,
+                                      CLZ_FOR_RECORDS},
+    [CLZ_DOUBLES]                  = {CLZ_USUAL | CLZ_PATIENT | CLZ_STUBBORN,
+                                      CLZ_FOR_RECORDS | CLZ_PATIENT},
+    [CLZ_RECORDS]                  = {CLZ_USUAL, CLZ_FOR_LINES},
+    [CLZ_TABLE]                    = {CLZ_USUAL, CLZ_FOR_LINES},
+    [CLZ_FEW - CLZ_SMALL]          = {CLZ_USUAL, CLZ_FOR_RECORDS},
+    [CLZ_SCARCE - CLZ_SMALL]       = {CLZ_USUAL, CLZ_FOR_RECORDS},
+    [CLZ_DIGITS - CLZ_SMALL]       = {CLZ_USUAL | CLZ_PATIENT, CLZ_FOR_LINES},
+    [CLZ_THIN - CLZ_SMALL]         = {CLZ_USUAL, CLZ_FOR_RECORDS},
+    [CLZ_PADDED - CLZ_SMALL]       = {CLZ_USUAL, CLZ_FOR_LINES},
+    [CLZ_TINY_FEW - CLZ_SMALL]     = {CLZ_PRACTISED | CLZ_USUAL | CLZ_THRIFTY | CLZ_CHOOSY,
+                                      CLZ_FOR_TINY_RECORDS},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = {CLZ_WARY, CLZ_FOR_LINES},
+    [CLZ_TINY_TABLE - CLZ_SMALL]   = {CLZ_PRACTISED | CLZ_PATIENT | CLZ_CHOOSY | CLZ_WARY,
+                                      CLZ_FOR_LINES | CLZ_PRACTISED},
+    [CLZ_TINY - CLZ_SMALL]         = {CLZ_PRACTISED | CLZ_USUAL | CLZ_GREEDY | CLZ_PATIENT |
+                                      CLZ_CHOOSY, CLZ_FOR_TINY_RECORDS},
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {CLZ_PRACTISED | CLZ_USUAL | CLZ_THRIFTY | CLZ_CHOOSY,
+                                      CLZ_FOR_TINY_RECORDS},
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = {CLZ_USUAL | CLZ_THRIFTY, CLZ_FOR_RECORDS},
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = {CLZ_PRACTISED | CLZ_USUAL | CLZ_GREEDY | CLZ_THRIFTY,
+                                      CLZ_FOR_TINY_RECORDS},
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = {CLZ_PRACTISED | CLZ_USUAL | CLZ_PATIENT,
+                                      CLZ_FOR_TINY_RECORDS},
+    [CLZ_SCRAP - CLZ_SMALL]        = {CLZ_USUAL | CLZ_THRIFTY, CLZ_FOR_RECORDS},
+};
+// clang-format on
+
+/* Two small kinds can afford another: records that repeat in part, and even values. */
+CLZ_RULE uint32_t clz_moods(CLZ_CONSTANT struct clz_level *level, uint32_t kind, uint32_t long_key,
+                            uint32_t stride)
+{
+    uint32_t moods = clz_moods_by_kind[clz_kind_row(kind)][stride != 0];
+    moods |= kind == CLZ_SMALL + CLZ_RECORDS && long_key ? CLZ_WARY : 0;
+    moods |= kind == CLZ_SMALL + CLZ_EVEN ? CLZ_STUBBORN : 0;
+    return level->keys > 1 ? moods : moods & ~CLZ_STUBBORN;
+}
+
+#endif
