@@ -35,7 +35,7 @@ kernel void parse(global const uint *in, global const struct clz_chunk *chunks,
     walk_chunk(&shared.walk, in, chunk, clz_taste(level, chunk.kind, chunk.long_key, chunk.stride),
                lazily, scale, choices + chunk.work, own.tokens, own.pieces);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    split_chunk(&shared.split, chunk, clz_grain_after(level, chunk.plan, pass), scale, own.pieces,
+    split_chunk(&shared.split, chunk, clz_grain_after(chunk.plan, pass), scale, own.pieces,
                 sums + (size_t)row * CLZ_SYMBOLS, own.blocks, own.extents);
     if (get_local_id(0) == 0 && !sits_out) {
         own.result->blocks = shared.split.blocks;

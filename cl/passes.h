@@ -40,6 +40,7 @@
 #define CLZ_FLAT 'f'
 #define CLZ_FLAT_ODD 'i' /* with dear literals and cheap odd lengths */
 #define CLZ_LITERALS 'l' /* with cheap literals */
+#define CLZ_NEUTRAL 'j'  /* with middling literals, and it tries every length */
 /* By the code that will be written. At a level that judges, these try every length. */
 #define CLZ_CODED 'k'
 #define CLZ_POOLED 'y' /* one code for the chunk, since blocks may only differ in their parses */
@@ -51,7 +52,7 @@
  * The passes of a level that judges, for a whole chunk and for a shorter one. A capital starts a
  * trial, from the best parse so far. The commonest kinds get the fewest, and the others those that
  * gained most against libdeflate, as far as a slow search leaves time. Many have one long trial
- * from nearly flat prices through pooled codes, which mostly ends where libdeflate does. All but
+ * from neutral prices through pooled codes, which mostly ends where libdeflate does. All but
  * the last few of a whole chunk's are sketches. A batch waits for each pass that is none, so those
  * plans come in few lengths. Tables of numbers end with one more trial in full: their sketches'
  * coarse blocks may leave parts of the chunk in a worse parse, which costs up to 2.5%.
@@ -62,34 +63,34 @@
 #define CLZ_FINAL_PASSES 3
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
-    [CLZ_BINARY]                   = {"FvIgDhPpZ",               "FvIgHpzBhOhYkAk"},
-    [CLZ_TEXT]                     = {"ChFhYkPpZ",               "ChFhLhDyyHzAk"},
-    [CLZ_NARROW]                   = {"ChFhTkBhOhNhDhGhYkPkDyk", "ChFhIhAkNkDyyyOhBhThVyYkR"},
-    [CLZ_ROUND]                    = {"ChFyyyDhUkMhNhBhYkPkDyk", "ChFyyyyyDhUkAhkOhWhVyYkK"},
-    [CLZ_EVEN]                     = {"VhMhHpPpZ",               "VhHpzDyyyYk"},
-    [CLZ_SPARSE]                   = {"VhFrNrLhOhUhAhkYkrPkK",   "VhFrNrLhOhUhAhkYkKr"},
-    [CLZ_RECURRING]                = {"ChFhIhGhDhNhBhOhYkPkK",   "ChFhIhGhkYkR"},
-    [CLZ_SHORTS]                   = {"WwIhDyPpZ",               "WwIhVhHpzTkAk"},
-    [CLZ_NARROW_SHORTS]            = {"VhFhIhOhTkAkMkBhYkPkK",   "VhFhIhOhTkAkMkYkK"},
-    [CLZ_LONGS]                    = {"VhFhIhNkHpGhDhBhYkPkK",   "VhFhIhHpkDyyyYkK"},
-    [CLZ_WORDS]                    = {"VhFhIhDyyyBhNhThYkPkK",   "VhFhIhDyyyVhNhBhYkR"},
-    [CLZ_DOUBLES]                  = {"VhFhIhOhMhDhBhEhYkPkK",   "VhFhIhOhMhDhBhEhNhYkR"},
-    [CLZ_RECORDS]                  = {"ChGhUpBrYkLhPkK",         "ChFhRUpkBrVhYkLh"},
-    [CLZ_TABLE]                    = {"OhFhLkNpMhBhTkHpYkPkDyk", "OhFhNpHpzDyyyMhThVyYkK"},
-    [CLZ_FEW - CLZ_SMALL]          = {"ChFhTkCkAkrYkThBhRPkK",   "ChFhTkDyyyAkrYkR"},
-    [CLZ_SCARCE - CLZ_SMALL]       = {"QkUkEhWkBhHkKkR",         "UkEhWkFyyyQyMyHkR"},
-    [CLZ_DIGITS - CLZ_SMALL]       = {"ChFhOhThAkHkDhEhYkPkDyk", "ChFhOhThAkHkDhEhVyYkRr"},
-    [CLZ_THIN - CLZ_SMALL]         = {"FhTkBkKrR",               "FhTkDyyCyHrKr"},
-    [CLZ_PADDED - CLZ_SMALL]       = {"ChFhHpPpZ",               "ChHpz"},
-    [CLZ_TINY_FEW - CLZ_SMALL]     = {"",                        "LhFhDhHhTkXRHkrOhCr"},
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = {"",                        "CpFhDyyyNhGpVkPpzR"},
-    [CLZ_TINY_TABLE - CLZ_SMALL]   = {"",                        "FhVpIyyyNhGpMkCyPpzR"},
-    [CLZ_TINY - CLZ_SMALL]         = {"",                        "DhLhFyyyXRCrWkMkEhOyVyHpk"},
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {"",                        "DhIhFyyyHpkCkXWkGhkR"},
-    [CLZ_TINY_LONGS - CLZ_SMALL]   = {"",                        "VhDhIhLkCkWyHpkXTkR"},
-    [CLZ_TINY_WORDS - CLZ_SMALL]   = {"",                        "VhDhFhDyyyCkNhAkXR"},
-    [CLZ_TINY_DOUBLES - CLZ_SMALL] = {"",                        "VhDhIhLhAhAkXPr"},
-    [CLZ_SCRAP - CLZ_SMALL]        = {"",                        "VhDhFhLhHpkXR"},
+    [CLZ_BINARY]                   = {"FvIgDhPpZ",                 "FvIgHpzBhOhYkAk"},
+    [CLZ_TEXT]                     = {"ChFhYkPpZ",                 "ChFhLhJyyHzAk"},
+    [CLZ_NARROW]                   = {"ChFhTkBhOhNhDhGhYkPkJyyyk", "ChFhIhAkNkJyyyyOhBhThYkR"},
+    [CLZ_ROUND]                    = {"ChFyyyDhUkMhNhBhYkPkJyyyk", "ChJyyyyyDhUkAhkOhWhVyYkK"},
+    [CLZ_EVEN]                     = {"VhMhHpPpZ",                 "VhHpzJyyyYk"},
+    [CLZ_SPARSE]                   = {"VhFrNrLhOhUhAhkYkrPkJyyyk", "VhFrNrLhOhUhAhkJyyyyYkKr"},
+    [CLZ_RECURRING]                = {"ChFhIhGhDhNhBhOhYkPkK",     "ChFhIhGhkYkR"},
+    [CLZ_SHORTS]                   = {"WwIhDyPpZ",                 "WwIhVhHpzTkAk"},
+    [CLZ_NARROW_SHORTS]            = {"VhFhIhOhTkAkMkBhYkPkK",     "VhFhIhOhTkAkMkYkK"},
+    [CLZ_LONGS]                    = {"VhFhIhNkHpGhDhBhYkPkK",     "VhFhIhHpkDyyyYkK"},
+    [CLZ_WORDS]                    = {"VhFhIhJyyyBhNhThYkPkK",     "VhFhIhJyyyVhNhBhYkR"},
+    [CLZ_DOUBLES]                  = {"VhFhIhOhMhDhBhEhYkPkK",     "VhFhIhOhMhJyyyBhEhNhYkR"},
+    [CLZ_RECORDS]                  = {"ChGhUpBrJyyyPkK",           "ChFhRUpkBrVhJyyyyYkLh"},
+    [CLZ_TABLE]                    = {"OhFhLkNpMhBhTkHpYkPkJyyyk", "OhFhNpHpzJyyyMhThVyYkK"},
+    [CLZ_FEW - CLZ_SMALL]          = {"ChFhTkCkAkrYkThBhRPkK",     "ChFhTkDyyyAkrYkR"},
+    [CLZ_SCARCE - CLZ_SMALL]       = {"QkUkEhJyyyHkKkR",           "UkEhWkJyyyQyMyHkR"},
+    [CLZ_DIGITS - CLZ_SMALL]       = {"ChFhOhThAkHkDhEhYkPkDyk",   "ChFhOhThAkHkDhEhJyyyyYkRr"},
+    [CLZ_THIN - CLZ_SMALL]         = {"FhTkBkKrR",                 "FhTkDyyCyHrKr"},
+    [CLZ_PADDED - CLZ_SMALL]       = {"ChFhHpPpZ",                 "ChHpz"},
+    [CLZ_TINY_FEW - CLZ_SMALL]     = {"",                          "LhFhDhHhTkXRHkrOhJyyyyCr"},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = {"",                          "CpFhJyyyNhGpVkPpzR"},
+    [CLZ_TINY_TABLE - CLZ_SMALL]   = {"",                          "FhVpJyyyNhGpMkCyPpzR"},
+    [CLZ_TINY - CLZ_SMALL]         = {"",                          "DhLhJyyyXRCrWkMkEhOyVyHpk"},
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {"",                          "DhIhFyyyHpkCkXWkGhkR"},
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = {"",                          "VhDhIhLkCkWyHpkXTkR"},
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = {"",                          "VhDhFhDyyyCkNhAkXR"},
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = {"",                          "VhDhIhLhAhAkXPr"},
+    [CLZ_SCRAP - CLZ_SMALL]        = {"",                          "VhDhFhLhHpkXR"},
 };
 // clang-format on
 
@@ -107,19 +108,21 @@ CLZ_RULE uint32_t clz_plan_row(uint32_t kind, uint32_t long_key, uint32_t stride
 
 /*
  * A sketch whose horizon is nearer than its matches are long ranks trials wrongly, by up to 4%. The
- * commonest kinds have no time for a whole one, and nor have those of few values.
+ * commonest kinds have no time for a whole one, and nor have those of few values. A counter's high
+ * bytes drift, so records get finer blocks, at the levels whose own are coarse.
  */
 CLZ_RULE struct clz_plan clz_plan(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                   uint32_t long_key, uint32_t stride, uint32_t length)
 {
     const bool whole = level->judges && length == CLZ_CHUNK_BYTES;
-    struct clz_plan plan = {clz_plan_row(kind, long_key, stride), level->passes, 0, 0};
+    struct clz_plan plan = {clz_plan_row(kind, long_key, stride), level->passes, 0, 0, 0};
     while (level->judges && clz_plans[plan.row][!whole][plan.passes])
         plan.passes++;
     plan.sketches = whole ? clz_min(plan.passes - CLZ_FINAL_PASSES, CLZ_MOST_SKETCHES) : 0;
     const bool long_matches =
         long_key && plan.passes > CLZ_USUAL_PASSES && !clz_has_few_values(kind);
     plan.horizon = CLZ_HORIZON / (long_matches ? 1 : CLZ_SKETCH_SCALE);
+    plan.grain = stride && !level->passes ? level->grain / 2 : level->grain;
     return plan;
 }
 
@@ -197,11 +200,10 @@ CLZ_RULE bool clz_fits_code(uint32_t pricing)
            pricing == CLZ_FIXED || pricing == CLZ_LAST;
 }
 
-/* As the level's grain, for the blocks after one parse. A sketch has one for each of its tiles. */
-CLZ_RULE uint32_t clz_grain_after(CLZ_CONSTANT struct clz_level *level, struct clz_plan plan,
-                                  uint32_t pass)
+/* For the blocks after one parse. A sketch has one for each of its tiles. */
+CLZ_RULE uint32_t clz_grain_after(struct clz_plan plan, uint32_t pass)
 {
-    return pass < plan.sketches ? CLZ_SKETCH_SCALE * CLZ_TILE / CLZ_PIECE : level->grain;
+    return pass < plan.sketches ? CLZ_SKETCH_SCALE * CLZ_TILE / CLZ_PIECE : plan.grain;
 }
 
 /* With few values all passes do, since their codes are far from their entropy. */
@@ -213,7 +215,8 @@ CLZ_RULE bool clz_prices_by_code(uint32_t pricing, uint32_t kind)
 CLZ_RULE bool clz_tries_every_length(CLZ_CONSTANT struct clz_level *level, struct clz_plan plan,
                                      uint32_t pass)
 {
-    return level->judges && clz_fits_code(clz_pricing(level, plan, pass));
+    const uint32_t pricing = clz_pricing(level, plan, pass);
+    return level->judges && (clz_fits_code(pricing) || pricing == CLZ_NEUTRAL);
 }
 
 /*
@@ -232,15 +235,24 @@ CLZ_RULE uint32_t clz_within_reach(uint32_t symbol)
     return CLZ_AFFORDABLE_PRICE + CLZ_BIT * clz_extra_bits(symbol);
 }
 
+CLZ_RULE uint32_t clz_stride_symbol(uint32_t stride)
+{
+    return clz_distance_index(clz_match_token(CLZ_MIN_MATCH, clz_max(stride, 1)));
+}
+
 /*
  * The most that a symbol costs in a pass. In records, a length or a distance that the lazy parse
  * never used may suit a whole field, so a level without trials first keeps them all within reach.
+ * If nearly all of a block's `matches` are `near` ones, at the stride's symbol, half the code is
+ * free for other distances. That gains up to 6% on a column of counters.
  */
 CLZ_RULE uint32_t clz_dearest(CLZ_CONSTANT struct clz_level *level, uint32_t pass, uint32_t stride,
-                              uint32_t symbol)
+                              uint32_t near, uint32_t matches, uint32_t symbol)
 {
-    const bool open = stride && !pass && !level->judges && symbol >= CLZ_MATCH;
-    return open ? clz_within_reach(symbol) : ~0U;
+    if (!stride || pass || level->judges || symbol < CLZ_MATCH)
+        return ~0U;
+    const bool roomy = symbol >= CLZ_FIRST_DISTANCE && 10 * near > 9 * matches;
+    return roomy ? CLZ_BIT * (3 + clz_extra_bits(symbol)) : clz_within_reach(symbol);
 }
 
 /* For a length or a distance. Neither `price` nor the result has extra bits. */
@@ -284,6 +296,7 @@ CLZ_RULE uint32_t clz_bent_match_price(uint32_t pricing, uint32_t symbol, uint32
         return (odd ? 2 : 5) * CLZ_BIT;
     case CLZ_FLAT:
     case CLZ_LITERALS:
+    case CLZ_NEUTRAL:
         return 5 * CLZ_BIT;
     default:
         return price;
@@ -330,6 +343,8 @@ CLZ_RULE uint32_t clz_pass_price(uint32_t pricing, uint32_t symbol, uint32_t cou
         return 8 * CLZ_BIT;
     case CLZ_LITERALS:
         return 5 * CLZ_BIT / 2;
+    case CLZ_NEUTRAL:
+        return 6 * CLZ_BIT;
     default:
         return price;
     }

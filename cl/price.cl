@@ -42,11 +42,12 @@ static inline void price_blocks(local struct pricer *pricers, constant struct cl
         barrier(CLK_LOCAL_MEM_FENCE);
 
         for (uint symbol = member; busy && symbol < CLZ_SYMBOLS; symbol += CODE_TEAM) {
+            const uint near = code_count(code, clz_stride_symbol(stride));
             const uint price =
                 clz_prices_fixed(pricing, pricer->fixed_excess)
                     ? clz_fixed_price(symbol)
                     : min(clz_pass_price(pricing, symbol, code_count(code, symbol), pricer->plain),
-                          clz_dearest(level, pass, stride, symbol));
+                          clz_dearest(level, pass, stride, near, code->total[1], symbol));
             const uint end = extents[block + pool - 1].end_piece;
             for (uint piece = extents[block].first_piece; piece < end; piece++)
                 prices[piece * CLZ_SYMBOLS + symbol] = price;

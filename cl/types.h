@@ -158,6 +158,7 @@ struct clz_plan {
     uint32_t passes;   /* all of them */
     uint32_t sketches; /* so many of the first */
     uint32_t horizon;  /* of those */
+    uint32_t grain;    /* as the level's */
 };
 
 /* A row of the level table. */

@@ -40,9 +40,11 @@ void clz_price_block(const struct clz_lz77 *engine, uint32_t pass, const struct 
     int excess = 0;
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
         excess += clz_fixed_excess(symbol, block->count[symbol], plain[symbol]);
+    const uint32_t near = block->count[clz_stride_symbol(engine->stride)];
     for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
-        price[symbol] = clz_prices_fixed(pricing, excess)
-                            ? clz_fixed_price(symbol)
-                            : clz_min(clz_pass_price(pricing, symbol, block->count[symbol], plain),
-                                      clz_dearest(engine->level, pass, engine->stride, symbol));
+        price[symbol] =
+            clz_prices_fixed(pricing, excess)
+                ? clz_fixed_price(symbol)
+                : clz_min(clz_pass_price(pricing, symbol, block->count[symbol], plain),
+                          clz_dearest(engine->level, pass, engine->stride, near, total[1], symbol));
 }

@@ -56,7 +56,7 @@ static void find_cuts(const struct clz_lz77 *engine, uint32_t grains, uint32_t *
 void clz_split(struct clz_lz77 *engine, uint32_t pass)
 {
     const uint32_t pieces = clz_piece_count(engine),
-                   grain = clz_grain(clz_grain_after(engine->level, engine->plan, pass), pieces);
+                   grain = clz_grain(clz_grain_after(engine->plan, pass), pieces);
     const uint32_t grains = (pieces + grain - 1) / grain;
     uint32_t running[CLZ_SYMBOLS] = {0};
     memcpy(engine->counts_before[0], running, sizeof running);

@@ -592,6 +592,22 @@ static void a_drawing_of_a_grid_is_no_exception(void **state)
     assert_beats_libdeflate("dots", 360000, write_dot, 1005);
 }
 
+static size_t write_state(struct rng *rng, size_t index, char *at)
+{
+    (void)index;
+    static const char *const states[] = {"pending",   "paid",     "shipped",
+                                         "delivered", "returned", "cancelled"};
+    const size_t state = rng_below(rng, 1 + rng_below(rng, sizeof states / sizeof *states));
+    return (size_t)snprintf(at, ROOM, "time=%s\n", states[state]);
+}
+
+/* Its long matches may be cut anywhere, and only a few of the lengths are worth a code. */
+static void a_column_of_labels_is_no_exception(void **state)
+{
+    (void)state;
+    assert_beats_libdeflate("labels", 530000, write_state, 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -623,6 +639,7 @@ int main(void)
         cmocka_unit_test(an_index_and_its_codes_are_no_exception),
         cmocka_unit_test(hours_beside_counters_are_no_exception),
         cmocka_unit_test(sorted_keys_are_no_exception),
+        cmocka_unit_test(a_column_of_labels_is_no_exception),
         cmocka_unit_test(a_drawing_of_a_grid_is_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

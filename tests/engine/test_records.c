@@ -221,6 +221,22 @@ static void times_as_doubles_are_no_exception(void **state)
     assert_no_exception("times", data, SIZE);
 }
 
+/* The lazy parse may use no distance but the last line's, which makes the carries dear. */
+static void a_column_of_counters_shrinks_with_the_level(void **state)
+{
+    (void)state;
+    enum { LINE = 9, BYTES = 5700 * LINE };
+    char *text = support_alloc(BYTES + ROOM);
+    for (size_t at = 0; at < BYTES; at += LINE)
+        (void)snprintf(text + at, ROOM, "%08zu\n", 1000 + at / LINE);
+    const size_t lazy_size = packed_size("counters", 6, (uint8_t *)text, BYTES, NULL);
+    unsigned misses = 0;
+    for (int level = 7; level <= 12; level++)
+        compare_size("counters", level, (uint8_t *)text, BYTES, lazy_size, 10, &misses);
+    free(text);
+    assert_int_equal(misses, 0);
+}
+
 static void other_data_has_no_stride(void **state)
 {
     (void)state;
@@ -345,6 +361,7 @@ int main(void)
         cmocka_unit_test(flagged_floats_are_no_exception),
         cmocka_unit_test(labelled_readings_have_a_stride),
         cmocka_unit_test(times_as_doubles_are_no_exception),
+        cmocka_unit_test(a_column_of_counters_shrinks_with_the_level),
         cmocka_unit_test(other_data_has_no_stride),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
