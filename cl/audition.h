@@ -24,7 +24,7 @@ CLZ_RULE struct clz_audition clz_first_walk(uint32_t moods, uint32_t length)
 /*
  * What a common symbol adds to the size of its alphabet's code, in 65536ths of a bit. Its own code
  * is of whole bits, and the other symbols share the room that this leaves instead of their due. By
- * entropy alone, a column of counters would get a mood that is 6% worse.
+ * entropy alone, records may get a mood that is 3% worse.
  */
 CLZ_RULE uint64_t clz_common_share(uint32_t count, uint32_t total, uint32_t bits)
 {
