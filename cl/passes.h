@@ -52,10 +52,10 @@
  * The passes of a level that judges, for a whole chunk and for a shorter one. A capital starts a
  * trial, from the best parse so far. The commonest kinds get the fewest, and the others those that
  * gained most against libdeflate, as far as a slow search leaves time. Many have one long trial
- * from neutral prices through pooled codes, which mostly ends where libdeflate does. All but the last
- * few of a whole chunk's are sketches. A batch waits for each pass that is none, so those plans
- * come in few lengths. Tables and sparse numbers end with one more trial in full: their sketches'
- * coarse blocks may leave parts of the chunk in a worse parse, which costs up to 2.5%.
+ * from neutral prices through pooled codes, which mostly ends where libdeflate does. All but the
+ * last few of a whole chunk's are sketches. A batch waits for each pass that is none, so those
+ * plans come in few lengths. Tables and sparse numbers end with one more trial in full: their
+ * sketches' coarse blocks may leave parts of the chunk in a worse parse, which costs up to 2.5%.
  */
 #define CLZ_USUAL_PASSES 9
 #define CLZ_MOST_PASSES 25
