@@ -57,6 +57,12 @@ CLZ_RULE uint32_t clz_long_key(struct clz_crowding crowding)
     return 100 * crowding.repeats[1] > 24 * crowding.samples ? 16 : 0;
 }
 
+/* Machine code repeats 8 bytes in up to a tenth of its samples, and records in many more. */
+CLZ_RULE bool clz_repeats_fields(struct clz_crowding crowding)
+{
+    return 100 * crowding.repeats[0] > 20 * crowding.samples;
+}
+
 /* What a sample tells of a chunk that is not empty. */
 struct clz_character {
     uint32_t kind, long_key, stride;
@@ -84,14 +90,11 @@ CLZ_RULE uint32_t clz_hidden_stride(CLZ_LOCAL const uint32_t *count, struct clz_
     if (rhythm.triples && clz_is_like_text(kind) && !separated && !clz_has_script(count))
         return 3;
     const bool floats = 8 * mix.high >= CLZ_KIND_SAMPLES && 32 * mix.control >= CLZ_KIND_SAMPLES &&
-                        100 * crowding.repeats[0] <= 20 * crowding.samples;
+                        !clz_repeats_fields(crowding);
     return floats ? rhythm.byte_stride : 0;
 }
 
-/*
- * Machine code repeats 8 bytes in up to a tenth of its samples, and records in many more. A short
- * stride in padded text is only its blanks, but a longer one makes it a column of numbers.
- */
+/* A short stride in padded text is only its blanks, but a longer one makes it a column. */
 CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct clz_crowding crowding,
                                             struct clz_rhythm rhythm, uint32_t history,
                                             uint32_t length)
@@ -113,8 +116,7 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     else if (character.kind == CLZ_PADDED)
         character.stride = 0;
     else if (clz_kind_row(character.kind) == CLZ_BINARY)
-        character.has_fields = rhythm.faint || rhythm.byte_stride ||
-                               100 * crowding.repeats[0] > 20 * crowding.samples ||
+        character.has_fields = rhythm.faint || rhythm.byte_stride || clz_repeats_fields(crowding) ||
                                clz_has_script(count);
     return character;
 }

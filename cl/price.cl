@@ -41,8 +41,8 @@ static inline void price_blocks(local struct pricer *pricers, constant struct cl
         }
         barrier(CLK_LOCAL_MEM_FENCE);
 
+        const uint near = busy ? code_count(code, clz_stride_symbol(stride)) : 0;
         for (uint symbol = member; busy && symbol < CLZ_SYMBOLS; symbol += CODE_TEAM) {
-            const uint near = code_count(code, clz_stride_symbol(stride));
             const uint price =
                 clz_prices_fixed(pricing, pricer->fixed_excess)
                     ? clz_fixed_price(symbol)
