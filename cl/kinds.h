@@ -164,7 +164,8 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, struct clz_mix mix, 
             return mix.digits == 10 ? CLZ_DIGITS : CLZ_TINY_FEW;
         if (2 * (count[0] + control + high) >= some)
             return tiny;
-        return table ? CLZ_TINY_TABLE : CLZ_TINY_TEXT;
+        const bool reads = values <= 40 && halves < 20; /* as in FASTQ; prose has more */
+        return table || reads ? CLZ_TINY_TABLE : CLZ_TINY_TEXT;
     }
     /* Multiplying floats by a mask leaves zeros of either sign. */
     const bool signed_zeros = count[0] >= 13 * some && 2 * count[0x80] >= some;

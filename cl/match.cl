@@ -46,7 +46,8 @@ struct search {
     uint2 opening;
     uint reach; /* distances are below this */
     uint moves_at;
-    uint long_steps; /* for the first match of that length */
+    global const ushort *shortest; /* the position's link in the shortest key */
+    uint long_steps;               /* for the first match of that length */
     bool nearsighted, leaps;
     uint best;
     uint4 kept; /* length << 16 | distance, longest first */
@@ -58,9 +59,17 @@ static inline struct search start_search(struct tile tile, uint offset, uint lon
     const uint here = tile.at + offset;
     const uint2 opening = (uint2)(LOAD32(tile.text, here), LOAD32(tile.text + 1, here));
     const struct search search = {
-        here,          opening,           min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
-        tile.moves_at, long_steps,        nearsighted,
-        leaps,         CLZ_MIN_MATCH - 1, (uint4)0};
+        .here = here,
+        .opening = opening,
+        .reach = min(tile.behind + offset + 1, (uint)CLZ_WINDOW),
+        .moves_at = tile.moves_at,
+        .shortest = tile.prev + (tile.keys[0].link + offset),
+        .long_steps = long_steps,
+        .nearsighted = nearsighted,
+        .leaps = leaps,
+        .best = CLZ_MIN_MATCH - 1,
+        .kept = (uint4)0,
+    };
     return search;
 }
 
@@ -137,9 +146,8 @@ static inline bool agrees(struct spot spot, uint distance)
 static inline bool is_too_far(const struct search *search, uint length, uint distance)
 {
     const uint best = search->kept.x >> 16;
-    return search->nearsighted &&
-           (best >= search->moves_at) &
-               clz_is_too_far(length, distance, best, search->kept.x & 0xFFFF);
+    return search->nearsighted && best >= search->moves_at &&
+           clz_is_too_far(length, distance, best, search->kept.x & 0xFFFF, search->shortest[best]);
 }
 
 static inline uint take_link(struct cursor *at, uint *steps)

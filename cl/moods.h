@@ -78,13 +78,18 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
 };
 // clang-format on
 
-/* Two small kinds can afford another: records that repeat in part, and even values. */
+/*
+ * Two small kinds can afford another: records that repeat in part, and even values. Tiny binary
+ * data often gets the fixed code, which gzip's rule suits, but passes do worse for starting from
+ * that.
+ */
 CLZ_RULE uint32_t clz_moods(CLZ_CONSTANT struct clz_level *level, uint32_t kind, uint32_t long_key,
                             uint32_t stride)
 {
     uint32_t moods = clz_moods_by_kind[clz_kind_row(kind)][stride != 0];
     moods |= kind == CLZ_SMALL + CLZ_RECORDS && long_key ? CLZ_WARY : 0;
     moods |= kind == CLZ_SMALL + CLZ_EVEN ? CLZ_STUBBORN : 0;
+    moods |= kind == CLZ_TINY && !level->passes ? CLZ_STUBBORN : 0;
     return level->keys > 1 ? moods : moods & ~CLZ_STUBBORN;
 }
 

@@ -34,6 +34,7 @@
 #define CLZ_RUNS 'w'     /* cheap runs of one byte, and cheaper literals to start them */
 #define CLZ_EAGER 'e'    /* no length is dear, and literals are */
 #define CLZ_SPARING 'q'  /* cheap literals, and only a few lengths that are not dear */
+#define CLZ_STEEP 's'    /* far matches are dear and literals are not: lines copy the one before */
 #define CLZ_SWAPPED 'm'  /* each length at the price of the cheaper one beside it: out of step */
 #define CLZ_SPREAD 'g'   /* the same, unless its own is cheaper still */
 /* Whatever the blocks hold: */
@@ -56,6 +57,7 @@
  * last few of a whole chunk's are sketches. A batch waits for each pass that is none, so those
  * plans come in few lengths. Tables and sparse numbers end with one more trial in full: their
  * sketches' coarse blocks may leave parts of the chunk in a worse parse, which costs up to 2.5%.
+ * Where the fixed code often wins, it is tried last: trials that start from its parse stay near it.
  */
 #define CLZ_USUAL_PASSES 9
 #define CLZ_MOST_PASSES 25
@@ -64,28 +66,28 @@
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
     [CLZ_BINARY]                   = {"FvIgDhPpZ",                 "FvIgHpzBhOhYkAk"},
-    [CLZ_TEXT]                     = {"ChFhYkPpZ",                 "ChFhLhJyyHzAk"},
-    [CLZ_NARROW]                   = {"ChFhTkBhOhNhDhGhYkPkJyyyk", "ChFhIhAkNkJyyyyOhBhThYkR"},
+    [CLZ_TEXT]                     = {"ChFhYkPpZ",                 "SpFhLhJyyHzAk"},
+    [CLZ_NARROW]                   = {"ChFhTkSpOhNhDhGhYkPkJyyyk", "ChFhIhAkNkJyyyyOhBhThYkR"},
     [CLZ_ROUND]                    = {"ChFyyyDhUkMhNhBhYkPkJyyyk", "ChJyyyyyDhUkAhkOhWhVyYkK"},
     [CLZ_EVEN]                     = {"VhMhHpPpZ",                 "VhHpzJyyyYk"},
-    [CLZ_SPARSE]                   = {"VhFrNrLhOhUhAhkYkrPkJyyyk", "VhNrOhUhAhkJyyyYkKr"},
+    [CLZ_SPARSE]                   = {"VhFrNrLhOhUhAhkYkrPkJyyyk", "VhSpOhUhAhkJyyyYkKr"},
     [CLZ_RECURRING]                = {"ChFhIhGhDhNhBhOhYkPkK",     "ChFhIhGhkYkR"},
     [CLZ_SHORTS]                   = {"WwIhDyPpZ",                 "WwIhVhHpzTkAk"},
     [CLZ_NARROW_SHORTS]            = {"VhFhIhOhTkAkMkBhYkPkK",     "VhFhIhOhTkAkMkYkK"},
     [CLZ_LONGS]                    = {"VhFhIhNkHpGhDhBhYkPkK",     "VhFhIhHpkDyyyYkK"},
     [CLZ_WORDS]                    = {"VhFhIhJyyyBhNhThYkPkK",     "VhFhIhJyyyVhNhBhYkR"},
     [CLZ_DOUBLES]                  = {"VhFhIhOhMhDhBhEhYkPkK",     "VhIhOhMhJyyyBhEhNhYkR"},
-    [CLZ_RECORDS]                  = {"ChGhUpBrJyyyPkK",           "ChFhRUpkBrJyyyYk"},
+    [CLZ_RECORDS]                  = {"SpGhUpBrJyyyPkK",           "SpChRUpkBrJyyyYk"},
     [CLZ_TABLE]                    = {"OhFhLkNpMhBhTkHpYkPkJyyyk", "OhFhNpHpzJyyyMhThVyYkK"},
     [CLZ_FEW - CLZ_SMALL]          = {"ChFhTkCkAkrYkThBhRPkK",     "ChFhTkDyyyAkrYkR"},
     [CLZ_SCARCE - CLZ_SMALL]       = {"QkUkEhJyyyHkKkR",           "UkEhWkJyyyQyMyHkR"},
     [CLZ_DIGITS - CLZ_SMALL]       = {"ChFhOhThAkHkDhEhYkPkDyk",   "ChFhOhThAkHkDhEhVyYkRr"},
     [CLZ_THIN - CLZ_SMALL]         = {"FhTkBkKrR",                 "FhTkDyyCyHrKr"},
     [CLZ_PADDED - CLZ_SMALL]       = {"ChFhHpPpZ",                 "ChHpz"},
-    [CLZ_TINY_FEW - CLZ_SMALL]     = {"",                          "LhFhDhHhTkXRHkrOhCr"},
+    [CLZ_TINY_FEW - CLZ_SMALL]     = {"",                          "LhFhDhHhTkHkrOhCrXR"},
     [CLZ_TINY_TEXT - CLZ_SMALL]    = {"",                          "CpFhJyyyNhGpVkPpzR"},
     [CLZ_TINY_TABLE - CLZ_SMALL]   = {"",                          "FhVpJyyyNhGpMkCyPpzR"},
-    [CLZ_TINY - CLZ_SMALL]         = {"",                          "DhLhJyyyXRCrWkMkEhOyVyHpk"},
+    [CLZ_TINY - CLZ_SMALL]         = {"",                          "DhLhJyyyWkRCrMkEhOyVyHpkX"},
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = {"",                          "DhIhFyyyHpkCkXWkGhkR"},
     [CLZ_TINY_LONGS - CLZ_SMALL]   = {"",                          "VhDhIhLkCkWyHpkXTkR"},
     [CLZ_TINY_WORDS - CLZ_SMALL]   = {"",                          "VhDhFhDyyyCkNhAkXR"},
@@ -225,7 +227,7 @@ CLZ_RULE bool clz_tries_every_length(CLZ_CONSTANT struct clz_level *level, struc
  */
 CLZ_RULE bool clz_prices_fixed(uint32_t pricing, int excess)
 {
-    return pricing == CLZ_FIXED || (pricing == CLZ_LAST && excess < 220 * CLZ_BIT);
+    return pricing == CLZ_FIXED || (pricing == CLZ_LAST && excess < 190 * CLZ_BIT);
 }
 
 #define CLZ_AFFORDABLE_PRICE (8 * CLZ_BIT)
@@ -274,6 +276,8 @@ CLZ_RULE uint32_t clz_bent_match_price(uint32_t pricing, uint32_t symbol, uint32
     case CLZ_NEAR:
         return distance ? CLZ_BIT + CLZ_BIT / 2 * clz_extra_bits(symbol)
                         : (symbol < 259 ? 2 : 5) * CLZ_BIT;
+    case CLZ_STEEP:
+        return (distance ? 2 * clz_extra_bits(symbol) : 4) * CLZ_BIT;
     case CLZ_ODD:
         return distance ? affordable : (odd ? 2 : 5) * CLZ_BIT;
     case CLZ_TOPS:
@@ -337,6 +341,8 @@ CLZ_RULE uint32_t clz_pass_price(uint32_t pricing, uint32_t symbol, uint32_t cou
         return price + 2 * CLZ_BIT;
     case CLZ_SPARING:
         return clz_max(price / 2, CLZ_BIT);
+    case CLZ_STEEP:
+        return clz_min(price, 4 * CLZ_BIT);
     case CLZ_FLAT:
         return 4 * CLZ_BIT;
     case CLZ_FLAT_ODD:

@@ -48,14 +48,16 @@ CLZ_RULE uint32_t clz_skim_marks(uint32_t surprises)
 
 /*
  * Whether a nearsighted search passes over a longer match, once one has moved it. Each doubling of
- * the distance costs a bit, and the longer a match is, the likelier that the next one would cover a
- * few more bytes anyway. Generated code gains up to 3%, but numbers lose up to 1%.
+ * the distance costs a bit, for bytes that the next match may cover anyway. That is likely after a
+ * long match, or if the shortest key at its end has a near link, `next_link`: generated code gains
+ * up to 11%. Otherwise they are mostly literals, and a list of numbers would lose up to 9%.
  */
 CLZ_RULE bool clz_is_too_far(uint32_t length, uint32_t distance, uint32_t best_length,
-                             uint32_t best_distance)
+                             uint32_t best_distance, uint32_t next_link)
 {
     const uint32_t doublings = CLZ_TOP_BIT(distance | best_distance) - CLZ_TOP_BIT(best_distance);
-    return 40 * (length - best_length) <= doublings * clz_min(best_length + 6, 28);
+    const uint32_t likelihood = next_link < 1024 ? best_length + 6 : clz_max(best_length, 16) - 16;
+    return 32 * (length - best_length) <= doublings * clz_min(likelihood, 32);
 }
 
 /*

@@ -127,8 +127,8 @@ struct clz_block {
 #define CLZ_PADDED 32       /* narrow, repetitive, and mostly blanks or zeros */
 #define CLZ_TINY_FEW 33     /* few values, and too few bytes for long keys to recur */
 #define CLZ_TINY_TEXT 34    /* ASCII, and enough of it for a dynamic code */
-#define CLZ_TINY_TABLE 35
-#define CLZ_TINY 36 /* this and the rest may get the fixed code */
+#define CLZ_TINY_TABLE 35   /* or text of very few common values */
+#define CLZ_TINY 36         /* this and the rest may get the fixed code */
 #define CLZ_TINY_SHORTS 37
 #define CLZ_TINY_LONGS 38
 #define CLZ_TINY_WORDS 39

@@ -17,6 +17,8 @@ enum {
     LEAST_TOKEN_BYTES = 16, /* shorter tokens gain under 0.1%, so only a level that judges tries */
     QUICK_TOKENS = 256,     /* with more, sparse BGZF blocks would hold a device up */
     MOST_LANES = 16,
+    MOST_SPELLED = 16, /* a match up to this long may be cheaper as literals */
+    HEADER_BITS = 12,  /* for a length or a distance among unused ones */
     MOST_STOPS = 2 * CLZ_REPARSED_TOKENS + 1, /* for literals in pairs; runs get the rest */
 };
 
@@ -136,10 +138,10 @@ static void offer_run(struct route *route, uint32_t from, uint32_t bytes, uint32
 static void offer_old_step(struct route *route, uint32_t from)
 {
     const struct stop stop = route->stops[from];
-    if (stop.old_bytes >= CLZ_MIN_MATCH) {
+    if (stop.old_bytes >= CLZ_MIN_MATCH)
         offer_run(route, from, stop.old_bytes, stop.old_distance);
+    if (stop.old_bytes > MOST_SPELLED)
         return;
-    }
     uint32_t bits = 0;
     for (uint32_t i = 0; i < stop.old_bytes; i++)
         bits += clz_symbol_bits(route->code_length, route->input.data[stop.position + i]);
@@ -243,16 +245,24 @@ bool clz_reparses(const struct clz_level *level, const struct clz_parse *parse, 
     return parse->token_count && parse->token_count <= most;
 }
 
-/* Prices by the block's own code, and by the fixed one, which fewer tokens may let win. */
+/*
+ * Prices by the fixed code, which fewer tokens may let win, and by the block's own, in which the
+ * uses of a match's symbol share what it adds to the header. A thorough effort also tries without
+ * that.
+ */
 bool clz_reparse(struct clz_input input, const struct clz_block *block, const uint32_t *tokens,
                  struct clz_effort effort, struct clz_code *code, struct clz_reparsed *better)
 {
     const struct clz_code old = *code;
-    uint8_t fixed[CLZ_SYMBOLS];
-    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++)
+    uint8_t fixed[CLZ_SYMBOLS], with_header[CLZ_SYMBOLS];
+    for (uint32_t symbol = 0; symbol < CLZ_SYMBOLS; symbol++) {
+        const uint32_t uses = symbol >= CLZ_MATCH ? block->count[symbol] : 0;
         fixed[symbol] = (uint8_t)clz_fixed_length(symbol);
-    const uint8_t *const lengths[] = {fixed, old.length};
-    for (int way = 0; way < (old.fixed ? 1 : 2); way++) {
+        with_header[symbol] = (uint8_t)(old.length[symbol] + (uses ? HEADER_BITS / uses : 0));
+    }
+    const uint8_t *const lengths[] = {fixed, with_header, old.length};
+    const int ways = old.fixed ? 1 : effort.refits > 1 ? 3 : 2;
+    for (int way = 0; way < ways; way++) {
         struct clz_reparsed trial;
         struct clz_code trial_code;
         if (!reroute(input, tokens, block->tokens, lengths[way], &trial) ||

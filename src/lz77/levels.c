@@ -80,7 +80,7 @@
     [CLZ_DIGITS]                 = {{5},     {at( 4,  5,   6)}},                                   \
     [CLZ_THIN]                   = {{4, 24}, {at( 3,  4,   4),   at( 6,  7,   8)}},                \
     [CLZ_PADDED]                 = {{7},     {at( 2,  2,   2)}},                                   \
-    [CLZ_TINY_FEW]               = {{4, 10}, {at( 8, 12,  16),   at(12, 24,  48)}},                \
+    [CLZ_TINY_FEW]               = {{3, 10}, {at( 8, 12,  16),   at(12, 24,  48)}},                \
     [CLZ_TINY_TEXT]              = {{3, 5},  {at( 8, 16,  32),   at(32, 64, 128)}},                \
     [CLZ_TINY_TABLE]             = {{3, 5},  {at( 8, 16,  32),   at(32, 64, 128)}},                \
     [CLZ_TINY]                   = {{3, 6},  {at(16, 32,  64),   at(32, 96, 192)}},                \
@@ -114,7 +114,7 @@
     [CLZ_THIN]         = {{8, 24, at(0, 40, 72)}, BY(n, at(4, 4, 6), at(4, 4, 8), at(0, 4, 8))},   \
     [CLZ_PADDED]       = {{at(7, 4, 4), at(0, 7, 7), at(0, 16, 16)},                               \
                                                   BY(n, at(3, 1, 2), at(0, 3, 4), at(0, 5, 10))},  \
-    [CLZ_TINY_FEW]     = {{4,  7, 16},                                                             \
+    [CLZ_TINY_FEW]     = {{3,  7, 16},                                                             \
                          BY(n, at(4, 8, 16), at(8, 16, 48), at(16, 24, 96))},                      \
     [CLZ_TINY_TEXT]    = {{3,  5},                TINY_DEPTHS(n, at)},                             \
     [CLZ_TINY_TABLE]   = {{3,  5},                TINY_DEPTHS(n, at)},                             \

@@ -36,8 +36,8 @@ other_builds = {
 }
 
 size_table = files('../../corpus/sizes.txt')
-quick_names = ['encode', 'huffman', 'lz77', 'prune', 'refit', 'refusal', 'reparse', 'rules']
-slow_names = ['arrays', 'generated', 'media', 'ratios', 'records', 'sizes', 'smooth']
+quick_names = ['encode', 'huffman', 'lz77', 'prune', 'refit', 'refusal', 'reparse', 'rules', 'tiny']
+slow_names = ['arrays', 'generated', 'listings', 'media', 'ratios', 'records', 'sizes', 'smooth']
 foreach name : quick_names + slow_names
   source = 'test_@0@.c'.format(name)
   args = name == 'sizes' ? size_table : []

@@ -33,6 +33,19 @@ static void a_run_is_cut_into_the_fewest_matches(void **state)
     }
 }
 
+/* Its length would be the only use of a symbol, and so cost more in the header than it saves. */
+static void the_short_end_of_a_run_is_spelled_out(void **state)
+{
+    (void)state;
+    enum { WHOLES = 46 };
+    struct craft *craft = craft_start(0);
+    craft_literals(craft, 0, CLZ_ALONE);
+    for (int i = 0; i < WHOLES; i++)
+        craft_match(craft, CLZ_MAX_MATCH, 1);
+    craft_match(craft, CLZ_MIN_MATCH, 1);
+    assert_int_equal(matches_written(1, craft), WHOLES);
+}
+
 /* The rows are alike, but the parse has found that only for every other one. */
 static void a_run_takes_a_distance_from_elsewhere(void **state)
 {
@@ -120,6 +133,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_is_cut_into_the_fewest_matches),
+        cmocka_unit_test(the_short_end_of_a_run_is_spelled_out),
         cmocka_unit_test(a_run_takes_a_distance_from_elsewhere),
         cmocka_unit_test(level_12_takes_short_tokens_too),
         cmocka_unit_test(no_run_reaches_before_the_history),

@@ -146,11 +146,11 @@ static void plans_are_ones_that_the_engines_can_run(void **state)
 {
     (void)state;
     static const char letters[] = {
-        CLZ_PLAIN,  CLZ_AFFORDABLE, CLZ_HURRIED,  CLZ_CHEAPER, CLZ_HALVED,
-        CLZ_DEARER, CLZ_NEAR,       CLZ_ODD,      CLZ_TOPS,    CLZ_FAR_TOPS,
-        CLZ_FLAT,   CLZ_FLAT_ODD,   CLZ_LITERALS, CLZ_CODED,   CLZ_POOLED,
-        CLZ_RARE,   CLZ_FIXED,      CLZ_LAST,     CLZ_BANNED,  CLZ_RUNS,
-        CLZ_EAGER,  CLZ_SPARING,    CLZ_SWAPPED,  CLZ_SPREAD,  CLZ_NEUTRAL};
+        CLZ_PLAIN,    CLZ_AFFORDABLE, CLZ_HURRIED, CLZ_CHEAPER,  CLZ_HALVED,  CLZ_DEARER,
+        CLZ_NEAR,     CLZ_ODD,        CLZ_TOPS,    CLZ_FAR_TOPS, CLZ_FLAT,    CLZ_FLAT_ODD,
+        CLZ_LITERALS, CLZ_CODED,      CLZ_POOLED,  CLZ_RARE,     CLZ_FIXED,   CLZ_LAST,
+        CLZ_BANNED,   CLZ_RUNS,       CLZ_EAGER,   CLZ_SPARING,  CLZ_SWAPPED, CLZ_SPREAD,
+        CLZ_NEUTRAL,  CLZ_STEEP};
     const struct clz_level *level = clz_level(CLZIP_MAX_LEVEL);
     size_t longest = 0;
     for (uint32_t i = 0; i < CLZ_KINDS + CLZ_TINY_FEW; i++) {
