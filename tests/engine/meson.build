@@ -5,6 +5,7 @@ engine_dep = declare_dependency(
     'costs.c',
     'craft.c',
     'encoded.c',
+    'entries.c',
     'packed.c',
     'peers.c',
     dependencies: [core_dep, support_dep],

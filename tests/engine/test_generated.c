@@ -3,25 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "entries.h"
 #include "lz77/engine.h"
 #include "peers.h"
-
-enum { ROOM = 1000 };
-
-/* Writes one entry, of under ROOM bytes, and returns its size. */
-typedef size_t write_entry(struct rng *rng, size_t index, char *at);
-
-/* Raises `size` to the end of an entry. */
-static uint8_t *new_entries(size_t *size, write_entry *write)
-{
-    struct rng rng = {1};
-    uint8_t *data = support_alloc(*size + ROOM);
-    size_t written = 0;
-    for (size_t index = 0; written < *size; index++)
-        written += write(&rng, index, (char *)data + written);
-    *size = written;
-    return data;
-}
 
 /* Real files of its sort are harder, so level 12 may take only so many thousandths. */
 static void assert_beats_libdeflate(const char *name, size_t size, write_entry *write,

@@ -4,11 +4,10 @@
  */
 #include <stdio.h>
 
+#include "entries.h"
 #include "peers.h"
 
-enum { ROOM = 200, NAMES = 1000, NAME_ROOM = 12 };
-
-typedef int write_line(struct rng *rng, size_t index, char *at);
+enum { NAMES = 1000, NAME_ROOM = 12 };
 
 static char names[NAMES][NAME_ROOM];
 
@@ -25,19 +24,16 @@ static int make_names(void **state)
     return 0;
 }
 
-static void assert_listing_within_peers(const char *name, size_t size, write_line *write)
+static void assert_listing_within_peers(const char *name, size_t size, write_entry *write)
 {
-    struct rng rng = {1};
-    char *text = support_alloc(size + ROOM);
-    for (size_t at = 0, index = 0; at < size; index++)
-        at += (size_t)write(&rng, index, text + at);
-    assert_within_peers(name, (uint8_t *)text, size);
+    size_t written = size;
+    assert_within_peers(name, new_entries(&written, write), size);
 }
 
-static int write_file_size(struct rng *rng, size_t index, char *at)
+static size_t write_file_size(struct rng *rng, size_t index, char *at)
 {
-    return snprintf(at, ROOM, "/data/%s/%.2f.parquet %zu\n", names[index / 7 % NAMES],
-                    0.25 * (double)(index % 7), rng_below(rng, 1000));
+    return (size_t)snprintf(at, ROOM, "/data/%s/%.2f.parquet %zu\n", names[index / 7 % NAMES],
+                            0.25 * (double)(index % 7), rng_below(rng, 1000));
 }
 
 /* The far match's further byte is a digit, which would otherwise be a literal. */
@@ -47,14 +43,14 @@ static void paths_with_numbers_are_no_exception(void **state)
     assert_listing_within_peers("paths", 160000, write_file_size);
 }
 
-static int write_function(struct rng *rng, size_t index, char *at)
+static size_t write_function(struct rng *rng, size_t index, char *at)
 {
     (void)rng;
     const char *operation = names[index / 12 % NAMES], *type = names[index % 12];
-    return snprintf(at, ROOM,
-                    "static inline %.4s_t %s_%.4s(%.4s_t a, %.4s_t b) {\n"
-                    "  return __%s_%.4s(a, b);\n}\n\n",
-                    type, operation, type, type, type, operation, type);
+    return (size_t)snprintf(at, ROOM,
+                            "static inline %.4s_t %s_%.4s(%.4s_t a, %.4s_t b) {\n"
+                            "  return __%s_%.4s(a, b);\n}\n\n",
+                            type, operation, type, type, type, operation, type);
 }
 
 /* The further bytes start a name, which the line before has in full. */
@@ -64,11 +60,11 @@ static void a_header_of_intrinsics_is_no_exception(void **state)
     assert_listing_within_peers("intrinsics", 100000, write_function);
 }
 
-static int write_cell(struct rng *rng, size_t index, char *at)
+static size_t write_cell(struct rng *rng, size_t index, char *at)
 {
-    return snprintf(at, ROOM,
-                    "<rect x=\"%zu\" y=\"%zu\" width=\"10\" height=\"10\" fill=\"%zu\"/>\n",
-                    index % 20 * 10, index / 20 * 10, rng_below(rng, 100));
+    return (size_t)snprintf(at, ROOM,
+                            "<rect x=\"%zu\" y=\"%zu\" width=\"10\" height=\"10\" fill=\"%zu\"/>\n",
+                            index % 20 * 10, index / 20 * 10, rng_below(rng, 100));
 }
 
 /* The best parse copies only from the line before, and spells out every number. */
