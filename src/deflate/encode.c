@@ -13,6 +13,7 @@
 #include "deflate/prune.h"
 #include "deflate/recut.h"
 #include "deflate/reparse.h"
+#include "deflate/seams.h"
 #include "lz77/levels.h"
 
 enum { MOST_STORED = 65535 };
@@ -94,6 +95,7 @@ struct writer {
     struct clz_input input;
     struct clz_effort effort;
     bool tries_plain, reparses; /* only if the tokens have been checked, as these may drop them */
+    struct clz_seams *seams;    /* likewise, or NULL */
     uint32_t position;          /* the next block's */
     const uint32_t *tokens;     /* likewise */
     enum clz_ending ending;
@@ -117,6 +119,11 @@ static enum clz_outcome put_block(struct writer *writer, const struct clz_block 
         clz_reparse(input, block, tokens, writer->effort, &code, &better)) {
         block = &better.block;
         tokens = better.tokens;
+    }
+    if (writer->seams && block->tokens &&
+        clz_move_seams(input, block, tokens, writer->effort, &code, writer->seams)) {
+        block = &writer->seams->block;
+        tokens = writer->seams->tokens;
     }
     const struct clz_span all = {tokens, block->tokens}, *spans = &all;
     const struct clz_block *unpruned = block;
@@ -160,9 +167,21 @@ static void take_block(void *user, const struct clz_block *block)
     writer->tokens += block->tokens;
 }
 
+/* A level that recuts has checked its tokens by then. */
+static bool moves_seams(const struct clz_level *level)
+{
+    return level->judges && level->recuts;
+}
+
+size_t clz_encode_scratch_bytes(int level)
+{
+    return level && moves_seams(clz_level(level)) ? sizeof(struct clz_seams) : 0;
+}
+
 static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
                                    const struct clz_level *level, struct clz_input input,
-                                   const struct clz_parse *parse, enum clz_ending ending)
+                                   const struct clz_parse *parse, enum clz_ending ending,
+                                   void *scratch)
 {
     const bool recuts = clz_recuts(level, parse, input);
     struct writer writer = {
@@ -172,6 +191,7 @@ static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
         .effort = choose_effort(level, input, parse),
         .tries_plain = recuts,
         .reparses = clz_reparses(level, parse, input.length),
+        .seams = moves_seams(level) ? scratch : NULL,
         .tokens = parse->tokens,
         .ending = ending,
     };
@@ -187,14 +207,14 @@ static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
 }
 
 enum clz_outcome clz_encode(int level, struct clz_input input, const struct clz_parse *parse,
-                            enum clz_ending ending, uint8_t *out, size_t *out_bytes)
+                            enum clz_ending ending, void *scratch, uint8_t *out, size_t *out_bytes)
 {
     const bool final = ending == CLZ_END_FINAL;
     const uint8_t *limit = out + clz_encode_bound(input.length, ending);
     struct clz_bits bits = {out, 0, 0};
     enum clz_outcome outcome = level ? CLZ_WRITTEN : CLZ_TO_STORE;
     if (level && input.length)
-        outcome = put_blocks(&bits, limit, clz_level(level), input, parse, ending);
+        outcome = put_blocks(&bits, limit, clz_level(level), input, parse, ending, scratch);
     else if (level && final)
         clz_put_bits(&bits, 3, 10); /* a final fixed block that ends at once */
     if (outcome != CLZ_WRITTEN)

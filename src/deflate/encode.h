@@ -31,6 +31,9 @@ enum clz_outcome {
     CLZ_REFUSED,
 };
 
+/* The size of a level's `scratch`. It is 0, or the same for every level that needs any. */
+size_t clz_encode_scratch_bytes(int level);
+
 /*
  * `out` has room for the bound plus CLZ_ENCODE_SLACK. At level 0, and for an empty chunk, `parse`
  * is not read. It cannot fail for want of memory, and uses about 104 KiB of stack.
@@ -39,7 +42,7 @@ enum clz_outcome {
  * or has no code, if the counts give a wrong size, or if the blocks do not cover the chunk exactly.
  */
 enum clz_outcome clz_encode(int level, struct clz_input input, const struct clz_parse *parse,
-                            enum clz_ending ending, uint8_t *out, size_t *out_bytes);
+                            enum clz_ending ending, void *scratch, uint8_t *out, size_t *out_bytes);
 
 /* Writes the chunk as stored blocks, and returns their size. It needs no slack. */
 size_t clz_store(struct clz_input input, enum clz_ending ending, uint8_t *out);

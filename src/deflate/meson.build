@@ -14,4 +14,5 @@ lib_sources += files(
   'recut.c',
   'refit.c',
   'reparse.c',
+  'seams.c',
 )

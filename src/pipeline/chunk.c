@@ -1,6 +1,7 @@
 /* The work that is done on single chunks, by any number of threads at once and without a lock. */
 #include <errno.h>
 #include <libdeflate.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "deflate/copy.h"
@@ -79,9 +80,14 @@ static clzip_status pack(struct job *job, const struct clz_parse *parse)
     uint8_t *block = job->batch->out + chunk->out_offset;
     uint8_t *out = block + (bgzf ? CLZ_BGZF_HEAD_BYTES : 0);
 
+    const size_t scratch_bytes = clz_encode_scratch_bytes(pipeline->level);
+    if (scratch_bytes && !workspace->scratch)
+        workspace->scratch = malloc(scratch_bytes);
+    if (scratch_bytes && !workspace->scratch)
+        return CLZIP_ERROR_MEMORY;
     size_t size = 0;
-    const enum clz_outcome outcome =
-        clz_encode(pipeline->level, job->input, parse, chunk->ending, out, &size);
+    const enum clz_outcome outcome = clz_encode(pipeline->level, job->input, parse, chunk->ending,
+                                                workspace->scratch, out, &size);
     chunk->stores_late = outcome == CLZ_TO_STORE && chunk->borrowed && job->input.length &&
                          !chunk->member->sink.write && !bgzf && !pipeline->verify;
     if (chunk->stores_late)
@@ -185,5 +191,6 @@ void clz_workspace_free(struct clz_workspace *workspace)
 {
     clz_lz77_free(workspace->engine);
     clz_verifier_free(workspace->verifier);
+    free(workspace->scratch);
     *workspace = (struct clz_workspace){0};
 }

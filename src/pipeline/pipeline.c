@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "deflate/encode.h"
 #include "lz77/lz77.h"
 #include "pipeline/clock.h"
 #include "pipeline/pool.h"
@@ -79,7 +80,8 @@ static struct clz_budget divide_memory(clzip_context *ctx, int level, enum clz_d
     const bool limited = clz_context_memory(ctx) < SIZE_MAX;
     const size_t memory = (size_t)MIN(clz_context_memory(ctx), SIZE_MAX) - CARRY_BYTES;
     const size_t batch = clz_batch_footprint(CLZ_CPU_CAPACITY);
-    const size_t engine = clz_lz77_bytes(level) + CLZ_VERIFIER_BYTES;
+    const size_t engine =
+        clz_lz77_bytes(level) + clz_encode_scratch_bytes(level) + CLZ_VERIFIER_BYTES;
     const size_t share =
         device == CLZ_DEVICE_GPU || device == CLZ_DEVICE_LIST ? memory / 2 : memory;
 

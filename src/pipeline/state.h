@@ -132,6 +132,7 @@ struct clz_tally {
 struct clz_workspace {
     struct clz_lz77 *engine;
     struct clz_verifier *verifier;
+    void *scratch;          /* for clz_encode */
     struct clz_tally tally; /* not yet added to the pipeline's */
 };
 

@@ -59,7 +59,10 @@ const struct encoded *encode_checked(const char *what, int level, struct clz_inp
     const size_t bound = clz_encode_bound(input.length, ending), room = bound + CLZ_ENCODE_SLACK;
     uint8_t *buffer = support_alloc(room + 2 * GUARD_BYTES), *out = buffer + GUARD_BYTES;
     memset(buffer, GUARD, room + 2 * GUARD_BYTES);
-    const enum clz_outcome outcome = clz_encode(level, input, parse, ending, out, &encoded.size);
+    void *scratch = support_alloc(clz_encode_scratch_bytes(level));
+    const enum clz_outcome outcome =
+        clz_encode(level, input, parse, ending, scratch, out, &encoded.size);
+    free(scratch);
     const bool accepted = outcome != CLZ_REFUSED;
     if (outcome == CLZ_TO_STORE) {
         memset(out, GUARD, room);

@@ -33,11 +33,23 @@ other_builds = {
   'encode': {'emulated': emulated_lib},
   'refit': {'portable': portable_lib},
   'refusal': {'emulated': emulated_lib, 'portable': portable_lib},
+  'seams': {'portable': portable_lib},
   'sizes': {'portable': portable_lib},
 }
 
 size_table = files('../../corpus/sizes.txt')
-quick_names = ['encode', 'huffman', 'lz77', 'prune', 'refit', 'refusal', 'reparse', 'rules', 'tiny']
+quick_names = [
+  'encode',
+  'huffman',
+  'lz77',
+  'prune',
+  'refit',
+  'refusal',
+  'reparse',
+  'rules',
+  'seams',
+  'tiny',
+]
 slow_names = ['arrays', 'generated', 'listings', 'media', 'ratios', 'records', 'sizes', 'smooth']
 foreach name : quick_names + slow_names
   source = 'test_@0@.c'.format(name)
