@@ -1,4 +1,7 @@
-/* How both engines pick the mood of a chunk's lazy walk, by trying each on its first tiles. */
+/*
+ * How both engines pick the mood of a chunk's lazy walk, by trying each on four of its tiles. Those
+ * are spread over the chunk: a mood that suits the vertices of a mesh may cost 10% on its faces.
+ */
 #ifndef CLZ_AUDITION_H
 #define CLZ_AUDITION_H
 
@@ -9,6 +12,7 @@
 /* The walks of one chunk: a trial for each of several moods, the highest first, then the whole. */
 struct clz_audition {
     uint32_t mood, end; /* of the walk that is due; there is none if `end` is 0 */
+    uint32_t spacing;   /* it takes every so many tiles, from the first */
     uint32_t untried;   /* moods, that one included */
     uint32_t best, least_price;
 };
@@ -16,9 +20,20 @@ struct clz_audition {
 CLZ_RULE struct clz_audition clz_first_walk(uint32_t moods, uint32_t length)
 {
     const uint32_t mood = 1U << CLZ_TOP_BIT(moods), untried = moods == mood ? 0 : moods;
-    const struct clz_audition audition = {mood, untried ? clz_min(length, CLZ_AUDITION) : length,
-                                          untried, mood, ~0U};
+    const uint32_t spacing = untried ? clz_max(length / CLZ_TILE * 2 / 7, 1) : 1;
+    const uint32_t end = clz_min(length, spacing * (CLZ_AUDITION - CLZ_TILE) + CLZ_TILE);
+    const struct clz_audition audition = {mood, untried ? end : length, spacing, untried, mood,
+                                          ~0U};
     return audition;
+}
+
+/*
+ * Whether the counts up to the tile at `start` add to a trial's price. In a long chunk they fade,
+ * so each tile's do, but for the first, which has learnt nothing yet.
+ */
+CLZ_RULE bool clz_prices_trial(uint32_t start, uint32_t length)
+{
+    return clz_outlasts_trial(length) ? start != 0 : start + CLZ_TILE >= length;
 }
 
 /*
@@ -69,7 +84,9 @@ CLZ_RULE struct clz_audition clz_next_walk(struct clz_audition audition, uint32_
     if (audition.untried) {
         audition.mood = 1U << CLZ_TOP_BIT(audition.untried);
     } else {
-        audition.end = audition.mood == audition.best && audition.end == length ? 0 : length;
+        const bool was_whole = audition.end == length && audition.spacing == 1;
+        audition.end = audition.mood == audition.best && was_whole ? 0 : length;
+        audition.spacing = 1;
         audition.mood = audition.best;
     }
     return audition;

@@ -161,7 +161,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, struct clz_mix mix, 
     if (bytes_with_history < CLZ_WINDOW) {
         /* Beside many zeros, few values are mostly parts of wider numbers. */
         if (values <= 12 && !high && (2 * count[0] < CLZ_KIND_SAMPLES || (!width && values <= 8)))
-            return mix.digits == 10 ? CLZ_DIGITS : CLZ_TINY_FEW;
+            return mix.digits == 10 ? CLZ_TINY_TABLE : CLZ_TINY_FEW;
         if (2 * (count[0] + control + high) >= some)
             return tiny;
         const bool reads = values <= 40 && halves < 20; /* as in FASTQ; prose has more */
@@ -203,11 +203,12 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, struct clz_mix mix, 
         return small + CLZ_EVEN;
     if (halves < 4 && values > 24 && no_text)
         return small + CLZ_SPARSE;
+    /* Short lines or fields that do not repeat have matches that are short too. */
+    const bool short_lines = count['\n'] >= some && !long_key;
     if (values <= 40 && halves < 32) {
         if (count[0] + control + high >= some)
             return small + CLZ_ROUND;
-        /* Short lines or fields that do not repeat have matches that are short too. */
-        const bool list = (count['\n'] >= some || table) && !long_key;
+        const bool list = short_lines || (table && !long_key);
         if (mix.letters > mix.numerals)
             return small + (list ? CLZ_NARROW : CLZ_RECORDS);
         /*
@@ -223,7 +224,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, struct clz_mix mix, 
     const bool pixels = greys || count[0xFF] >= some || clz_is_light_picture(count, mix);
     /* An escape counts half, since it may only colour a log. */
     if (values < 150 && 2 * control - count[0x1B] < some && !numbers && !pixels)
-        return small + (table ? CLZ_TABLE : CLZ_TEXT);
+        return small + (!table ? CLZ_TEXT : short_lines ? CLZ_NARROW : CLZ_TABLE);
     return small + CLZ_BINARY;
 }
 

@@ -211,6 +211,13 @@ static inline uint as_token(uint kept)
     return kept ? clz_match_token(kept >> 16, kept & 0xFFFF) : 0;
 }
 
+static inline bool catches_up(struct tile tile, uint offset, uint kept)
+{
+    const uint before = tile.at + offset - 1, distance = kept & 0xFFFF;
+    return kept && clz_may_catch_up(offset, kept >> 16, distance, tile.behind + offset) &&
+           byte_at(tile.text, before) == byte_at(tile.text, before - distance);
+}
+
 /* Whether a search that has used up its steps gets deep ones. */
 static inline bool goes_deeper(struct tile tile, uint offset, uint best)
 {
@@ -296,7 +303,9 @@ static inline void match_tile(global const uint *in, global const struct clz_chu
             else if (tile.searched)
                 kept.x = longest_for_taste(tile, offset, steps, &unfinished);
             if (!listed)
-                choices[tile.work + offset] = as_token(kept.x);
+                choices[tile.work + offset] =
+                    as_token(kept.x) |
+                    (!several && catches_up(tile, offset, kept.x) ? CLZ_CATCHES_UP : 0);
             if (several)
                 matches[tile.work + match_index(offset)] =
                     (uint4)(as_token(kept.x), as_token(kept.y), as_token(kept.z), as_token(kept.w));

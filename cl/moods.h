@@ -1,7 +1,7 @@
 /*
  * Moods of the lazy walk. Its prices follow its own choices, so it stays with the sort of parse
  * that it began with, and in numbers two such parses may be 20% apart. So a kind may have several
- * moods. Each walks the chunk's first tiles (cl/audition.h), and the best walks it all.
+ * moods. Each walks a few of the chunk's tiles (cl/audition.h), and the best walks it all.
  */
 #ifndef CLZ_MOODS_H
 #define CLZ_MOODS_H
@@ -22,11 +22,11 @@
 #define CLZ_LOYAL 128U  /* takes a near match that is cheaper than the longest; is thrifty too */
 #define CLZ_FRUGAL 256U /* the same, unless the longest's further bytes are worth more */
 #define CLZ_STRIDING (CLZ_LOYAL | CLZ_FRUGAL)
-/* Only at levels with several keys, since gzip's are lazy from 4: */
+/* At levels with one key, where gzip's are greedy, a small chunk is that instead: */
 #define CLZ_STUBBORN 512U /* as greedy, but yields to any longer match, which is gzip's rule */
 #define CLZ_UNLEARNING (CLZ_GREEDY | CLZ_STUBBORN)
 
-/* A whole window, since a mood that takes far matches only shows its worth as that fills. */
+/* The most that a trial walks. Its prices need a few tiles to settle. */
 #define CLZ_AUDITION (4 * CLZ_TILE)
 
 #define CLZ_FOR_LINES (CLZ_PATIENT | CLZ_CHOOSY | CLZ_WARY | CLZ_LOYAL | CLZ_STUBBORN)
@@ -90,7 +90,9 @@ CLZ_RULE uint32_t clz_moods(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
     moods |= kind == CLZ_SMALL + CLZ_RECORDS && long_key ? CLZ_WARY : 0;
     moods |= kind == CLZ_SMALL + CLZ_EVEN ? CLZ_STUBBORN : 0;
     moods |= kind == CLZ_TINY && !level->passes ? CLZ_STUBBORN : 0;
-    return level->keys > 1 ? moods : moods & ~CLZ_STUBBORN;
+    if (level->keys > 1 || !(moods & CLZ_STUBBORN))
+        return moods;
+    return (moods & ~CLZ_STUBBORN) | (kind >= CLZ_SMALL ? CLZ_GREEDY : 0);
 }
 
 #endif

@@ -264,7 +264,7 @@ CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total
     return clz_price(symbol, count, total, 11 * CLZ_BIT);
 }
 
-/* An unlearning walk keeps its first prices: all matches pay but 3-byte ones past 4 KiB. */
+/* An unlearning walk keeps its first prices: all matches pay, but far 3-byte ones need favour. */
 #define CLZ_GREEDY_LITERAL 62
 
 CLZ_RULE bool clz_learns(struct clz_taste taste)
@@ -366,6 +366,18 @@ CLZ_RULE bool clz_two_are_better(uint32_t both_length, uint32_t both_price, uint
     const uint32_t byte_worth = 3 * CLZ_BIT / 2;
     return both_length > next_length && both_price + byte_worth * (next_length + 2) <
                                             literal_price + next_price + byte_worth * both_length;
+}
+
+/*
+ * A shallow search often finds a match only from its second byte. So at a level without passes, a
+ * match that follows a literal starts a byte earlier if that agrees: 0.5% at level 1, and 2% on
+ * some tables. This tells where it may. A device's work-item must see that literal's token in its
+ * row.
+ */
+CLZ_RULE bool clz_may_catch_up(uint32_t position, uint32_t length, uint32_t distance,
+                               uint32_t bytes_behind)
+{
+    return (position % CLZ_WALK_ROW >= 2) & (length < CLZ_MAX_MATCH) & (distance < bytes_behind);
 }
 
 /* ---- Blocks ---- */

@@ -47,7 +47,7 @@ struct clz_taste {
 static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_BINARY]                   = { 24, 48,  0,  0, 32, 258,  0, 1, 0, 0, 0},
     [CLZ_TEXT]                     = {  0,  0,  0,  0, 32, 258,  8, 1, 1, 0, 0},
-    [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0, 0},
+    [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 4, 0, 0, 0},
     [CLZ_ROUND]                    = {  0,  0,  0, 48, 64, 258,  0, 4, 0, 0, 0},
     [CLZ_EVEN]                     = {  0,  8,  0,  0, 56, 258,  0, 1, 0, 0, 0},
     [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, 0, 0, 0},
@@ -58,7 +58,7 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_WORDS]                    = { 24, 48,  0, 48, 64,  32,  0, 4, 0, 0, 0},
     [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, 0, 0, 0},
     [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 1, 0, 0},
-    [CLZ_TABLE]                    = { 24,  0,  0,  0, 32, 258,  8, 1, 0, 0, 0},
+    [CLZ_TABLE]                    = { 24,  0,  0,  0, 32, 258,  8, 1, 1, 0, 0},
     [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 80, 258,  0, 1, 0, 0, 0},
     [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0, 0, 0},
     [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0, 0},
@@ -92,6 +92,8 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
     taste.favour = sound ? level->favour : clz_min(taste.favour, level->favour);
     taste.toll = level->judges ? 0 : taste.toll;
     const uint32_t most_lazy = stride ? CLZ_MAX_MATCH : level->lazy_length;
+    if (clz_kind_row(kind) == CLZ_SHORTS && long_key) /* pixels, and not a signal */
+        taste.lazy_length = CLZ_MAX_MATCH;
     taste.lazy_length = clz_max(clz_min(taste.lazy_length, most_lazy), level->least_lazy);
     const uint32_t times = level->passes ? 1 : taste.deep_steps;
     taste.deep_steps = clz_max(level->deep_steps * times, times > 1 ? CLZ_LEAST_DEEP_STEPS : 0);
@@ -104,7 +106,8 @@ CLZ_RULE struct clz_taste clz_in_mood(struct clz_taste taste, uint32_t mood)
     taste.stride = mood & CLZ_STRIDING ? taste.stride : 0;
     switch (mood) {
     case CLZ_GREEDY:
-        taste.favour = taste.first_match = taste.lazy_length = 0;
+        taste.favour = 3 * CLZ_BIT; /* enough for the farthest */
+        taste.first_match = taste.lazy_length = 0;
         break;
     case CLZ_STUBBORN:
         taste.favour = taste.first_match = 0;

@@ -21,6 +21,8 @@ typedef ulong uint64_t;
 /* Symbols are counted by the piece, and a block is a run of pieces. */
 #define CLZ_PIECE 4096
 #define CLZ_MAX_PIECES (CLZ_CHUNK_BYTES / CLZ_PIECE)
+/* On a device, a work-item walks a row of this many positions. */
+#define CLZ_WALK_ROW 32
 /* A cheapest path is worked out for each segment alone, looking this far past its end. */
 #define CLZ_SEGMENT 1024
 #define CLZ_HORIZON 256
@@ -77,8 +79,10 @@ typedef ulong uint64_t;
  *   bits 9-17   a second literal, CLZ_ALONE, or CLZ_MATCH + the distance symbol
  *   bits 18-30  the distance's extra bits
  *
- * The search gives its matches as tokens too, with 0 for none.
+ * The search gives its matches as tokens too, with 0 for none. A device adds CLZ_CATCHES_UP to
+ * those that also hold a byte earlier (clz_may_catch_up).
  */
+#define CLZ_CATCHES_UP 0x80000000U
 #define CLZ_MATCH 256
 #define CLZ_ALONE (CLZ_MATCH + CLZ_DISTANCE_SYMBOLS)
 #define CLZ_FIELD_BITS 9

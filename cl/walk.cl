@@ -5,16 +5,19 @@
  *             tile's prices, so all are decided at once. Each item then works out where a walk
  *             leaves its row from every position in it. One item hops from row to row, and each
  *             row that it entered is walked by its own item.
- *             A lazy walk first goes over its first tiles in each of its moods (cl/audition.h).
+ *             A lazy walk first goes over a few tiles in each of its moods (cl/audition.h).
  * Reads:      `choices`: final ones, or before any pass the longest matches, for the lazy rule.
  * Writes:     the chunk's tokens, back to back, and its pieces; in a sketch, those of its tiles.
  * C twins:    clz_walk_in_best_mood() and clz_walk_choices().
  */
-#define ROW 32
+#define ROW CLZ_WALK_ROW
 #define TILE_PIECES (CLZ_TILE / CLZ_PIECE)
 #define NOT_ENTERED ROW
 /* Added to the step of a near match (cl/strides.h), which is not among the choices. */
 #define NEAR_STEP 64
+/* Added to that of a match that may catch up. If it does, the step before it becomes CAUGHT_UP. */
+#define EARLY_STEP 128
+#define CAUGHT_UP 0
 
 /* Rows are padded to an odd number of words, so that items do not meet in a memory bank. */
 #define EXIT_INDEX(offset) ((offset) + (offset) / ROW * 2)
@@ -175,7 +178,8 @@ static inline void decide(local struct walk *walk, global const uint *in, struct
         for (uint i = 0; i < QUAD; i++) {
             const uint step = match[i] ? clz_match_length(match[i]) : 1;
             exit[i] = base + i + step;
-            steps[i] = min(step, (uint)ROW);
+            steps[i] = min(step, (uint)ROW) +
+                       (match[i] >= CLZ_CATCHES_UP && !taste.stride ? EARLY_STEP : 0);
         }
         if (taste.stride) {
 #pragma unroll
@@ -216,13 +220,18 @@ static inline void hop(local struct walk *walk, uint offset, uint size)
 }
 
 /* Returns a bit for each position of the row that starts a token. */
-static inline uint walk_row(local const struct walk *walk, uint row_start, uint size, uint paired)
+static inline uint walk_row(local struct walk *walk, uint row_start, uint size, uint paired)
 {
     const uint row_size = min(sub_sat(size, row_start), (uint)ROW);
     uint starts = 0;
-    for (uint i = walk->entry[row_start / ROW]; i < row_size;) {
-        starts |= 1U << i;
-        i += walk->step[STEP_INDEX(row_start) + i] % NEAR_STEP + (paired >> i & 1);
+    local uchar *steps = walk->step + STEP_INDEX(row_start);
+    for (uint i = walk->entry[row_start / ROW], step_before = 0; i < row_size;) {
+        const uint step = steps[i], early = step > EARLY_STEP && step_before == 1;
+        if (early)
+            steps[i - 1] = CAUGHT_UP;
+        starts |= 1U << (i - early);
+        step_before = step;
+        i += step % NEAR_STEP + (paired >> i & 1);
     }
     return starts;
 }
@@ -255,9 +264,9 @@ static inline void put_tokens(local struct walk *walk, global const uchar *text,
     for (uint i = get_local_id(0); i < count; i += CLZ_GROUP) {
         const uint offset = walk->exit[i], first = text[offset], second = text[offset + 1];
         local uint *counts = walk->count[offset / CLZ_PIECE];
-        uint token = choices[offset], one = first, other = second;
+        const uint step = walk->step[STEP_INDEX(offset)], early = step == CAUGHT_UP;
+        uint token = choices[offset + early] % CLZ_CATCHES_UP + early, one = first, other = second;
         bool has_two = true;
-        const uint step = walk->step[STEP_INDEX(offset)];
         if (stride && step > NEAR_STEP)
             token = clz_match_token(step - NEAR_STEP, stride);
         if (step == 1) {
@@ -291,7 +300,8 @@ static inline uint take_counts(local struct walk *walk, uint symbol,
 static inline void walk_tiles(local struct walk *walk, global const uint *in,
                               struct clz_chunk chunk, global const uint *choices,
                               global uint *tokens, global struct clz_piece *pieces, bool lazily,
-                              struct clz_taste taste, uint end, uint scale, bool trial)
+                              struct clz_taste taste, uint first_tile, uint spacing, uint end,
+                              bool trial)
 {
     const uint id = get_local_id(0), row_start = id * ROW, upper_symbol = CLZ_GROUP + id;
     global const uchar *text = (global const uchar *)in + chunk.offset;
@@ -301,7 +311,7 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
     first_prices(walk, text, lazily ? end : 0, taste);
 
     uint entry = 0, written = 0, seen = 0, upper_seen = 0;
-    for (uint start = clz_first_tile(scale) * CLZ_TILE; start < end; start += scale * CLZ_TILE) {
+    for (uint start = first_tile * CLZ_TILE; start < end; start += spacing * CLZ_TILE) {
         const uint size = min(end - start, (uint)CLZ_TILE);
         global struct clz_piece *tile_pieces = pieces + start / CLZ_PIECE;
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -315,7 +325,7 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
         if (id == 0)
             hop(walk, entry, size);
         barrier(CLK_LOCAL_MEM_FENCE);
-        entry = scale == 1 ? walk->next_offset - size : 0;
+        entry = spacing == 1 ? walk->next_offset - size : 0;
         uint starts = walk_row(walk, row_start, size, paired);
         const uint2 counted = count_tokens(walk, popcount(starts));
         for (uint i = counted.x; starts; starts &= starts - 1)
@@ -346,18 +356,18 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
         if (learns && upper_symbol < CLZ_SYMBOLS)
             walk->price[upper_symbol] = clz_lazy_price(
                 upper_symbol, upper_seen, walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]);
+        if (trial && clz_prices_trial(start, chunk.length)) {
+            atomic_add(&walk->seen_price,
+                       clz_seen_price(id, seen, walk->total[0]) +
+                           clz_seen_price(upper_symbol, upper_seen,
+                                          walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]));
+            atomic_add(&walk->fixed_price,
+                       seen * clz_fixed_price(id) + upper_seen * clz_fixed_price(upper_symbol));
+        }
     }
     if (id == 0) {
         pieces[piece_count(chunk)].start = chunk.length;
         pieces[piece_count(chunk)].first_token = written;
-    }
-    if (trial) {
-        atomic_add(&walk->seen_price,
-                   clz_seen_price(id, seen, walk->total[0]) +
-                       clz_seen_price(upper_symbol, upper_seen,
-                                      walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]));
-        atomic_add(&walk->fixed_price,
-                   seen * clz_fixed_price(id) + upper_seen * clz_fixed_price(upper_symbol));
     }
 }
 
@@ -374,7 +384,7 @@ static inline void walk_chunk(local struct walk *walk, global const uint *in,
         if (get_local_id(0) == 0)
             walk->seen_price = walk->fixed_price = 0;
         walk_tiles(walk, in, chunk, choices, tokens, pieces, lazily, clz_in_mood(taste, due.mood),
-                   due.end, scale, due.untried);
+                   clz_first_tile(scale), scale * due.spacing, due.end, due.untried);
         barrier(CLK_LOCAL_MEM_FENCE);
         const uint trial = due.untried ? due.mood : 0;
         due =

@@ -2,6 +2,7 @@
 #ifndef CLZ_ENGINE_H
 #define CLZ_ENGINE_H
 
+#include "cl/audition.h"
 #include "cl/chains.h"
 #include "cl/passes.h"
 #include "cl/strides.h"
@@ -42,8 +43,8 @@ struct clz_lz77 {
     uint16_t prev[CLZ_MAX_KEYS][CLZ_TEXT_BYTES];
     bool searched[CLZ_CHUNK_BYTES / CLZ_TILE]; /* the probe's verdict on each tile */
 
-    /* An audition walks the first tiles several times. Tuned, it searches each position once. */
-    uint32_t remembered;            /* the positions in `memory` */
+    /* An audition walks its tiles several times. Tuned, it searches each position once. */
+    bool remembers;                 /* the walk that is due is of the tiles in `memory` */
     uint32_t memory[CLZ_AUDITION];  /* the longest match, 0, or CLZ_UNSEARCHED */
     uint32_t practice[CLZ_SYMBOLS]; /* the counts of the best trial so far */
 
@@ -107,9 +108,9 @@ void clz_stretch(struct clz_lz77 *engine, uint32_t start, uint32_t end);
 /*
  * Both fill `tokens` and `pieces`: by the lazy rule, and by following `choices`. The lazy walk
  * links, probes and matches each tile when it first comes to it, so that it finds the results in
- * the cache. It stops at `end`, which is that of a tile. A sketch leaves other tiles' pieces be.
+ * the cache. A trial or a sketch leaves other tiles' pieces be.
  */
-void clz_walk_lazily(struct clz_lz77 *engine, struct clz_taste taste, uint32_t end);
+void clz_walk_lazily(struct clz_lz77 *engine, struct clz_taste taste, struct clz_audition due);
 void clz_walk_choices(struct clz_lz77 *engine);
 
 /* Walks the whole chunk lazily, after an audition if its kind has several moods. */

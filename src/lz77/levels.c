@@ -30,17 +30,17 @@
     [(size) + CLZ_TABLE]         = {{5},  {f(at( 2,  3,  3))}, at(12, 12,  3)},                    \
     [(size) + CLZ_NARROW]        = {{4},  {f(at( 2,  3,  6))}, at(12, 12,  3)},                    \
     [(size) + CLZ_ROUND]         = {{4},  {f(at( 4,  8,  8))}, at(12, 12,  3)},                    \
-    [(size) + CLZ_EVEN]          = {{3},  {f(at((size) ? 4 : 3, 8, 8))}, at(32, 12, 3)},           \
+    [(size) + CLZ_EVEN]          = {{3},  {f(at( 3,  8,  8))}, at(32, 12,  3)},                    \
     [(size) + CLZ_SPARSE]        = {{3},  {f(at( 8, 10, 12))}, at(12,  3,  3)},                    \
     [(size) + CLZ_RECURRING]     = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
-    [(size) + CLZ_SHORTS]        = {{3},  {f(at((size) ? 6 : 4, 8, 12))}, at(32, 12, 3)},          \
+    [(size) + CLZ_SHORTS]        = {{3},  {f(at( 4,  8, 12))}, at(32, 12,  3)},                    \
     [(size) + CLZ_NARROW_SHORTS] = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
     [(size) + CLZ_LONGS]         = {{3},  {f(at(12, 12, 16))}, at( 3,  3,  3)},                    \
     [(size) + CLZ_WORDS]         = {{3},  {f(at( 4,  8, 16))}, at(12, 12,  4)},                    \
     [(size) + CLZ_DOUBLES]       = {{3},  {f(at( 6, 12, 32))}, at(12, 12,  6)},                    \
     [(size) + CLZ_RECORDS]       = {{6},  {f(at( 2,  4,  8))}, at(12, 12,  3)}
 #define ONE_KEY(at)                                                                                \
-    1, {ONE(0, SAME, at), ONE(CLZ_SMALL, MORE, at),                                                \
+    1, {ONE(0, SAME, at), ONE(CLZ_SMALL, DOUBLE, at),                                              \
     [CLZ_FEW]                    = {{6},  {at( 2,  3,  4)}, at(12, 12,  3)},                       \
     [CLZ_SCARCE]                 = {{9},  {at( 2,  2,  3)}, at(12, 12,  3)},                       \
     [CLZ_DIGITS]                 = {{5},  {at( 2,  4,  4)}, at(12, 12,  3)},                       \
@@ -82,7 +82,7 @@
     [CLZ_PADDED]                 = {{7},     {at( 2,  2,   2)}},                                   \
     [CLZ_TINY_FEW]               = {{3, 10}, {at( 8, 12,  16),   at(12, 24,  48)}},                \
     [CLZ_TINY_TEXT]              = {{3, 5},  {at( 8, 16,  32),   at(32, 64, 128)}},                \
-    [CLZ_TINY_TABLE]             = {{3, 5},  {at( 8, 16,  32),   at(32, 64, 128)}},                \
+    [CLZ_TINY_TABLE]             = {{3, 5},  {at( 8, 16,  32),   128}},                            \
     [CLZ_TINY]                   = {{3, 6},  {at(16, 32,  64),   at(32, 96, 192)}},                \
     [CLZ_TINY_SHORTS]            = {{3, 5},  {at(16, 32,  64),   at(32, 96, 192)}},                \
     [CLZ_TINY_LONGS]             = {{3, 8},  {at(32, 64, 160),   at(32, 64, 128)}},                \

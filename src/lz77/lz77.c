@@ -55,6 +55,8 @@ static bool run_stages(struct clz_lz77 *engine, const struct clz_level *level,
     engine->length = input.length;
     engine->history = input.history;
     engine->linked = engine->prepared = 0;
+    /* A match from the first byte is compared a byte earlier too, though that never counts. */
+    engine->text[CLZ_WINDOW - clz_min(input.history + 1, CLZ_WINDOW)] = 0;
     memcpy(engine->text + CLZ_WINDOW - input.history, input.data - input.history,
            input.history + input.length);
     memset(engine->text + CLZ_WINDOW + input.length, 0, CLZ_TEXT_PADDING);

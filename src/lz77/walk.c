@@ -8,7 +8,7 @@ struct walk {
     struct clz_taste taste;
     uint32_t position;
     uint32_t *token;
-    uint32_t *memory;           /* the engine's */
+    uint32_t *memory;           /* the engine's, for the tile */
     uint32_t seen[CLZ_SYMBOLS]; /* fading counts */
     uint16_t price[CLZ_SYMBOLS];
     uint16_t length_symbol[CLZ_MAX_MATCH + 1]; /* clz_length_symbol, as a table */
@@ -87,7 +87,7 @@ CLZ_INLINE void first_prices(const struct clz_lz77 *engine, struct walk *walk)
 
 /* A match and its token; a length of 0 is no match. */
 struct step {
-    uint32_t length;
+    uint32_t length, distance;
     uint32_t token;
 };
 
@@ -108,17 +108,19 @@ CLZ_INLINE bool find_step(const struct clz_search *search, enum source source, u
             return false;
         const struct clz_match match = clz_longest_match(search, position, shortest);
         if (match.length)
-            *step = (struct step){match.length, clz_match_token(match.length, match.distance)};
+            *step = (struct step){match.length, match.distance,
+                                  clz_match_token(match.length, match.distance)};
         return match.length;
     }
-    if (source == FROM_MEMORY && memory[position] == CLZ_UNSEARCHED) {
+    if (source == FROM_MEMORY && memory[position % CLZ_TILE] == CLZ_UNSEARCHED) {
         const struct clz_match match = clz_longest_match(search, position, CLZ_MIN_MATCH);
-        memory[position] = match.length ? clz_match_token(match.length, match.distance) : 0;
+        memory[position % CLZ_TILE] =
+            match.length ? clz_match_token(match.length, match.distance) : 0;
     }
-    const uint32_t token = source == FROM_MEMORY    ? memory[position]
+    const uint32_t token = source == FROM_MEMORY    ? memory[position % CLZ_TILE]
                            : source == FROM_CHOICES ? search->engine->choices[position]
                                                     : search->engine->matches[position][0];
-    *step = (struct step){clz_match_length(token), token};
+    *step = (struct step){clz_match_length(token), clz_match_distance(token), token};
     return token && step->length >= shortest;
 }
 
@@ -148,7 +150,7 @@ CLZ_INLINE bool find_striding_step(const struct clz_search *search, enum source 
                                      step->length);
     if (!clz_is_near_match(length))
         return found;
-    const struct step near = {length, clz_match_token(length, stride)};
+    const struct step near = {length, stride, clz_match_token(length, stride)};
     if (!found || clz_near_is_better(length, step_price(walk, near), step->length,
                                      step_price(walk, *step), walk->taste))
         *step = near;
@@ -210,6 +212,16 @@ CLZ_INLINE bool two_are_better(const struct clz_search *search, enum source sour
                               step_price(walk, next));
 }
 
+/* Whether `step` is to take the last of the `literals`. One branch, which is easy to predict. */
+CLZ_INLINE bool catches_up(const struct clz_search *search, uint32_t literals, uint32_t position,
+                           struct step step)
+{
+    const uint8_t *before = clz_text(search->engine) + position - 1;
+    const bool holds = !((*before ^ *(before - step.distance)) | (literals == position));
+    return __builtin_expect_with_probability(holds, 0, 0.99) &&
+           clz_may_catch_up(position, step.length, step.distance, search->history + position);
+}
+
 /* Walks until it is at or past `end`. The lazy rule does not look past a piece's end. */
 CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source, enum manner manner,
                            uint32_t lazy_length, struct walk *walk, uint32_t end)
@@ -217,7 +229,7 @@ CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source, 
     const uint8_t *text = clz_text(search->engine);
     uint32_t position = walk->position, literals = position, *token = walk->token;
     while (position < end) {
-        struct step step = {0, 0}, next = {0, 0};
+        struct step step = {0}, next = {0};
         if (!next_step(search, source, manner, walk, position, CLZ_MIN_MATCH, &step) ||
             (source != FROM_CHOICES && !step_pays(walk, text + position, step))) {
             position++;
@@ -238,6 +250,12 @@ CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source, 
         if (!pays) {
             position++;
             continue;
+        }
+        if ((source == FROM_SEARCH || source == FROM_MEMORY) && manner != STRIDING &&
+            catches_up(search, literals, position, step)) {
+            position--;
+            step.length++;
+            step.token = clz_stretched(step.token);
         }
         token = put_literals(token, text + literals, position - literals);
         *token++ = step.token;
@@ -350,29 +368,34 @@ static void prepare_tile(struct clz_lz77 *engine, uint32_t start)
 }
 
 CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tuned,
-                           struct clz_taste taste, uint32_t length)
+                           struct clz_taste taste, uint32_t spacing, uint32_t length)
 {
     const struct clz_search stored = {.engine = engine};
     struct walk walk;
     walk.taste = taste;
     walk.position = 0;
     walk.token = engine->draft.tokens;
-    walk.memory = engine->memory;
+    walk.memory = NULL;
     for (uint32_t step = CLZ_MIN_MATCH; step <= CLZ_MAX_MATCH; step++)
         walk.length_symbol[step] = (uint16_t)clz_length_symbol(step);
     struct clz_piece *piece = engine->pieces;
     for (uint32_t start = 0; start < length; start += CLZ_PIECE, piece++) {
         const uint32_t end = clz_min(start + CLZ_PIECE, length);
-        if (source == FROM_CHOICES && !clz_is_parsed(start, engine->scale)) {
+        const bool starts_tile = source != FROM_CHOICES && start % CLZ_TILE == 0;
+        if (starts_tile)
+            prepare_tile(engine, start);
+        if (source == FROM_CHOICES ? !clz_is_parsed(start, engine->scale)
+                                   : start / CLZ_TILE % spacing) {
             walk.position = end;
             continue;
         }
-        if (source != FROM_CHOICES && start % CLZ_TILE == 0) {
-            prepare_tile(engine, start);
+        if (starts_tile) {
+            if (source == FROM_MEMORY)
+                walk.memory = engine->memory + start / spacing;
             if (!start)
                 first_prices(engine, &walk);
             else if (clz_learns(taste))
-                learn_prices(piece - CLZ_TILE / CLZ_PIECE, engine->length, &walk);
+                learn_prices(piece - spacing * CLZ_TILE / CLZ_PIECE, engine->length, &walk);
         }
         piece->start = walk.position;
         piece->first_token = (uint32_t)(walk.token - engine->draft.tokens);
@@ -390,31 +413,31 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
     piece->first_token = (uint32_t)(walk.token - engine->draft.tokens);
 }
 
-CLZ_TUNED static void walk_searching_tuned(struct clz_lz77 *engine, struct clz_taste taste,
-                                           uint32_t end)
+/* Never a trial, so it takes every tile. */
+CLZ_TUNED static void walk_searching_tuned(struct clz_lz77 *engine, struct clz_taste taste)
 {
-    walk_chunk(engine, FROM_SEARCH, true, taste, end);
+    walk_chunk(engine, FROM_SEARCH, true, taste, 1, engine->length);
 }
 
 CLZ_TUNED static void walk_remembering_tuned(struct clz_lz77 *engine, struct clz_taste taste,
-                                             uint32_t end)
+                                             struct clz_audition due)
 {
-    walk_chunk(engine, FROM_MEMORY, true, taste, end);
+    walk_chunk(engine, FROM_MEMORY, true, taste, due.spacing, due.end);
 }
 
-void clz_walk_lazily(struct clz_lz77 *engine, struct clz_taste taste, uint32_t end)
+void clz_walk_lazily(struct clz_lz77 *engine, struct clz_taste taste, struct clz_audition due)
 {
     if (engine->level->passes)
-        walk_chunk(engine, FROM_MATCHES, false, taste, end);
-    else if (clz_tuned() && end <= engine->remembered)
-        walk_remembering_tuned(engine, taste, end);
+        walk_chunk(engine, FROM_MATCHES, false, taste, due.spacing, due.end);
+    else if (clz_tuned() && engine->remembers)
+        walk_remembering_tuned(engine, taste, due);
     else if (clz_tuned())
-        walk_searching_tuned(engine, taste, end);
+        walk_searching_tuned(engine, taste);
     else
-        walk_chunk(engine, FROM_SEARCH, false, taste, end);
+        walk_chunk(engine, FROM_SEARCH, false, taste, due.spacing, due.end);
 }
 
 void clz_walk_choices(struct clz_lz77 *engine)
 {
-    walk_chunk(engine, FROM_CHOICES, false, (struct clz_taste){0}, engine->length);
+    walk_chunk(engine, FROM_CHOICES, false, (struct clz_taste){0}, 1, engine->length);
 }

@@ -1,10 +1,13 @@
 /*
- * What the levels promise about size, on lines that a program printed for each combination of some
- * names. A near match and a slightly longer far one compete in every line.
+ * What the levels promise about size, on lines that a program printed for each step of a count or
+ * combination of some names. A near match and a slightly longer far one compete in most lines.
  */
 #include <stdio.h>
+#include <sys/param.h>
+#include <time.h>
 
 #include "entries.h"
+#include "packed.h"
 #include "peers.h"
 
 enum { NAMES = 1000, NAME_ROOM = 12 };
@@ -74,12 +77,84 @@ static void a_heat_map_is_no_exception(void **state)
     assert_listing_within_peers("heat map", 140000, write_cell);
 }
 
+static size_t write_session(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    const time_t midnight = (time_t)(7305 + index / 5 * 7 + index % 5) * 86400;
+    struct tm day;
+    gmtime_r(&midnight, &day);
+    if (day.tm_mon >= 3 && day.tm_mon <= 9)
+        return strftime(at, ROOM, "%FT00:00:00Z,%FT07:00:00Z,%FT15:30:00Z,,\n", &day);
+    return strftime(at, ROOM, "%FT00:00:00Z,%FT08:00:00Z,%FT16:30:00Z,,\n", &day);
+}
+
+/* Where the tens of the day change, two matches overlap, and all such lines must split alike. */
+static void a_calendar_is_smaller_than_libdeflates_by_a_percent(void **state)
+{
+    (void)state;
+    size_t size = 480000;
+    uint8_t *data = new_entries(&size, write_session);
+    assert_in_range(packed_size("calendar", 12, data, size, NULL), 1,
+                    libdeflate_size(12, data, size) * 99 / 100);
+    assert_within_peers("calendar", data, size);
+}
+
+static size_t write_letter(struct rng *rng, size_t index, char *at)
+{
+    const size_t letter = 0x4E00 + index + (rng_below(rng, 20) ? 0 : rng_below(rng, 500));
+    return (size_t)snprintf(at, ROOM, "%zu\t%c%c%c\n", index, (int)(0xE0 | letter >> 12),
+                            (int)(0x80 | (letter >> 6 & 63)), (int)(0x80 | (letter & 63)));
+}
+
+/* Its lines are too short for the key of other tables. */
+static void a_numbered_list_of_chinese_letters_is_no_exception(void **state)
+{
+    (void)state;
+    assert_listing_within_peers("letters", 190000, write_letter);
+}
+
+static size_t write_colour(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    const size_t cyan = MIN(index * 115 / 100, 255);
+    return (size_t)snprintf(at, ROOM, "%zu,%zu,%zu\n", index / 4, cyan, cyan);
+}
+
+/* Only digits and separators, but too few of them for long keys. */
+static void a_colour_map_is_no_exception(void **state)
+{
+    (void)state;
+    assert_listing_within_peers("colours", 2584, write_colour);
+}
+
+static size_t write_bin(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    size_t chromosome = 1;
+    for (; index >= 130 - 5 * chromosome; chromosome++)
+        index -= 130 - 5 * chromosome;
+    return (size_t)snprintf(at, ROOM, "chr%zu\t%zu\t%zu\n", chromosome, index * 2000000,
+                            (index + 1) * 2000000);
+}
+
+/* Each long match starts with zeros, whose chain hides it until its second byte. */
+static void the_bins_of_a_genome_are_no_exception(void **state)
+{
+    (void)state;
+    assert_listing_within_peers("bins", 37000, write_bin);
+    assert_listing_within_peers("fewer bins", 20000, write_bin);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_with_numbers_are_no_exception),
         cmocka_unit_test(a_header_of_intrinsics_is_no_exception),
         cmocka_unit_test(a_heat_map_is_no_exception),
+        cmocka_unit_test(a_calendar_is_smaller_than_libdeflates_by_a_percent),
+        cmocka_unit_test(a_numbered_list_of_chinese_letters_is_no_exception),
+        cmocka_unit_test(a_colour_map_is_no_exception),
+        cmocka_unit_test(the_bins_of_a_genome_are_no_exception),
     };
     return cmocka_run_group_tests(tests, make_names, NULL);
 }

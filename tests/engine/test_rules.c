@@ -234,16 +234,28 @@ static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
     assert_walks(moods, 500, (uint32_t[]){7, 7, 7}, "16:500 4:500 2:500 ");
     assert_walks(moods, 500, (uint32_t[]){6, 7, 7, 0}, "16:500 4:500 2:500 16:500 ");
     assert_walks(moods, 99999, (uint32_t[]){990, 950, 1000, 0},
-                 "16:32768 4:32768 2:32768 4:99999 ");
+                 "16:81920 4:81920 2:81920 4:99999 ");
     assert_walks(moods, 99999, (uint32_t[]){990, 980, 1000, 0},
-                 "16:32768 4:32768 2:32768 16:99999 ");
+                 "16:81920 4:81920 2:81920 16:99999 ");
     assert_walks(moods, 500, (uint32_t[]){990, 980, 1000, 0}, "16:500 4:500 2:500 4:500 ");
     assert_walks(moods, 99999, (uint32_t[]){998, 998, 1000, 0},
-                 "16:32768 4:32768 2:32768 2:99999 ");
+                 "16:81920 4:81920 2:81920 2:99999 ");
     assert_walks(practised, 500, (uint32_t[]){7, 6}, "2:500 1:500 ");
     assert_walks(practised, 40000, (uint32_t[]){7, 8, 0}, "2:32768 1:32768 2:40000 ");
     assert_walks(loyal, 20000, (uint32_t[]){998, 1000, 0}, "128:20000 2:20000 128:20000 ");
-    assert_walks(loyal, 99999, (uint32_t[]){990, 1000, 0}, "128:32768 2:32768 128:99999 ");
+    assert_walks(loyal, 99999, (uint32_t[]){990, 1000, 0}, "128:81920 2:81920 128:99999 ");
+    /* These trials end where the chunk does, but have left tiles out. */
+    assert_walks(loyal, 57344, (uint32_t[]){1000, 990, 0}, "128:57344 2:57344 2:57344 ");
+}
+
+static void a_trial_takes_four_whole_tiles_of_any_long_chunk(void **state)
+{
+    (void)state;
+    for (uint32_t length = CLZ_AUDITION + 1; length <= CLZ_CHUNK_BYTES; length++) {
+        const struct clz_audition trial = clz_first_walk(CLZ_USUAL | CLZ_WARY, length);
+        assert_int_equal(trial.end, (3 * trial.spacing + 1) * CLZ_TILE);
+        assert_in_range(trial.end, length / 2, length);
+    }
 }
 
 static void a_stream_of_one_short_chunk_is_searched_deeper(void **state)
@@ -348,6 +360,7 @@ int main(void)
         cmocka_unit_test(lengths_borrow_from_their_neighbours_alone),
         cmocka_unit_test(a_trial_is_priced_as_its_code_would_be),
         cmocka_unit_test(the_cheapest_mood_walks_the_whole_chunk_last),
+        cmocka_unit_test(a_trial_takes_four_whole_tiles_of_any_long_chunk),
         cmocka_unit_test(a_stream_of_one_short_chunk_is_searched_deeper),
         cmocka_unit_test(a_stride_gets_the_plan_for_numbers),
         cmocka_unit_test(only_a_whole_chunk_is_sketched_and_never_last),

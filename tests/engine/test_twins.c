@@ -219,12 +219,13 @@ static void records_of_every_size(void **state)
 {
     (void)state;
     static const uint32_t strides[] = {5, 8, 12, 23, 33, 35, 40, CLZ_STRIDES};
-    static const uint32_t lengths[] = {700, CLZ_PIECE + 1, 2 * CLZ_TILE + 2, CLZ_AUDITION,
-                                       5 * CLZ_TILE + 35};
+    static const uint32_t lengths[] = {
+        700,          CLZ_PIECE + 1,    2 * CLZ_TILE + 2, CLZ_AUDITION, 5 * CLZ_TILE + 35,
+        7 * CLZ_TILE, 11 * CLZ_TILE + 1};
     struct rng rng = {8};
     rig_clear();
     for (size_t i = 0; i < sizeof strides / sizeof *strides * 2; i++) {
-        const uint32_t stride = strides[i / 2], length = lengths[i % 5];
+        const uint32_t stride = strides[i / 2], length = lengths[i % 7];
         const uint32_t history = i % 3 ? 0 : CLZ_WINDOW, size = history + length;
         uint8_t *data = data_new(i, DATA_NOISE, size);
         for (uint32_t at = 0; at < size; at++) {
