@@ -83,6 +83,7 @@ CLZ_RULE struct clz_audition clz_next_walk(struct clz_audition audition, uint32_
     audition.untried &= ~audition.mood;
     if (audition.untried) {
         audition.mood = 1U << CLZ_TOP_BIT(audition.untried);
+        audition.mood |= audition.mood == CLZ_PRACTISED ? audition.best : 0;
     } else {
         const bool was_whole = audition.end == length && audition.spacing == 1;
         audition.end = audition.mood == audition.best && was_whole ? 0 : length;

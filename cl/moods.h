@@ -11,7 +11,7 @@
 #endif
 
 /* A bit each. A tiny chunk is over before it has learnt any prices, so it gains from practice. */
-#define CLZ_PRACTISED 1U /* starts from the prices that the best of the others ended with */
+#define CLZ_PRACTISED 1U /* joins the best of the others, and starts from its last prices */
 #define CLZ_USUAL 2U
 #define CLZ_GREEDY 4U   /* takes every match at once, whatever it has seen */
 #define CLZ_THRIFTY 8U  /* pays a literal for a nearer match that ends at the same place */

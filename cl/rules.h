@@ -339,7 +339,8 @@ CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, ui
 CLZ_RULE uint32_t clz_shortest_next(uint32_t length, struct clz_taste taste)
 {
     const bool shorter = taste.moods & (CLZ_THRIFTY | CLZ_LOYAL);
-    return clz_max(length - shorter + (taste.moods == CLZ_STUBBORN), CLZ_MIN_MATCH);
+    const bool longer = taste.moods & CLZ_STUBBORN;
+    return clz_max(length - shorter + longer, CLZ_MIN_MATCH);
 }
 
 /*

@@ -100,7 +100,7 @@ CLZ_RULE bool clz_is_near_match(uint32_t length)
 CLZ_RULE bool clz_near_is_better(uint32_t near_length, uint32_t near_price, uint32_t length,
                                  uint32_t price, struct clz_taste taste)
 {
-    const uint32_t byte_worth = taste.moods == CLZ_FRUGAL ? 4 * CLZ_BIT : 1;
+    const uint32_t byte_worth = taste.moods & CLZ_FRUGAL ? 4 * CLZ_BIT : 1;
     return near_length > length ||
            near_price + length * byte_worth < price + near_length * byte_worth;
 }
@@ -113,7 +113,7 @@ CLZ_RULE bool clz_near_is_better(uint32_t near_length, uint32_t near_price, uint
  */
 CLZ_RULE bool clz_may_wait(uint32_t agreeing, struct clz_taste taste)
 {
-    return taste.moods == CLZ_LOYAL && (agreeing || !taste.toll) && agreeing < CLZ_MIN_MATCH;
+    return (taste.moods & CLZ_LOYAL) && (agreeing || !taste.toll) && agreeing < CLZ_MIN_MATCH;
 }
 
 CLZ_RULE uint32_t clz_wait(uint32_t agreeing)

@@ -69,7 +69,7 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_TINY_TABLE - CLZ_SMALL]   = {  0,  0,  0,  0, 32, 258,  0, 1, 1, 0, 0},
     [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  6, 48, 64, 258,  0, 2, 0, 0, 0},
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1, 1, 0, 0},
-    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, 0, 0, 0},
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, 1, 0, 0},
     [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0,  0, 80, 16, 258,  0, 1, 0, 0, 0},
     [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48,  0, 48, 32, 258,  0, 1, 0, 0, 0},
     [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, 0, 0, 0},
@@ -104,7 +104,7 @@ CLZ_RULE struct clz_taste clz_in_mood(struct clz_taste taste, uint32_t mood)
 {
     taste.moods = mood;
     taste.stride = mood & CLZ_STRIDING ? taste.stride : 0;
-    switch (mood) {
+    switch (mood & ~CLZ_PRACTISED) {
     case CLZ_GREEDY:
         taste.favour = 3 * CLZ_BIT; /* enough for the farthest */
         taste.first_match = taste.lazy_length = 0;

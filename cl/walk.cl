@@ -46,7 +46,7 @@ static inline void first_prices(local struct walk *walk, global const uchar *tex
         atomic_inc(&walk->count[0][text[i]]);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint symbol = id; symbol < CLZ_SYMBOLS; symbol += CLZ_GROUP) {
-        walk->price[symbol] = taste.moods == CLZ_PRACTISED
+        walk->price[symbol] = taste.moods & CLZ_PRACTISED
                                   ? walk->practice[symbol]
                                   : clz_first_price(symbol, walk->count[0][symbol], bytes, taste);
         walk->count[0][symbol] = 0;
@@ -129,7 +129,7 @@ static inline void choose(local const struct walk *walk, struct clz_taste taste,
         price[i] = match_price(walk, match[i]);
     }
     uint kept = 0; /* a bit each */
-    if (taste.moods == CLZ_WARY) {
+    if (taste.moods & CLZ_WARY) {
 #pragma unroll
         for (uint i = 0; i < QUAD; i++) {
             const uint after = i + length[i] < room ? choices[i + length[i]] : 0;

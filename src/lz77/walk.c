@@ -21,7 +21,7 @@ enum manner { ORDINARY, STRIDING, WARY };
 
 static enum manner manner_of(struct clz_taste taste)
 {
-    return taste.stride ? STRIDING : taste.moods == CLZ_WARY ? WARY : ORDINARY;
+    return taste.stride ? STRIDING : taste.moods & CLZ_WARY ? WARY : ORDINARY;
 }
 
 static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
@@ -79,7 +79,7 @@ CLZ_INLINE void learn_prices(const struct clz_piece *tile, uint32_t length, stru
 CLZ_INLINE void first_prices(const struct clz_lz77 *engine, struct walk *walk)
 {
     memset(walk->seen, 0, sizeof walk->seen);
-    if (walk->taste.moods == CLZ_PRACTISED)
+    if (walk->taste.moods & CLZ_PRACTISED)
         price_by_counts(engine->practice, walk);
     else
         guess_prices(engine, walk);

@@ -99,6 +99,25 @@ static void a_calendar_is_smaller_than_libdeflates_by_a_percent(void **state)
     assert_within_peers("calendar", data, size);
 }
 
+static size_t write_quote(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    const size_t weekday = 3 + index + index / 27;
+    const time_t midnight = (time_t)(16069 + weekday / 5 * 7 + weekday % 5) * 86400;
+    struct tm day;
+    const size_t date = strftime(at, ROOM, "%F 00:00:00+00:00", gmtime_r(&midnight, &day));
+    const size_t low = 10001 + index;
+    return date + (size_t)snprintf(at + date, ROOM - date, ",%zu,%zu,%zu,%zu,%zu,0\n", low + 1000,
+                                   low + 3000, low, low + 2000, low);
+}
+
+/* Near matches pay, but the file is over before a walk has learnt their prices. */
+static void a_year_of_rising_quotes_is_no_exception(void **state)
+{
+    (void)state;
+    assert_listing_within_peers("quotes", 17400, write_quote);
+}
+
 static size_t write_letter(struct rng *rng, size_t index, char *at)
 {
     const size_t letter = 0x4E00 + index + (rng_below(rng, 20) ? 0 : rng_below(rng, 500));
@@ -152,6 +171,7 @@ int main(void)
         cmocka_unit_test(a_header_of_intrinsics_is_no_exception),
         cmocka_unit_test(a_heat_map_is_no_exception),
         cmocka_unit_test(a_calendar_is_smaller_than_libdeflates_by_a_percent),
+        cmocka_unit_test(a_year_of_rising_quotes_is_no_exception),
         cmocka_unit_test(a_numbered_list_of_chinese_letters_is_no_exception),
         cmocka_unit_test(a_colour_map_is_no_exception),
         cmocka_unit_test(the_bins_of_a_genome_are_no_exception),

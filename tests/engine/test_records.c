@@ -76,6 +76,22 @@ static void short_tables_of_counters_are_no_exception(void **state)
     assert_no_exception("minutes", new_counters(minutes), 8000);
 }
 
+/* The second copy of each key has a near match, which a long hash key would pass over. */
+static void a_short_table_of_repeated_keys_is_no_exception(void **state)
+{
+    (void)state;
+    static const struct counter keys[] = {
+        {2, false, 0, 0}, {8, false, 0, 1}, {8, false, 0, 1}, {0}};
+    const size_t rows = 400, record = 18;
+    uint8_t *data = new_counters(keys);
+    for (size_t row = 0; row < rows; row++) {
+        const size_t value = row * row * 389 % 997;
+        data[row * record] = (uint8_t)value;
+        data[row * record + 1] = (uint8_t)(value >> 8);
+    }
+    assert_no_exception("keys", data, rows * record);
+}
+
 /* Each label has a long match in the line before, and a far longer one a cycle back. */
 static void a_cycle_of_padded_labels_is_no_exception(void **state)
 {
@@ -345,6 +361,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(binary_counters_are_no_exception),
         cmocka_unit_test(short_tables_of_counters_are_no_exception),
+        cmocka_unit_test(a_short_table_of_repeated_keys_is_no_exception),
         cmocka_unit_test(a_cycle_of_padded_labels_is_no_exception),
         cmocka_unit_test(a_padded_column_of_readings_is_no_exception),
         cmocka_unit_test(quarters_of_an_hour_are_no_exception),
