@@ -58,6 +58,7 @@
  * plans come in few lengths. Tables and sparse numbers end with one more trial in full: their
  * sketches' coarse blocks may leave parts of the chunk in a worse parse, which costs up to 2.5%.
  * Where the fixed code often wins, it is tried last: trials that start from its parse stay near it.
+ * Tiny binary data starts plainly, since no other trial may find the parse of its best mood again.
  */
 #define CLZ_USUAL_PASSES 9
 #define CLZ_MOST_PASSES 25
@@ -87,7 +88,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
     [CLZ_TINY_FEW - CLZ_SMALL]     = {"",                          "LhFhDhHhTkHkrOhCrXR"},
     [CLZ_TINY_TEXT - CLZ_SMALL]    = {"",                          "CpFhJyyyNhGpVkPpzR"},
     [CLZ_TINY_TABLE - CLZ_SMALL]   = {"",                          "FhVpJyyyNhGpMkCyDhkSpPpzR"},
-    [CLZ_TINY - CLZ_SMALL]         = {"",                          "DhLhJyyyWkRCrMkEhOyVyHpkX"},
+    [CLZ_TINY - CLZ_SMALL]         = {"",                          "PhLhJyyyWkRCrMkEhOyVyHpkX"},
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = {"",                          "DhIhFyyyHpkCkXWkGhkR"},
     [CLZ_TINY_LONGS - CLZ_SMALL]   = {"",                          "VhDhIhLkCkWyHpkXTkR"},
     [CLZ_TINY_WORDS - CLZ_SMALL]   = {"",                          "VhDhFhDyyyCkNhAkXR"},

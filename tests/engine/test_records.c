@@ -92,6 +92,22 @@ static void a_short_table_of_repeated_keys_is_no_exception(void **state)
     assert_no_exception("keys", data, rows * record);
 }
 
+/* Trials from bent prices all end 7% above the lazy parse, and so above level 9. */
+static void level_12_keeps_the_parse_of_the_best_mood(void **state)
+{
+    (void)state;
+    static const struct counter readings[] = {{4, false, 0, 10}, {5, false, 0, 0}, {0}};
+    const size_t rows = 3000, record = 9;
+    uint8_t *data = new_counters(readings);
+    for (size_t row = 0; row < rows; row++) {
+        data[row * record + 4] = (uint8_t)(row * row * 389 % 9973 % 100);
+        data[row * record + 8] = (uint8_t)(row / 150 % 3);
+    }
+    assert_in_range(packed_size("readings", 12, data, rows * record, NULL), 1,
+                    packed_size("readings", 9, data, rows * record, NULL));
+    assert_within_peers("readings", data, rows * record);
+}
+
 /* Each label has a long match in the line before, and a far longer one a cycle back. */
 static void a_cycle_of_padded_labels_is_no_exception(void **state)
 {
@@ -362,6 +378,7 @@ int main(void)
         cmocka_unit_test(binary_counters_are_no_exception),
         cmocka_unit_test(short_tables_of_counters_are_no_exception),
         cmocka_unit_test(a_short_table_of_repeated_keys_is_no_exception),
+        cmocka_unit_test(level_12_keeps_the_parse_of_the_best_mood),
         cmocka_unit_test(a_cycle_of_padded_labels_is_no_exception),
         cmocka_unit_test(a_padded_column_of_readings_is_no_exception),
         cmocka_unit_test(quarters_of_an_hour_are_no_exception),
