@@ -66,7 +66,7 @@ CLZ_RULE bool clz_repeats_fields(struct clz_crowding crowding)
 /* What a sample tells of a chunk that is not empty. */
 struct clz_character {
     uint32_t kind, long_key, stride;
-    bool has_fields; /* it is binary, but in records */
+    bool has_fields; /* it is binary or of another script, and in records */
     bool has_pixels; /* it is a light picture, of up to four bytes a pixel */
     bool has_bases;  /* it is records, but of a few letters and hardly a digit, as in FASTA */
 };
@@ -118,6 +118,8 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     else if (clz_kind_row(character.kind) == CLZ_BINARY)
         character.has_fields = rhythm.faint || rhythm.byte_stride || clz_repeats_fields(crowding) ||
                                clz_has_script(count);
+    else if (clz_kind_row(character.kind) == CLZ_TEXT)
+        character.has_fields = long_key && clz_has_script(count);
     return character;
 }
 
@@ -149,7 +151,7 @@ CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_c
         return kind - row + CLZ_WORDS;
     const bool packed =
         clz_holds_doubles(kind) && !level->passes && character.stride > 8 && character.stride % 8;
-    return packed || (binary && character.has_fields) ? kind - row + CLZ_WORDS : kind;
+    return packed || (character.has_fields && !level->passes) ? kind - row + CLZ_WORDS : kind;
 }
 
 CLZ_RULE uint32_t clz_keys(struct clz_chains chains)

@@ -118,11 +118,40 @@ static void a_year_of_rising_quotes_is_no_exception(void **state)
     assert_listing_within_peers("quotes", 17400, write_quote);
 }
 
+/* As three bytes of UTF-8. */
+static void put_letter(size_t letter, char *at)
+{
+    at[0] = (char)(0xE0 | letter >> 12);
+    at[1] = (char)(0x80 | (letter >> 6 & 63));
+    at[2] = (char)(0x80 | (letter & 63));
+}
+
+static size_t write_word(struct rng *rng, size_t index, char *at)
+{
+    (void)index;
+    char hiragana[20] = "", katakana[20] = "";
+    for (size_t i = 0, letters = 3 + rng_below(rng, 4); i < letters; i++) {
+        const size_t sound = rng_below(rng, 20);
+        put_letter(0x3042 + sound, hiragana + 3 * i);
+        put_letter(0x30A2 + sound, katakana + 3 * i);
+    }
+    return (size_t)snprintf(
+        at, ROOM, "(種類 (名詞 普通)) ((書き方 (%s %d)) (読み %s) (音声 %s) )\n", hiragana,
+        rng_below(rng, 4) ? 1000 : (int)rng_below(rng, 3000), katakana, katakana);
+}
+
+/* Its letters share their first bytes, which crowd the chains that suit other text. */
+static void a_japanese_dictionary_is_no_exception(void **state)
+{
+    (void)state;
+    assert_listing_within_peers("dictionary", 350000, write_word);
+}
+
 static size_t write_letter(struct rng *rng, size_t index, char *at)
 {
-    const size_t letter = 0x4E00 + index + (rng_below(rng, 20) ? 0 : rng_below(rng, 500));
-    return (size_t)snprintf(at, ROOM, "%zu\t%c%c%c\n", index, (int)(0xE0 | letter >> 12),
-                            (int)(0x80 | (letter >> 6 & 63)), (int)(0x80 | (letter & 63)));
+    char letter[4] = "";
+    put_letter(0x4E00 + index + (rng_below(rng, 20) ? 0 : rng_below(rng, 500)), letter);
+    return (size_t)snprintf(at, ROOM, "%zu\t%s\n", index, letter);
 }
 
 /* Its lines are too short for the key of other tables. */
@@ -172,6 +201,7 @@ int main(void)
         cmocka_unit_test(a_heat_map_is_no_exception),
         cmocka_unit_test(a_calendar_is_smaller_than_libdeflates_by_a_percent),
         cmocka_unit_test(a_year_of_rising_quotes_is_no_exception),
+        cmocka_unit_test(a_japanese_dictionary_is_no_exception),
         cmocka_unit_test(a_numbered_list_of_chinese_letters_is_no_exception),
         cmocka_unit_test(a_colour_map_is_no_exception),
         cmocka_unit_test(the_bins_of_a_genome_are_no_exception),
