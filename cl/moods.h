@@ -22,7 +22,7 @@
 #define CLZ_LOYAL 128U  /* takes a near match that is cheaper than the longest; is thrifty too */
 #define CLZ_FRUGAL 256U /* the same, unless the longest's further bytes are worth more */
 #define CLZ_STRIDING (CLZ_LOYAL | CLZ_FRUGAL)
-/* At levels with one key, where gzip's are greedy, a small chunk is that instead: */
+/* At levels with one key, where gzip's are greedy, a tiny chunk is that instead: */
 #define CLZ_STUBBORN 512U /* as greedy, but yields to any longer match, which is gzip's rule */
 #define CLZ_UNLEARNING (CLZ_GREEDY | CLZ_STUBBORN)
 
@@ -92,7 +92,7 @@ CLZ_RULE uint32_t clz_moods(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
     moods |= kind == CLZ_TINY && !level->passes ? CLZ_STUBBORN : 0;
     if (level->keys > 1 || !(moods & CLZ_STUBBORN))
         return moods;
-    return (moods & ~CLZ_STUBBORN) | (kind >= CLZ_SMALL ? CLZ_GREEDY : 0);
+    return (moods & ~CLZ_STUBBORN) | (kind >= CLZ_TINY_FEW ? CLZ_GREEDY : 0);
 }
 
 #endif
