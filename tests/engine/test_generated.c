@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "entries.h"
+#include "letters.h"
 #include "lz77/engine.h"
 #include "peers.h"
 
@@ -36,9 +37,8 @@ static size_t write_weight(struct rng *rng, size_t index, char *at)
 {
     const unsigned code = 0x4E00 + (index / 20 * 7919 + index * 150 + rng_below(rng, 150)) % 0x5200;
     const unsigned uses = rng_below(rng, 3) ? 0 : rng_below(rng, 1U << rng_below(rng, 12));
-    return (size_t)snprintf(at, ROOM, "<U%04X> <U%04X>;IGNORE;IGNORE;IGNORE\t#%c%c%c%u\n", code,
-                            code, 0xE0 | code >> 12, 0x80 | (code >> 6 & 63), 0x80 | (code & 63),
-                            uses);
+    return (size_t)snprintf(at, ROOM, "<U%04X> <U%04X>;IGNORE;IGNORE;IGNORE\t#%s%u\n", code, code,
+                            put_letter(code, (char[4]){0}), uses);
 }
 
 /* A far match that spans two fields costs more than the near match that each of them has. */

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "entries.h"
+#include "letters.h"
 #include "packed.h"
 #include "peers.h"
 
@@ -116,14 +117,6 @@ static void a_year_of_rising_quotes_is_no_exception(void **state)
 {
     (void)state;
     assert_listing_within_peers("quotes", 17400, write_quote);
-}
-
-/* As three bytes of UTF-8. */
-static void put_letter(size_t letter, char *at)
-{
-    at[0] = (char)(0xE0 | letter >> 12);
-    at[1] = (char)(0x80 | (letter >> 6 & 63));
-    at[2] = (char)(0x80 | (letter & 63));
 }
 
 static size_t write_word(struct rng *rng, size_t index, char *at)

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "letters.h"
 #include "lz77/engine.h"
 #include "packed.h"
 #include "peers.h"
@@ -288,11 +289,9 @@ static void a_table_of_syllables_is_no_exception(void **state)
     struct rng rng = {3};
     char *text = support_alloc(SIZE + ROOM);
     for (size_t at = 0, row = 0; at < SIZE / 2; row++) {
-        const size_t code = 0xAC00 + row;
-        at += (size_t)snprintf(text + at, ROOM, "%c%c%.*s\t%c%c%c\n", keys[row / 588 % 14],
+        at += (size_t)snprintf(text + at, ROOM, "%c%c%.*s\t%s\n", keys[row / 588 % 14],
                                vowels[row / 28 % 12], rng_below(&rng, 5) ? 1 : 2, keys + row % 13,
-                               (int)(0xE0 | code >> 12), (int)(0x80 | (code >> 6 & 63)),
-                               (int)(0x80 | (code & 63)));
+                               put_letter(0xAC00 + row, (char[4]){0}));
     }
     assert_no_exception("syllables", (uint8_t *)text, SIZE / 2);
 }
