@@ -70,9 +70,6 @@ CLZ_RULE uint32_t clz_trial_price(uint32_t seen_price, uint32_t fixed_price)
 CLZ_RULE struct clz_audition clz_next_walk(struct clz_audition audition, uint32_t price,
                                            uint32_t length)
 {
-    /* A mood that barely leads the usual one has not shown what it does differently. */
-    if (audition.mood == CLZ_USUAL && clz_outlasts_trial(length))
-        price -= price / 256;
     /* A greedy one must lead by far, since it learns nothing where the data changes. */
     if (audition.mood == CLZ_GREEDY && clz_outlasts_trial(length))
         price += price / 32;

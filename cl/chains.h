@@ -131,7 +131,7 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
  * the few values of text but a stride of three is a picture in few colours, whose every pixel is a
  * shortest match. A lazy parse of bases does better and is twice as fast with long keys, but passes
  * need the short ones. So do scarce values with a stride, as in a map of tiles, whose short matches
- * are near and so pay.
+ * are near and so pay. Even values in wide records are no noise, but numbers.
  */
 CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_character character)
 {
@@ -147,7 +147,7 @@ CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_c
         return CLZ_SCARCE;
     if (kind == CLZ_SCARCE && character.stride > 1 && !character.long_key)
         return CLZ_FEW;
-    if (character.stride == 3 && clz_is_like_text(kind))
+    if (character.stride == 3 ? clz_is_like_text(kind) : row == CLZ_EVEN && character.stride > 4)
         return kind - row + CLZ_WORDS;
     const bool packed =
         clz_holds_doubles(kind) && !level->passes && character.stride > 8 && character.stride % 8;

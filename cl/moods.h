@@ -18,20 +18,23 @@
 #define CLZ_PATIENT 16U /* yields to nearly any longer match */
 #define CLZ_CHOOSY 32U  /* starts with dear matches */
 #define CLZ_WARY 64U    /* keeps a match if the one after it covers what yielding would gain */
+#define CLZ_STEADY 128U /* starts with dear matches, but is thrifty */
+#define CLZ_NIMBLE 256U /* the same, and readier to yield */
 /* Only in a chunk with a stride (cl/strides.h): */
-#define CLZ_LOYAL 128U  /* takes a near match that is cheaper than the longest; is thrifty too */
-#define CLZ_FRUGAL 256U /* the same, unless the longest's further bytes are worth more */
+#define CLZ_LOYAL 512U   /* takes a near match that is cheaper than the longest; is thrifty too */
+#define CLZ_FRUGAL 1024U /* the same, unless the longest's further bytes are worth more */
 #define CLZ_STRIDING (CLZ_LOYAL | CLZ_FRUGAL)
 /* At levels with one key, where gzip's are greedy, a tiny chunk is that instead: */
-#define CLZ_STUBBORN 512U /* as greedy, but yields to any longer match, which is gzip's rule */
+#define CLZ_STUBBORN 2048U /* as greedy, but yields to any longer match, which is gzip's rule */
 #define CLZ_UNLEARNING (CLZ_GREEDY | CLZ_STUBBORN)
 
 /* The most that a trial walks. Its prices need a few tiles to settle. */
 #define CLZ_AUDITION (4 * CLZ_TILE)
 
-#define CLZ_FOR_LINES (CLZ_PATIENT | CLZ_CHOOSY | CLZ_WARY | CLZ_LOYAL | CLZ_STUBBORN)
-#define CLZ_FOR_RECORDS (CLZ_USUAL | CLZ_THRIFTY | CLZ_WARY | CLZ_STRIDING | CLZ_STUBBORN)
-#define CLZ_FOR_TINY_RECORDS (CLZ_FOR_LINES | CLZ_FRUGAL | CLZ_PRACTISED)
+#define CLZ_FOR_LINES (CLZ_PATIENT | CLZ_WARY | CLZ_NIMBLE | CLZ_LOYAL | CLZ_STUBBORN)
+#define CLZ_FOR_FIELDS (CLZ_WARY | CLZ_LOYAL | CLZ_FRUGAL | CLZ_STUBBORN)
+#define CLZ_FOR_RECORDS (CLZ_FOR_FIELDS | CLZ_USUAL | CLZ_THRIFTY)
+#define CLZ_FOR_TINY_RECORDS (CLZ_FOR_FIELDS | CLZ_PRACTISED | CLZ_CHOOSY | CLZ_NIMBLE)
 
 /*
  * The moods of each kind, without a stride and with one. The commonest kinds have time for only
@@ -42,16 +45,16 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
     [CLZ_BINARY]                   = {CLZ_USUAL, CLZ_FOR_RECORDS},
     [CLZ_TEXT]                     = {CLZ_USUAL, CLZ_FOR_LINES},
     [CLZ_NARROW]                   = {CLZ_USUAL, CLZ_FOR_LINES},
-    [CLZ_ROUND]                    = {CLZ_USUAL | CLZ_THRIFTY, CLZ_FOR_RECORDS},
+    [CLZ_ROUND]                    = {CLZ_USUAL | CLZ_STEADY, CLZ_FOR_RECORDS},
     [CLZ_EVEN]                     = {CLZ_USUAL, CLZ_FOR_RECORDS},
     [CLZ_SPARSE]                   = {CLZ_USUAL | CLZ_THRIFTY, CLZ_FOR_RECORDS},
     [CLZ_RECURRING]                = {CLZ_USUAL, CLZ_FOR_RECORDS},
     [CLZ_SHORTS]                   = {CLZ_USUAL, CLZ_FOR_RECORDS},
     [CLZ_NARROW_SHORTS]            = {CLZ_USUAL | CLZ_THRIFTY, CLZ_FOR_RECORDS},
     [CLZ_LONGS]                    = {CLZ_USUAL | CLZ_THRIFTY, CLZ_FOR_RECORDS},
-    [CLZ_WORDS]                    = {CLZ_THRIFTY | CLZ_CHOOSY | CLZ_WARY | CLZ_STUBBORN,
+    [CLZ_WORDS]                    = {CLZ_CHOOSY | CLZ_WARY | CLZ_STEADY | CLZ_STUBBORN,
                                       CLZ_FOR_RECORDS},
-    [CLZ_DOUBLES]                  = {CLZ_USUAL | CLZ_PATIENT | CLZ_STUBBORN,
+    [CLZ_DOUBLES]                  = {CLZ_USUAL | CLZ_PATIENT | CLZ_STEADY | CLZ_STUBBORN,
                                       CLZ_FOR_RECORDS | CLZ_PATIENT},
     [CLZ_RECORDS]                  = {CLZ_USUAL, CLZ_FOR_LINES},
     [CLZ_TABLE]                    = {CLZ_USUAL, CLZ_FOR_LINES},
@@ -63,7 +66,7 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
     [CLZ_TINY_FEW - CLZ_SMALL]     = {CLZ_PRACTISED | CLZ_USUAL | CLZ_THRIFTY | CLZ_CHOOSY,
                                       CLZ_FOR_TINY_RECORDS},
     [CLZ_TINY_TEXT - CLZ_SMALL]    = {CLZ_WARY, CLZ_FOR_LINES},
-    [CLZ_TINY_TABLE - CLZ_SMALL]   = {CLZ_PRACTISED | CLZ_PATIENT | CLZ_CHOOSY | CLZ_WARY,
+    [CLZ_TINY_TABLE - CLZ_SMALL]   = {CLZ_PRACTISED | CLZ_PATIENT | CLZ_WARY | CLZ_NIMBLE,
                                       CLZ_FOR_LINES | CLZ_PRACTISED},
     [CLZ_TINY - CLZ_SMALL]         = {CLZ_PRACTISED | CLZ_USUAL | CLZ_GREEDY | CLZ_PATIENT |
                                       CLZ_CHOOSY, CLZ_FOR_TINY_RECORDS},
@@ -74,7 +77,7 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
                                       CLZ_FOR_TINY_RECORDS},
     [CLZ_TINY_DOUBLES - CLZ_SMALL] = {CLZ_PRACTISED | CLZ_USUAL | CLZ_PATIENT,
                                       CLZ_FOR_TINY_RECORDS},
-    [CLZ_SCRAP - CLZ_SMALL]        = {CLZ_USUAL | CLZ_THRIFTY, CLZ_FOR_RECORDS},
+    [CLZ_SCRAP - CLZ_SMALL]        = {CLZ_USUAL | CLZ_STEADY, CLZ_FOR_RECORDS},
 };
 // clang-format on
 

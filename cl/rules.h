@@ -264,6 +264,17 @@ CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total
     return clz_price(symbol, count, total, 11 * CLZ_BIT);
 }
 
+/*
+ * A walk that takes near matches seldom sees a far distance. At its full price that one would never
+ * get the chance to become common, and some ramps of doubles come out a tenth larger.
+ */
+CLZ_RULE uint32_t clz_distance_price(uint32_t symbol, uint32_t count, uint32_t total,
+                                     struct clz_taste taste)
+{
+    const uint32_t most_bits = taste.moods & CLZ_FRUGAL ? 3 : taste.moods & CLZ_STEADY ? 5 : 7;
+    return clz_price(symbol, count, total, most_bits * CLZ_BIT);
+}
+
 /* An unlearning walk keeps its first prices: all matches pay, but far 3-byte ones need favour. */
 #define CLZ_GREEDY_LITERAL 62
 
@@ -338,7 +349,7 @@ CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, ui
 /* The shortest match at the next position that one of `length` may yield to. */
 CLZ_RULE uint32_t clz_shortest_next(uint32_t length, struct clz_taste taste)
 {
-    const bool shorter = taste.moods & (CLZ_THRIFTY | CLZ_LOYAL);
+    const bool shorter = taste.moods & (CLZ_THRIFTY | CLZ_STEADY | CLZ_NIMBLE | CLZ_LOYAL);
     const bool longer = taste.moods & CLZ_STUBBORN;
     return clz_max(length - shorter + longer, CLZ_MIN_MATCH);
 }
@@ -410,10 +421,13 @@ CLZ_RULE struct clz_estimate clz_with_symbol(struct clz_estimate estimate, bool 
     return estimate;
 }
 
-/* The entropy, which is in 65536ths of a bit, and a header; without extra bits. */
+/*
+ * The entropy, which is in 65536ths of a bit, and a header; without extra bits. In a full alphabet
+ * most lengths are alike, and so take less of the header.
+ */
 CLZ_RULE uint32_t clz_estimated_bits(struct clz_estimate estimate)
 {
-    const uint64_t header = 160 + 3 * estimate.symbols_used;
+    const uint64_t header = 160 + estimate.symbols_used + 2 * clz_min(estimate.symbols_used, 128);
     const uint64_t whole = clz_n_log_n(estimate.litlens) + clz_n_log_n(estimate.distances);
     return (uint32_t)(((header << 16) + whole - estimate.sum_n_log_n) >> 16);
 }

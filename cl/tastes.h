@@ -136,6 +136,14 @@ CLZ_RULE struct clz_taste clz_in_mood(struct clz_taste taste, uint32_t mood)
         taste.patience -= 3 * CLZ_BIT;
         taste.lazy_length = CLZ_MAX_MATCH;
         break;
+    case CLZ_NIMBLE:
+        taste.patience += 2 * CLZ_BIT;
+        /* fall through */
+    case CLZ_STEADY:
+        taste.first_literal = 5 * CLZ_BIT;
+        taste.first_match = 6 * CLZ_BIT;
+        taste.lazy_length = CLZ_MAX_MATCH;
+        break;
     default:
         break;
     }

@@ -354,8 +354,10 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
         if (learns)
             walk->price[id] = clz_lazy_price(id, seen, walk->total[0]) + taste.toll;
         if (learns && upper_symbol < CLZ_SYMBOLS)
-            walk->price[upper_symbol] = clz_lazy_price(
-                upper_symbol, upper_seen, walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]);
+            walk->price[upper_symbol] =
+                upper_symbol >= CLZ_FIRST_DISTANCE
+                    ? clz_distance_price(upper_symbol, upper_seen, walk->total[1], taste)
+                    : clz_lazy_price(upper_symbol, upper_seen, walk->total[0]);
         if (trial && clz_prices_trial(start, chunk.length)) {
             atomic_add(&walk->seen_price,
                        clz_seen_price(id, seen, walk->total[0]) +

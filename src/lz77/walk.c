@@ -63,7 +63,8 @@ CLZ_INLINE void price_by_counts(const uint32_t *seen, struct walk *walk)
     for (uint32_t symbol = CLZ_MATCH; symbol < CLZ_FIRST_DISTANCE; symbol++)
         walk->price[symbol] = (uint16_t)clz_lazy_price(symbol, seen[symbol], litlens);
     for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < CLZ_SYMBOLS; symbol++)
-        walk->price[symbol] = (uint16_t)clz_lazy_price(symbol, seen[symbol], distances);
+        walk->price[symbol] =
+            (uint16_t)clz_distance_price(symbol, seen[symbol], distances, walk->taste);
 }
 
 CLZ_INLINE void learn_prices(const struct clz_piece *tile, uint32_t length, struct walk *walk)

@@ -50,7 +50,17 @@ quick_names = [
   'seams',
   'tiny',
 ]
-slow_names = ['arrays', 'generated', 'listings', 'media', 'ratios', 'records', 'sizes', 'smooth']
+slow_names = [
+  'arrays',
+  'generated',
+  'listings',
+  'media',
+  'ramps',
+  'ratios',
+  'records',
+  'sizes',
+  'smooth',
+]
 foreach name : quick_names + slow_names
   source = 'test_@0@.c'.format(name)
   args = name == 'sizes' ? size_table : []

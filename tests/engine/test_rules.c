@@ -239,13 +239,13 @@ static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
                  "16:81920 4:81920 2:81920 16:99999 ");
     assert_walks(moods, 500, (uint32_t[]){990, 980, 1000, 0}, "16:500 4:500 2:500 4:500 ");
     assert_walks(moods, 99999, (uint32_t[]){998, 998, 1000, 0},
-                 "16:81920 4:81920 2:81920 2:99999 ");
+                 "16:81920 4:81920 2:81920 16:99999 ");
     assert_walks(practised, 500, (uint32_t[]){7, 6}, "2:500 3:500 ");
     assert_walks(practised, 40000, (uint32_t[]){7, 8, 0}, "2:32768 3:32768 2:40000 ");
-    assert_walks(loyal, 20000, (uint32_t[]){998, 1000, 0}, "128:20000 2:20000 128:20000 ");
-    assert_walks(loyal, 99999, (uint32_t[]){990, 1000, 0}, "128:81920 2:81920 128:99999 ");
+    assert_walks(loyal, 20000, (uint32_t[]){998, 1000, 0}, "512:20000 2:20000 512:20000 ");
+    assert_walks(loyal, 99999, (uint32_t[]){990, 1000, 0}, "512:81920 2:81920 512:99999 ");
     /* These trials end where the chunk does, but have left tiles out. */
-    assert_walks(loyal, 57344, (uint32_t[]){1000, 990, 0}, "128:57344 2:57344 2:57344 ");
+    assert_walks(loyal, 57344, (uint32_t[]){1000, 990, 0}, "512:57344 2:57344 2:57344 ");
 }
 
 static void a_trial_takes_four_whole_tiles_of_any_long_chunk(void **state)
