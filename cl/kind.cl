@@ -1,5 +1,5 @@
 /*
- * choose_kind: sets each chunk's kind, stride, chains and plan from a sample of its bytes.
+ * choose_kind: sets each chunk's kind, stride, pitch, chains and plan from a sample of its bytes.
  * Work split:  one work-group per chunk.
  * C twin:      clz_choose_chains().
  */
@@ -51,12 +51,29 @@ static inline void count_beats(global const uchar *text, uint length, local uint
     atomic_add(&beats[stride - 1], count);
 }
 
+/* The items share out each voter's distances. None stops early, so that their loads overlap. */
+static inline void cast_votes(global const uchar *text, uint length, uint stride, local uint *votes)
+{
+    for (uint voter = 0; voter < (stride ? CLZ_VOTERS : 0); voter++) {
+        const uint offset = clz_voter_offset(voter, length);
+        const uint reach = clz_voter_reach(text, length, offset, stride);
+        uint nearest = CLZ_NO_VOTE;
+#pragma unroll 8
+        for (uint distance = get_local_id(0) + 1; distance <= reach; distance += CLZ_GROUP)
+            nearest =
+                min(nearest,
+                    clz_beats(text + offset, text + offset + distance) ? distance : CLZ_NO_VOTE);
+        if (nearest != CLZ_NO_VOTE)
+            atomic_min(&votes[voter], nearest);
+    }
+}
+
 SIZED(CLZ_GROUP)
 kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
                         constant struct clz_level *level)
 {
     local uint counts[2 * CLZ_KIND_COUNTS], marks[CLZ_PHRASES][CLZ_MARK_WORDS];
-    local uint beats[CLZ_STRIDES];
+    local uint beats[CLZ_STRIDES], stride, votes[CLZ_VOTERS], highest_tally;
     local struct clz_crowding crowding;
     global struct clz_chunk *chunk = &chunks[get_group_id(1)];
     const uint id = get_local_id(0), length = chunk->length;
@@ -67,8 +84,12 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
         marks[i / CLZ_MARK_WORDS][i % CLZ_MARK_WORDS] = 0;
     if (id < CLZ_STRIDES)
         beats[id] = 0;
-    if (id == 0)
+    if (id < CLZ_VOTERS)
+        votes[id] = CLZ_NO_VOTE;
+    if (id == 0) {
         crowding = (struct clz_crowding){0, {0}};
+        highest_tally = 0;
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint sample = id; sample < CLZ_KIND_SAMPLES && length; sample += CLZ_GROUP) {
         const uint offset = clz_kind_offset(sample, length);
@@ -89,9 +110,17 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
             clz_character(counts, crowding, clz_rhythm(beats), chunk->history, length);
         chunk->kind = clz_kind_at(level, character);
         chunk->long_key = character.long_key;
-        chunk->stride = character.stride;
+        chunk->stride = stride = character.stride;
         chunk->chains = clz_chains(level, chunk->kind, character.long_key, character.stride);
         chunk->tactics = clz_tactics(level, chunk->kind, character, chunk->chains);
         chunk->plan = clz_plan(level, chunk->kind, character.long_key, character.stride, length);
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    cast_votes(text, length, stride, votes);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (stride && id < CLZ_VOTERS)
+        atomic_max(&highest_tally, clz_tally(votes, id));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (id == 0)
+        chunk->pitch = clz_pitch(highest_tally);
 }

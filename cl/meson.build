@@ -8,6 +8,7 @@ kernel_files = files(
   'rules.h',
   'audition.h',
   'strides.h',
+  'pitches.h',
   'chains.h',
   'passes.h',
   'tree.h',

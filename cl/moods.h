@@ -23,9 +23,11 @@
 /* Only in a chunk with a stride (cl/strides.h): */
 #define CLZ_LOYAL 512U   /* takes a near match that is cheaper than the longest; is thrifty too */
 #define CLZ_FRUGAL 1024U /* the same, unless the longest's further bytes are worth more */
-#define CLZ_STRIDING (CLZ_LOYAL | CLZ_FRUGAL)
+/* And if it has a pitch too (cl/pitches.h), and so two near matches: */
+#define CLZ_HASTY 2048U /* takes the longer of the two if it is cheaper, and never yields */
+#define CLZ_STRIDING (CLZ_LOYAL | CLZ_FRUGAL | CLZ_HASTY)
 /* At levels with one key, where gzip's are greedy, a tiny chunk is that instead: */
-#define CLZ_STUBBORN 2048U /* as greedy, but yields to any longer match, which is gzip's rule */
+#define CLZ_STUBBORN 4096U /* as greedy, but yields to any longer match, which is gzip's rule */
 #define CLZ_UNLEARNING (CLZ_GREEDY | CLZ_STUBBORN)
 
 /* The most that a trial walks. Its prices need a few tiles to settle. */
@@ -75,7 +77,7 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
     [CLZ_TINY_LONGS - CLZ_SMALL]   = {CLZ_USUAL | CLZ_THRIFTY, CLZ_FOR_RECORDS},
     [CLZ_TINY_WORDS - CLZ_SMALL]   = {CLZ_PRACTISED | CLZ_USUAL | CLZ_GREEDY | CLZ_THRIFTY,
                                       CLZ_FOR_TINY_RECORDS},
-    [CLZ_TINY_DOUBLES - CLZ_SMALL] = {CLZ_PRACTISED | CLZ_USUAL | CLZ_PATIENT,
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = {CLZ_PRACTISED | CLZ_USUAL | CLZ_THRIFTY | CLZ_PATIENT,
                                       CLZ_FOR_TINY_RECORDS},
     [CLZ_SCRAP - CLZ_SMALL]        = {CLZ_USUAL | CLZ_STEADY, CLZ_FOR_RECORDS},
 };

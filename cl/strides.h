@@ -1,7 +1,7 @@
 /*
  * Chunks of records that all have one size: the stride. A counter in them has long matches far
  * back, where its low byte was last the same, and slightly shorter ones in the record before. The
- * search gives only the longest, so two moods of the lazy walk weigh it against the near one.
+ * search gives only the longest, so some moods of the lazy walk weigh it against the near one.
  */
 #ifndef CLZ_STRIDES_H
 #define CLZ_STRIDES_H
@@ -10,7 +10,7 @@
 #include "cl/rules.h"
 #endif
 
-/* Strides are from 1, for runs, to this. Positions before it have no near match. */
+/* Strides are from 1, for runs, to this. */
 #define CLZ_STRIDES 64
 /* Every fourth sample is tried at each stride. */
 #define CLZ_BEAT_SAMPLES (CLZ_KIND_SAMPLES / 4)
@@ -85,6 +85,12 @@ CLZ_RULE struct clz_rhythm clz_rhythm(CLZ_LOCAL const uint32_t *beats)
         clz_has_triples(beats),
     };
     return rhythm;
+}
+
+/* The first position that may have a near match at `distance`. A device decides four at a time. */
+CLZ_RULE uint32_t clz_near_start(uint32_t distance)
+{
+    return (distance + CLZ_STRIDES - 1) / CLZ_STRIDES * CLZ_STRIDES;
 }
 
 /* Takes the bytes that agree a stride back, counted up to the limit. */

@@ -201,6 +201,7 @@ struct clz_chunk {
     uint32_t kind;     /* set by the device, as is the rest */
     uint32_t long_key; /* see clz_long_key */
     uint32_t stride;   /* see clz_rhythm */
+    uint32_t pitch;    /* see clz_pitch */
     struct clz_chains chains;
     struct clz_tactics tactics;
     struct clz_plan plan;

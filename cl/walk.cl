@@ -63,29 +63,31 @@ static inline uint match_price(local const struct walk *walk, uint match)
 }
 
 /*
- * Sets how many bytes agree with those a stride back, up to the limit, at two quads of positions
- * from `at`. That is `position` in its chunk, and `left` bytes from its end.
+ * Counts the bytes that agree with those `distance` back, up to the limit, at two quads of
+ * positions from `at`. That is `position` in its chunk, and `left` bytes from its end. Each of
+ * `near` is twice the highest count so far, plus its `rank`.
  */
-static inline void measure_near(global const uint *in, uint at, uint stride, uint position,
-                                uint left, uint *near)
+static inline void measure_near(global const uint *in, uint at, uint distance, uint rank,
+                                uint position, uint left, uint *near)
 {
+    const uint start = clz_near_start(distance);
     const uint most =
-        position + QUAD < CLZ_STRIDES ? 0 : min(sub_sat(left, 2U * QUAD), (uint)CLZ_NEAR_LIMIT);
+        position + QUAD < start ? 0 : min(sub_sat(left, 2U * QUAD), (uint)CLZ_NEAR_LIMIT);
     uint run = 0;
     for (uint agreeing = 4; agreeing == 4 && run < most; run += agreeing) {
         const uint here = at + 2 * QUAD + run;
-        agreeing = agreeing_bytes(LOAD32(in, here) ^ LOAD32(in, here - stride));
+        agreeing = agreeing_bytes(LOAD32(in, here) ^ LOAD32(in, here - distance));
     }
     run = min(run, most);
 #pragma unroll
     for (int first = QUAD; first >= 0; first -= QUAD) {
-        const uint difference = position + first < CLZ_STRIDES
+        const uint difference = position + first < start
                                     ? UINT_MAX
-                                    : LOAD32(in, at + first) ^ LOAD32(in, at + first - stride);
+                                    : LOAD32(in, at + first) ^ LOAD32(in, at + first - distance);
 #pragma unroll
         for (int i = QUAD - 1; i >= 0; i--) {
             run = first + i < left && !(difference >> 8 * i & 255) ? run + 1 : 0;
-            near[first + i] = min(run, (uint)CLZ_NEAR_LIMIT);
+            near[first + i] = max(near[first + i], 2 * min(run, (uint)CLZ_NEAR_LIMIT) + rank);
         }
     }
 }
@@ -94,16 +96,18 @@ static inline void measure_near(global const uint *in, uint at, uint stride, uin
 static inline void weigh_near_matches(local const struct walk *walk, struct clz_taste taste,
                                       const uint *near, uint count, uint *match)
 {
-    const uint shortest = clz_match_token(CLZ_MIN_MATCH, taste.stride);
+    const uint beside = clz_match_token(CLZ_MIN_MATCH, taste.stride);
+    const uint above = clz_match_token(CLZ_MIN_MATCH, max(taste.pitch, 1U));
 #pragma unroll
     for (uint i = 0; i <= QUAD; i++) {
-        const uint length = clz_match_length(match[i]), own = clz_shortened(shortest, near[i]);
-        const uint wait = clz_wait(near[i]);
-        if (clz_may_wait(near[i], taste) &&
-            clz_is_worth_waiting(wait, wait == 2 ? near[i + 2] : near[i + 3], length))
+        const uint length = clz_match_length(match[i]), agreeing = near[i] / 2;
+        const uint own = clz_shortened(near[i] % 2 ? beside : above, agreeing);
+        const uint wait = clz_wait(agreeing);
+        if (clz_may_wait(agreeing, taste) &&
+            clz_is_worth_waiting(wait, (wait == 2 ? near[i + 2] : near[i + 3]) / 2, length))
             match[i] = 0;
-        if (i < count && clz_is_near_match(near[i]) &&
-            (!match[i] || clz_near_is_better(near[i], match_price(walk, own), length,
+        if (i < count && clz_is_near_match(agreeing) &&
+            (!match[i] || clz_near_is_better(agreeing, match_price(walk, own), length,
                                              match_price(walk, match[i]), taste)))
             match[i] = own;
     }
@@ -164,9 +168,11 @@ static inline void decide(local struct walk *walk, global const uint *in, struct
                                 base + 3 < size ? quad.w : 0,
                                 looks_ahead ? choices[base + QUAD] : 0};
         if (taste.stride) {
-            uint near[2 * QUAD];
-            measure_near(in, at + base, taste.stride, start + base, chunk.length - start - base,
-                         near);
+            uint near[2 * QUAD] = {0};
+#pragma unroll 1
+            for (uint rank = !taste.pitch; rank < 2; rank++)
+                measure_near(in, at + base, rank ? taste.stride : taste.pitch, rank, start + base,
+                             chunk.length - start - base, near);
             weigh_near_matches(walk, taste, near, QUAD + looks_ahead, match);
         }
         if (lazily)
@@ -257,9 +263,19 @@ static inline uint2 count_tokens(local struct walk *walk, uint own)
     return (uint2)(before, all);
 }
 
+/* A near match is at the stride if all of it agrees there. */
+static inline uint near_distance(global const uchar *here, uint length, struct clz_taste taste)
+{
+    global const uchar *beside = here - taste.stride;
+    uint difference = 0;
+    for (uint i = 0; taste.pitch && i < length; i++)
+        difference |= here[i] ^ beside[i];
+    return difference ? taste.pitch : taste.stride;
+}
+
 static inline void put_tokens(local struct walk *walk, global const uchar *text,
                               global const uint *choices, uint size, global uint *tokens,
-                              uint count, uint stride)
+                              uint count, struct clz_taste taste)
 {
     for (uint i = get_local_id(0); i < count; i += CLZ_GROUP) {
         const uint offset = walk->exit[i], first = text[offset], second = text[offset + 1];
@@ -267,8 +283,9 @@ static inline void put_tokens(local struct walk *walk, global const uchar *text,
         const uint step = walk->step[STEP_INDEX(offset)], early = step == CAUGHT_UP;
         uint token = choices[offset + early] % CLZ_CATCHES_UP + early, one = first, other = second;
         bool has_two = true;
-        if (stride && step > NEAR_STEP)
-            token = clz_match_token(step - NEAR_STEP, stride);
+        if (taste.stride && step > NEAR_STEP)
+            token = clz_match_token(step - NEAR_STEP,
+                                    near_distance(text + offset, step - NEAR_STEP, taste));
         if (step == 1) {
             has_two = pairs(walk, offset, size);
             token = clz_literal_token(first, has_two ? second : CLZ_ALONE);
@@ -337,8 +354,7 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
             piece->start = start + (counted.x < counted.y ? walk->exit[counted.x] : size);
             piece->first_token = written + counted.x;
         }
-        put_tokens(walk, text + start, choices + start, size, tokens + written, counted.y,
-                   taste.stride);
+        put_tokens(walk, text + start, choices + start, size, tokens + written, counted.y, taste);
         written += counted.y;
         barrier(CLK_LOCAL_MEM_FENCE);
 

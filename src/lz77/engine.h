@@ -5,6 +5,7 @@
 #include "cl/audition.h"
 #include "cl/chains.h"
 #include "cl/passes.h"
+#include "cl/pitches.h"
 #include "cl/strides.h"
 #include "lz77/lz77.h"
 #include "lz77/machine.h"
@@ -31,7 +32,7 @@ struct clz_lz77 {
     struct clz_chains chains;
     struct clz_tactics tactics;
     struct clz_plan plan;
-    uint32_t kind, long_key, stride;
+    uint32_t kind, long_key, stride, pitch;
     uint32_t scale; /* of the parse under way: CLZ_SKETCH_SCALE for a sketch, or 1 */
     uint32_t length;
     uint32_t history;
@@ -78,6 +79,9 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
 
 /* For a chunk that is not empty. */
 struct clz_character clz_choose_kind(struct clz_input input);
+
+/* For a chunk with that stride, which is not 0. */
+uint32_t clz_choose_pitch(struct clz_input input, uint32_t stride);
 
 /* Sets `kind`, `chains`, `plan`, and what follows from them. */
 void clz_choose_chains(struct clz_lz77 *engine);

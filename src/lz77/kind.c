@@ -1,4 +1,4 @@
-/* Chooses a chunk's kind, stride and chains from a sample of its bytes: the twin of cl/kind.cl. */
+/* Chooses a chunk's kind, stride, pitch and chains from a sample: the twin of cl/kind.cl. */
 #include "lz77/engine.h"
 
 static void mark_phrases(uint32_t (*marks)[CLZ_MARK_WORDS], struct clz_crowding *crowding,
@@ -79,13 +79,44 @@ struct clz_character clz_choose_kind(struct clz_input input)
     return clz_character(counts, crowding, find_rhythm(input), input.history, input.length);
 }
 
+/* Most samples look far and find nothing, so they rule out whole rounds of distances. */
+static uint32_t nearest_beat(const uint8_t *sample, size_t reach)
+{
+    size_t distance = 1;
+    for (; distance + BEAT_ROUND <= reach; distance += BEAT_ROUND) {
+        uint8_t beats = 0;
+        for (size_t i = 0; i < BEAT_ROUND; i++)
+            beats |= clz_beats(sample, sample + distance + i);
+        if (beats)
+            break;
+    }
+    for (; distance <= reach; distance++)
+        if (clz_beats(sample, sample + distance))
+            return (uint32_t)distance;
+    return CLZ_NO_VOTE;
+}
+
+uint32_t clz_choose_pitch(struct clz_input input, uint32_t stride)
+{
+    uint32_t votes[CLZ_VOTERS], highest = 0;
+    for (uint32_t voter = 0; voter < CLZ_VOTERS; voter++) {
+        const uint32_t offset = clz_voter_offset(voter, input.length);
+        votes[voter] = nearest_beat(input.data + offset,
+                                    clz_voter_reach(input.data, input.length, offset, stride));
+    }
+    for (uint32_t voter = 0; voter < CLZ_VOTERS; voter++)
+        highest = clz_max(highest, clz_tally(votes, voter));
+    return clz_pitch(highest);
+}
+
 void clz_choose_chains(struct clz_lz77 *engine)
 {
-    const struct clz_character character =
-        clz_choose_kind((struct clz_input){clz_text(engine), engine->length, engine->history});
+    const struct clz_input input = {clz_text(engine), engine->length, engine->history};
+    const struct clz_character character = clz_choose_kind(input);
     engine->kind = clz_kind_at(engine->level, character);
     engine->long_key = character.long_key;
     engine->stride = character.stride;
+    engine->pitch = character.stride ? clz_choose_pitch(input, character.stride) : 0;
     engine->chains = clz_chains(engine->level, engine->kind, character.long_key, character.stride);
     engine->tactics = clz_tactics(engine->level, engine->kind, character, engine->chains);
     engine->plan =

@@ -125,12 +125,13 @@ CLZ_INLINE bool find_step(const struct clz_search *search, enum source source, u
     return token && step->length >= shortest;
 }
 
-CLZ_INLINE uint32_t near_length(const struct clz_search *search, uint32_t stride, uint32_t position)
+CLZ_INLINE uint32_t near_length(const struct clz_search *search, uint32_t distance,
+                                uint32_t position)
 {
     const uint8_t *here = clz_text(search->engine) + position;
-    if (position < CLZ_STRIDES)
+    if (position < clz_near_start(distance))
         return 0;
-    return clz_min(clz_glance(search->tuned, here, here - stride),
+    return clz_min(clz_glance(search->tuned, here, here - distance),
                    search->engine->length - position);
 }
 
@@ -142,7 +143,9 @@ CLZ_INLINE bool find_striding_step(const struct clz_search *search, enum source 
                                    const struct walk *walk, uint32_t position, uint32_t shortest,
                                    struct step *step)
 {
-    const uint32_t stride = walk->taste.stride, length = near_length(search, stride, position);
+    const uint32_t stride = walk->taste.stride, pitch = walk->taste.pitch;
+    const uint32_t beside = near_length(search, stride, position);
+    const uint32_t length = pitch ? clz_max(beside, near_length(search, pitch, position)) : beside;
     const bool found = search->engine->searched[position / CLZ_TILE] &&
                        find_step(search, source, walk->memory, position, shortest, step);
     const uint32_t wait = clz_wait(length);
@@ -151,7 +154,8 @@ CLZ_INLINE bool find_striding_step(const struct clz_search *search, enum source 
                                      step->length);
     if (!clz_is_near_match(length))
         return found;
-    const struct step near = {length, stride, clz_match_token(length, stride)};
+    const uint32_t distance = length == beside ? stride : pitch;
+    const struct step near = {length, distance, clz_match_token(length, distance)};
     if (!found || clz_near_is_better(length, step_price(walk, near), step->length,
                                      step_price(walk, *step), walk->taste))
         *step = near;

@@ -5,6 +5,7 @@
  */
 #include <string.h>
 
+#include "grids.h"
 #include "lz77/engine.h"
 #include "lz77/levels.h"
 #include "rig.h"
@@ -62,6 +63,19 @@ static void near_matches(void **state)
     assert_int_equal(clz_choose_kind(input).stride, STRIDE);
     rig_add("records", input, 0);
     compare_afresh(1);
+}
+
+static void a_pitch(void **state)
+{
+    (void)state;
+    enum { SIZE = 453 };
+    const struct grid grid = {4, 7, 100, 0.31};
+    uint8_t *data = grid_new(grid, SIZE);
+    const struct clz_input input = {data, SIZE, 0};
+    assert_grid_is_found(grid, input);
+    rig_add("grid", input, 0);
+    compare_afresh(1);
+    free(data);
 }
 
 /* The last run repeats one that began the chunk, and ends it. */
@@ -162,6 +176,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_lazy_parse_with_several_keys),
         cmocka_unit_test(an_audition),
         cmocka_unit_test(near_matches),
+        cmocka_unit_test(a_pitch),
         cmocka_unit_test(a_leap),
         cmocka_unit_test(past_the_end_of_a_tile),
         cmocka_unit_test(the_cheapest_path),

@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 #include "craft.h"
+#include "grids.h"
 #include "lz77/engine.h"
 #include "lz77/levels.h"
 #include "rig.h"
@@ -209,6 +210,32 @@ static void skimmed_chunks_with_ragged_ends(void **state)
         const struct clz_input input = {data + history, length, history};
         assert_true(rig_tactics(LEVEL, input).skims);
         rig_add("flawed period", input, i);
+        free(data);
+    }
+    compare_at_every_level();
+}
+
+/* Rows that are shorter and longer than any stride, up to the longest, with a few flaws. */
+static void grids_of_every_pitch(void **state)
+{
+    (void)state;
+    static const struct {
+        struct grid grid;
+        uint32_t length, history;
+    } cases[] = {{{4, 7, 100, 0.31}, 1501, 0},
+                 {{4, 100, 100, 0.005}, CLZ_TILE + 6, CLZ_WINDOW},
+                 {{8, 51, 2000, 2.5}, 5 * CLZ_TILE + 35, 3},
+                 {{4, CLZ_MOST_PITCH / 8, 1000, 0.317}, 9 * CLZ_TILE, 0}};
+    struct rng rng = {9};
+    rig_clear();
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const uint32_t size = cases[i].history + cases[i].length;
+        uint8_t *data = grid_new(cases[i].grid, size);
+        for (uint32_t flaw = 0; flaw < size / 500; flaw++)
+            data[rng_below(&rng, size)]++;
+        const struct clz_input input = {data + cases[i].history, cases[i].length, cases[i].history};
+        assert_grid_is_found(cases[i].grid, input);
+        rig_add("grid", input, i);
         free(data);
     }
     compare_at_every_level();
@@ -519,6 +546,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(monotonous_text),
         cmocka_unit_test(skimmed_chunks_with_ragged_ends),
         cmocka_unit_test(records_of_every_size),
+        cmocka_unit_test(grids_of_every_pitch),
         cmocka_unit_test(runs_of_pixels),
         cmocka_unit_test(a_faint_rhythm),
         cmocka_unit_test(a_stride_of_single_bytes),
