@@ -24,7 +24,7 @@
 #define CLZ_LOYAL 512U   /* takes a near match that is cheaper than the longest; is thrifty too */
 #define CLZ_FRUGAL 1024U /* the same, unless the longest's further bytes are worth more */
 /* And if it has a pitch too (cl/pitches.h), and so two near matches: */
-#define CLZ_HASTY 2048U /* takes the longer of the two if it is cheaper, and never yields */
+#define CLZ_HASTY 2048U /* is loyal to the longer of the two, and has no lazy rule */
 #define CLZ_STRIDING (CLZ_LOYAL | CLZ_FRUGAL | CLZ_HASTY)
 /* At levels with one key, where gzip's are greedy, a tiny chunk is that instead: */
 #define CLZ_STUBBORN 4096U /* as greedy, but yields to any longer match, which is gzip's rule */

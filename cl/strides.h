@@ -113,13 +113,15 @@ CLZ_RULE bool clz_near_is_better(uint32_t near_length, uint32_t near_price, uint
 
 /*
  * Far matches lead to more of them, each out of step with the near ones. So where `agreeing` bytes
- * are too few for a near match, and one follows the byte that differs, a loyal walk waits for that
- * if it reaches further. With none agreeing it looks two bytes on, as the lazy rule looks one,
- * unless literals take a toll: a trial's entropy would not show what two of those cost.
+ * are too few for a near match, and one at the stride follows the byte that differs, a loyal or
+ * hasty walk waits for that if it reaches further. With none agreeing it looks two bytes on, as the
+ * lazy rule looks one, unless literals take a toll: a trial's entropy would not show what two of
+ * those cost.
  */
 CLZ_RULE bool clz_may_wait(uint32_t agreeing, struct clz_taste taste)
 {
-    return (taste.moods & CLZ_LOYAL) && (agreeing || !taste.toll) && agreeing < CLZ_MIN_MATCH;
+    return (taste.moods & (CLZ_LOYAL | CLZ_HASTY)) && (agreeing || !taste.toll) &&
+           agreeing < CLZ_MIN_MATCH;
 }
 
 CLZ_RULE uint32_t clz_wait(uint32_t agreeing)

@@ -64,11 +64,11 @@ static inline uint match_price(local const struct walk *walk, uint match)
 
 /*
  * Counts the bytes that agree with those `distance` back, up to the limit, at two quads of
- * positions from `at`. That is `position` in its chunk, and `left` bytes from its end. Each of
- * `near` is twice the highest count so far, plus its `rank`.
+ * positions from `at`. That is `position` in its chunk, and `left` bytes from its end. Each count
+ * is shifted into `near`, so the pitch's come first and end up a byte above the stride's.
  */
-static inline void measure_near(global const uint *in, uint at, uint distance, uint rank,
-                                uint position, uint left, uint *near)
+static inline void measure_near(global const uint *in, uint at, uint distance, uint position,
+                                uint left, uint *near)
 {
     const uint start = clz_near_start(distance);
     const uint most =
@@ -87,7 +87,7 @@ static inline void measure_near(global const uint *in, uint at, uint distance, u
 #pragma unroll
         for (int i = QUAD - 1; i >= 0; i--) {
             run = first + i < left && !(difference >> 8 * i & 255) ? run + 1 : 0;
-            near[first + i] = max(near[first + i], 2 * min(run, (uint)CLZ_NEAR_LIMIT) + rank);
+            near[first + i] = near[first + i] << 8 | min(run, (uint)CLZ_NEAR_LIMIT);
         }
     }
 }
@@ -100,11 +100,12 @@ static inline void weigh_near_matches(local const struct walk *walk, struct clz_
     const uint above = clz_match_token(CLZ_MIN_MATCH, max(taste.pitch, 1U));
 #pragma unroll
     for (uint i = 0; i <= QUAD; i++) {
-        const uint length = clz_match_length(match[i]), agreeing = near[i] / 2;
-        const uint own = clz_shortened(near[i] % 2 ? beside : above, agreeing);
+        const uint length = clz_match_length(match[i]),
+                   agreeing = max(near[i] % 256, near[i] / 256);
+        const uint own = clz_shortened(agreeing == near[i] % 256 ? beside : above, agreeing);
         const uint wait = clz_wait(agreeing);
         if (clz_may_wait(agreeing, taste) &&
-            clz_is_worth_waiting(wait, (wait == 2 ? near[i + 2] : near[i + 3]) / 2, length))
+            clz_is_worth_waiting(wait, (wait == 2 ? near[i + 2] : near[i + 3]) % 256, length))
             match[i] = 0;
         if (i < count && clz_is_near_match(agreeing) &&
             (!match[i] || clz_near_is_better(agreeing, match_price(walk, own), length,
@@ -170,8 +171,8 @@ static inline void decide(local struct walk *walk, global const uint *in, struct
         if (taste.stride) {
             uint near[2 * QUAD] = {0};
 #pragma unroll 1
-            for (uint rank = !taste.pitch; rank < 2; rank++)
-                measure_near(in, at + base, rank ? taste.stride : taste.pitch, rank, start + base,
+            for (uint turn = !taste.pitch; turn < 2; turn++)
+                measure_near(in, at + base, turn ? taste.stride : taste.pitch, start + base,
                              chunk.length - start - base, near);
             weigh_near_matches(walk, taste, near, QUAD + looks_ahead, match);
         }
