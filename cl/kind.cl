@@ -51,41 +51,52 @@ static inline void count_beats(global const uchar *text, uint length, local uint
     atomic_add(&beats[stride - 1], count);
 }
 
-/* The items share out each voter's distances. None stops early, so that their loads overlap. */
-static inline void cast_votes(global const uchar *text, uint length, uint stride, local uint *votes)
+/* How many of the four positions from `at` come before one with the first three bytes of `key`. */
+static inline uint before_beat(global const uint *in, uint at, uint key)
 {
-    for (uint voter = 0; voter < (stride ? CLZ_VOTERS : 0); voter++) {
-        const uint offset = clz_voter_offset(voter, length);
-        const uint reach = clz_voter_reach(text, length, offset, stride);
+    const ulong bytes = upsample(LOAD32(in + 1, at), LOAD32(in, at));
+    uint differences = 0;
+#pragma unroll
+    for (uint i = 0; i < CLZ_MIN_MATCH; i++)
+        differences |= (uint)(bytes >> 8 * i) ^ (key >> 8 * i & 255) * 0x01010101U;
+    return agreeing_bytes((differences - 0x01010101U) & ~differences & 0x80808080U);
+}
+
+/* A team of 32 shares out a voter's distances. None stops early, so that their loads overlap. */
+static inline void cast_votes(global const uint *in, uint start, uint length, uint voters,
+                              local const uint *reaches, local uint *votes)
+{
+    const uint team = get_local_id(0) / 32, lane = get_local_id(0) % 32;
+    for (uint voter = team; voter < voters; voter += CLZ_GROUP / 32) {
+        const uint at = start + clz_voter_offset(voter, length), reach = reaches[voter];
+        const uint key = LOAD32(in, at);
         uint nearest = CLZ_NO_VOTE;
 #pragma unroll 8
-        for (uint distance = get_local_id(0) + 1; distance <= reach; distance += CLZ_GROUP)
-            nearest =
-                min(nearest,
-                    clz_beats(text + offset, text + offset + distance) ? distance : CLZ_NO_VOTE);
-        if (nearest != CLZ_NO_VOTE)
+        for (uint distance = 4 * lane + 1; distance <= reach; distance += 4 * 32) {
+            const uint before = before_beat(in, at + distance, key);
+            nearest = min(nearest, before < 4 ? distance + before : CLZ_NO_VOTE);
+        }
+        if (nearest <= reach)
             atomic_min(&votes[voter], nearest);
     }
 }
 
 SIZED(CLZ_GROUP)
-kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
+kernel void choose_kind(global const uint *in, global struct clz_chunk *chunks,
                         constant struct clz_level *level)
 {
     local uint counts[2 * CLZ_KIND_COUNTS], marks[CLZ_PHRASES][CLZ_MARK_WORDS];
-    local uint beats[CLZ_STRIDES], stride, votes[CLZ_VOTERS], highest_tally;
+    local uint beats[CLZ_STRIDES], stride, reaches[CLZ_VOTERS], votes[CLZ_VOTERS], highest_tally;
     local struct clz_crowding crowding;
     global struct clz_chunk *chunk = &chunks[get_group_id(1)];
     const uint id = get_local_id(0), length = chunk->length;
-    global const uchar *text = in + chunk->offset;
+    global const uchar *text = (global const uchar *)in + chunk->offset;
     for (uint i = id; i < 2 * CLZ_KIND_COUNTS; i += CLZ_GROUP)
         counts[i] = 0;
     for (uint i = id; i < CLZ_PHRASES * CLZ_MARK_WORDS; i += CLZ_GROUP)
         marks[i / CLZ_MARK_WORDS][i % CLZ_MARK_WORDS] = 0;
     if (id < CLZ_STRIDES)
         beats[id] = 0;
-    if (id < CLZ_VOTERS)
-        votes[id] = CLZ_NO_VOTE;
     if (id == 0) {
         crowding = (struct clz_crowding){0, {0}};
         highest_tally = 0;
@@ -116,9 +127,15 @@ kernel void choose_kind(global const uchar *in, global struct clz_chunk *chunks,
         chunk->plan = clz_plan(level, chunk->kind, character.long_key, character.stride, length);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    cast_votes(text, length, stride, votes);
+    const uint voters = clz_may_have_pitch(stride) ? CLZ_VOTERS : 0;
+    if (id < voters) {
+        reaches[id] = clz_voter_reach(text, length, clz_voter_offset(id, length), stride);
+        votes[id] = CLZ_NO_VOTE;
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (stride && id < CLZ_VOTERS)
+    cast_votes(in, chunk->offset, length, voters, reaches, votes);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (id < voters)
         atomic_max(&highest_tally, clz_tally(votes, id));
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id == 0)

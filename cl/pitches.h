@@ -13,8 +13,14 @@
 
 #define CLZ_VOTERS 128
 #define CLZ_LEAST_VOTES 8
-#define CLZ_MOST_PITCH 8192
+#define CLZ_MOST_PITCH 4096
 #define CLZ_NO_VOTE 0xFFFFU
+
+/* Pixels of three bytes gain nothing by one. */
+CLZ_RULE bool clz_may_have_pitch(uint32_t stride)
+{
+    return stride && stride != 3;
+}
 
 CLZ_RULE uint32_t clz_voter_offset(uint32_t voter, uint32_t length)
 {

@@ -80,7 +80,7 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
 /* For a chunk that is not empty. */
 struct clz_character clz_choose_kind(struct clz_input input);
 
-/* For a chunk with that stride, which is not 0. */
+/* For a chunk with that stride, if it may have a pitch. */
 uint32_t clz_choose_pitch(struct clz_input input, uint32_t stride);
 
 /* Sets `kind`, `chains`, `plan`, and what follows from them. */

@@ -116,7 +116,8 @@ void clz_choose_chains(struct clz_lz77 *engine)
     engine->kind = clz_kind_at(engine->level, character);
     engine->long_key = character.long_key;
     engine->stride = character.stride;
-    engine->pitch = character.stride ? clz_choose_pitch(input, character.stride) : 0;
+    engine->pitch =
+        clz_may_have_pitch(character.stride) ? clz_choose_pitch(input, character.stride) : 0;
     engine->chains = clz_chains(engine->level, engine->kind, character.long_key, character.stride);
     engine->tactics = clz_tactics(engine->level, engine->kind, character, engine->chains);
     engine->plan =
