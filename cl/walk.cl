@@ -36,6 +36,9 @@ struct walk {
     uint total[2];
     uint seen_price, fixed_price; /* of a trial */
     uint next_offset;             /* where the walk leaves the tile */
+    /* Item 0 writes these before each walk. They are here to spare every item its registers. */
+    struct clz_taste chunk_taste, taste; /* the second is in the mood of the walk */
+    struct clz_audition due;
 };
 
 static inline void first_prices(local struct walk *walk, global const uchar *text, uint length,
@@ -158,8 +161,9 @@ static inline void choose(local const struct walk *walk, struct clz_taste taste,
 
 static inline void decide(local struct walk *walk, global const uint *in, struct clz_chunk chunk,
                           uint start, global const uint *choices, uint size, bool lazily,
-                          struct clz_taste taste)
+                          bool striding)
 {
+    const struct clz_taste taste = walk->taste;
     const uint at = chunk.offset + start;
 #pragma unroll 1
     for (uint base = QUAD * get_local_id(0); base < size; base += QUAD * CLZ_GROUP) {
@@ -168,7 +172,7 @@ static inline void decide(local struct walk *walk, global const uint *in, struct
         uint match[QUAD + 1] = {quad.x, base + 1 < size ? quad.y : 0, base + 2 < size ? quad.z : 0,
                                 base + 3 < size ? quad.w : 0,
                                 looks_ahead ? choices[base + QUAD] : 0};
-        if (taste.stride) {
+        if (striding) {
             uint near[2 * QUAD] = {0};
 #pragma unroll 1
             for (uint turn = !taste.pitch; turn < 2; turn++)
@@ -185,10 +189,10 @@ static inline void decide(local struct walk *walk, global const uint *in, struct
         for (uint i = 0; i < QUAD; i++) {
             const uint step = match[i] ? clz_match_length(match[i]) : 1;
             exit[i] = base + i + step;
-            steps[i] = min(step, (uint)ROW) +
-                       (match[i] >= CLZ_CATCHES_UP && !taste.stride ? EARLY_STEP : 0);
+            steps[i] =
+                min(step, (uint)ROW) + (match[i] >= CLZ_CATCHES_UP && !striding ? EARLY_STEP : 0);
         }
-        if (taste.stride) {
+        if (striding) {
 #pragma unroll
             for (uint i = 0; i < QUAD; i++)
                 steps[i] += match[i] && match[i] != choices[base + i] ? NEAR_STEP : 0;
@@ -318,22 +322,27 @@ static inline uint take_counts(local struct walk *walk, uint symbol,
 static inline void walk_tiles(local struct walk *walk, global const uint *in,
                               struct clz_chunk chunk, global const uint *choices,
                               global uint *tokens, global struct clz_piece *pieces, bool lazily,
-                              struct clz_taste taste, uint first_tile, uint spacing, uint end,
-                              bool trial)
+                              uint first_tile, uint spacing, uint end, bool trial)
 {
     const uint id = get_local_id(0), row_start = id * ROW, upper_symbol = CLZ_GROUP + id;
     global const uchar *text = (global const uchar *)in + chunk.offset;
     for (uint i = id; i < TILE_PIECES * CLZ_SYMBOLS; i += CLZ_GROUP)
         walk->count[i / CLZ_SYMBOLS][i % CLZ_SYMBOLS] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    first_prices(walk, text, lazily ? end : 0, taste);
+    first_prices(walk, text, lazily ? end : 0, walk->taste);
 
     uint entry = 0, written = 0, seen = 0, upper_seen = 0;
     for (uint start = first_tile * CLZ_TILE; start < end; start += spacing * CLZ_TILE) {
         const uint size = min(end - start, (uint)CLZ_TILE);
         global struct clz_piece *tile_pieces = pieces + start / CLZ_PIECE;
         barrier(CLK_LOCAL_MEM_FENCE);
-        decide(walk, in, chunk, start, choices + start, size, lazily, taste);
+        /* Held to few registers, a loop for each case spills less. PoCL 3.1 miscompiles them. */
+        if (CLZ_NVIDIA && !lazily)
+            decide(walk, in, chunk, start, choices + start, size, false, false);
+        else if (CLZ_NVIDIA && !walk->taste.stride)
+            decide(walk, in, chunk, start, choices + start, size, true, false);
+        else
+            decide(walk, in, chunk, start, choices + start, size, lazily, walk->taste.stride);
         walk->entry[id] = NOT_ENTERED;
         if (id < 2)
             walk->total[id] = 0;
@@ -355,7 +364,8 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
             piece->start = start + (counted.x < counted.y ? walk->exit[counted.x] : size);
             piece->first_token = written + counted.x;
         }
-        put_tokens(walk, text + start, choices + start, size, tokens + written, counted.y, taste);
+        put_tokens(walk, text + start, choices + start, size, tokens + written, counted.y,
+                   walk->taste);
         written += counted.y;
         barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -367,13 +377,13 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
             atomic_add(&walk->total[upper_symbol >= CLZ_FIRST_DISTANCE], upper_seen);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        const bool learns = lazily && (clz_learns(taste) || start + size == end);
+        const bool learns = lazily && (clz_learns(walk->taste) || start + size == end);
         if (learns)
-            walk->price[id] = clz_lazy_price(id, seen, walk->total[0]) + taste.toll;
+            walk->price[id] = clz_lazy_price(id, seen, walk->total[0]) + walk->taste.toll;
         if (learns && upper_symbol < CLZ_SYMBOLS)
             walk->price[upper_symbol] =
                 upper_symbol >= CLZ_FIRST_DISTANCE
-                    ? clz_distance_price(upper_symbol, upper_seen, walk->total[1], taste)
+                    ? clz_distance_price(upper_symbol, upper_seen, walk->total[1], walk->taste)
                     : clz_lazy_price(upper_symbol, upper_seen, walk->total[0]);
         if (trial && clz_prices_trial(start, chunk.length)) {
             atomic_add(&walk->seen_price,
@@ -398,13 +408,19 @@ static inline void walk_chunk(local struct walk *walk, global const uint *in,
 {
     tabulate_length_symbols(walk->length_symbol, CLZ_MAX_MATCH, CLZ_GROUP);
     struct clz_audition due = clz_first_walk(lazily ? taste.moods : CLZ_USUAL, chunk.length);
+    if (get_local_id(0) == 0)
+        walk->chunk_taste = taste;
     do {
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        if (get_local_id(0) == 0)
+        if (get_local_id(0) == 0) {
             walk->seen_price = walk->fixed_price = 0;
-        walk_tiles(walk, in, chunk, choices, tokens, pieces, lazily, clz_in_mood(taste, due.mood),
-                   clz_first_tile(scale), scale * due.spacing, due.end, due.untried);
+            walk->taste = clz_in_mood(walk->chunk_taste, due.mood);
+            walk->due = due;
+        }
+        walk_tiles(walk, in, chunk, choices, tokens, pieces, lazily, clz_first_tile(scale),
+                   scale * due.spacing, due.end, due.untried);
         barrier(CLK_LOCAL_MEM_FENCE);
+        due = walk->due;
         const uint trial = due.untried ? due.mood : 0;
         due =
             clz_next_walk(due, clz_trial_price(walk->seen_price, walk->fixed_price), chunk.length);
