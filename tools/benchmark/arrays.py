@@ -1,9 +1,10 @@
-"""Seeded arrays of numbers and raw images, as instruments and numerical programs save them."""
+"""Seeded arrays of numbers, raw images and grids, as instruments and programs save them."""
 
 import itertools
 import math
 import random
 import struct
+import sys
 from collections.abc import Iterator
 
 
@@ -67,3 +68,24 @@ def array(rng: random.Random) -> Iterator[bytes]:
         return (struct.pack(order + code, round(scale * value, places)) for value in signal)
     scale, modulus = rng.choice((3, 20, 100, 1000)), 256 ** struct.calcsize(code)
     return (struct.pack(order + code.upper(), round(scale * value) % modulus) for value in signal)
+
+
+def grid(rng: random.Random) -> Iterator[bytes]:
+    """The points of a grid in two or three dimensions, row by row, perhaps each with a value."""
+    code, order = rng.choice("fffddi"), rng.choice("<<<<>")
+    steps = (1, 1, 2, 10) if code == "i" else (0.001, 0.01, 0.05, 0.1, 0.25, 1 / 3, 1, 2.5)
+    sides = rng.choice(((8, 21, 32, 50, 100, 181, 360, 1000),) * 2 + ((5, 10, 16, 32, 50),))
+    axes = [
+        (rng.choice(sides), rng.choice((0, 0, 0, 1, -180, 100)), rng.choice(steps))
+        for _ in range(3 if max(sides) < 100 else 2)
+    ]
+    axes[-1] = (sys.maxsize, *axes[-1][1:])
+    backwards, places = rng.random() < 0.5, rng.choice((None, None, 2, 20))
+    for rest in itertools.count():
+        point: list[float] = []
+        for side, first, step in axes:
+            rest, index = divmod(rest, side)
+            point.insert(0 if backwards else len(point), first + index * step)
+        if places is not None:
+            point.append(round(100 * math.sin(point[0]) * math.cos(point[1]), places))
+        yield struct.pack(order + code * len(point), *(map(int, point) if code == "i" else point))
