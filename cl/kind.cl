@@ -81,7 +81,7 @@ static inline void cast_votes(global const uint *in, uint start, uint length, ui
     }
 }
 
-SIZED(CLZ_GROUP)
+LEAN(CLZ_GROUP)
 kernel void choose_kind(global const uint *in, global struct clz_chunk *chunks,
                         constant struct clz_level *level)
 {
