@@ -169,6 +169,9 @@ CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
 #define CLZ_KEY_GAIN 4
 #define CLZ_SECOND_KEY_GAIN 10
 
+/* With a stride, at the latest. Without one, moving so soon slows a random walk by a quarter. */
+#define CLZ_DOUBLES_MOVE_AT 6
+
 /*
  * A longer match must also agree in the key that ends just past the best match so far. That key is
  * often rarer than the first, so from `moves_at` bytes on, the search for the longest match moves
@@ -191,7 +194,8 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
     uint32_t last = clz_keys(chains) - 1;
     const bool crowded = clz_is_monotonous(long_key) || (stride && !clz_holds_doubles(kind));
     const uint32_t first_to_move = stride && !level->passes ? 0 : last;
-    chains.moves_at = clz_max(crowded ? 0 : chains.moves_at, chains.key_bytes[first_to_move]);
+    const uint32_t latest = crowded ? 0 : stride ? CLZ_DOUBLES_MOVE_AT : CLZ_MAX_MATCH;
+    chains.moves_at = clz_max(clz_min(chains.moves_at, latest), chains.key_bytes[first_to_move]);
     const bool thorough = clz_is_monotonous(long_key) || stride == 1 || kind >= CLZ_TINY_FEW;
     chains.nice_length = thorough ? CLZ_MAX_MATCH : level->nice_length;
     const uint32_t gain = last ? CLZ_KEY_GAIN : CLZ_SECOND_KEY_GAIN;

@@ -271,7 +271,7 @@ CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total
 CLZ_RULE uint32_t clz_distance_price(uint32_t symbol, uint32_t count, uint32_t total,
                                      struct clz_taste taste)
 {
-    const uint32_t most_bits = taste.moods & CLZ_FRUGAL ? 3 : taste.moods & CLZ_STEADY ? 5 : 7;
+    const uint32_t most_bits = taste.moods & CLZ_FRUGAL ? 4 : taste.moods & CLZ_STEADY ? 5 : 7;
     return clz_price(symbol, count, total, most_bits * CLZ_BIT);
 }
 

@@ -101,13 +101,14 @@ CLZ_RULE bool clz_is_near_match(uint32_t length)
 
 /*
  * Whether a near match beats the longest. One that the search missed always does. Even a loyal walk
- * sets some worth on a byte, or it would give up a whole row of a picture for a short run.
+ * sets some worth on a byte, or it would give up a whole row of a picture for a short run. But
+ * it prefers no far match that is shorter than a record, since those keep it out of step for good.
  */
 CLZ_RULE bool clz_near_is_better(uint32_t near_length, uint32_t near_price, uint32_t length,
                                  uint32_t price, struct clz_taste taste)
 {
     const uint32_t byte_worth = taste.moods & CLZ_FRUGAL ? 4 * CLZ_BIT : 1;
-    return near_length > length ||
+    return near_length > length || ((taste.moods & CLZ_LOYAL) && length < taste.stride) ||
            near_price + length * byte_worth < price + near_length * byte_worth;
 }
 

@@ -37,7 +37,7 @@
     [(size) + CLZ_NARROW_SHORTS] = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \
     [(size) + CLZ_LONGS]         = {{3},  {f(at(12, 12, 16))}, at( 3,  3,  3)},                    \
     [(size) + CLZ_WORDS]         = {{3},  {f(at( 4,  8, 16))}, at(12, 12,  4)},                    \
-    [(size) + CLZ_DOUBLES]       = {{3},  {f(at( 6, 12, 32))}, at( 6,  6,  6)},                    \
+    [(size) + CLZ_DOUBLES]       = {{3},  {f(at( 6, 12, 32))}, at(12, 12,  6)},                    \
     [(size) + CLZ_RECORDS]       = {{6},  {f(at( 2,  4,  8))}, at(12, 12,  3)}
 #define ONE_KEY(at)                                                                                \
     1, {ONE(0, SAME, at), ONE(CLZ_SMALL, DOUBLE, at),                                              \

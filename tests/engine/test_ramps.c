@@ -27,7 +27,6 @@ static void an_axis_in_fives_is_no_exception(void **state)
     assert_within_peers("fives", new_ramp(12237, 12237, 5), 12237 * sizeof(double));
 }
 
-/* The usual mood nearly ties in a trial, but falls behind over the whole. */
 static void an_axis_of_floats_is_no_exception(void **state)
 {
     (void)state;
@@ -52,6 +51,19 @@ static void grids_of_points_are_no_exception(void **state)
                  {{8, 50, 100, 2.5}, 386352}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_within_peers("grid", grid_new(cases[i].grid, cases[i].size), cases[i].size);
+}
+
+/* Matches in the row before are as long as those in the point before, but out of step with them. */
+static void a_wide_grid_of_integers_is_no_exception(void **state)
+{
+    (void)state;
+    enum { COUNT = 17246, WIDTH = 1000 };
+    int32_t(*points)[2] = support_alloc(COUNT * sizeof *points);
+    for (int i = 0; i < COUNT; i++) {
+        points[i][0] = -180 + i / WIDTH * 10;
+        points[i][1] = i % WIDTH;
+    }
+    assert_within_peers("integers", (uint8_t *)points, COUNT * sizeof *points);
 }
 
 static uint32_t pitch_of(struct grid grid, uint32_t size)
@@ -127,6 +139,7 @@ int main(void)
         cmocka_unit_test(an_axis_in_fives_is_no_exception),
         cmocka_unit_test(an_axis_of_floats_is_no_exception),
         cmocka_unit_test(grids_of_points_are_no_exception),
+        cmocka_unit_test(a_wide_grid_of_integers_is_no_exception),
         cmocka_unit_test(the_pitch_is_a_row_that_comes_round_eight_times),
         cmocka_unit_test(a_short_axis_is_no_exception),
         cmocka_unit_test(a_gauge_with_a_flag_is_no_exception),

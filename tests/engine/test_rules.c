@@ -239,11 +239,13 @@ static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
                  "16:81920 4:81920 2:81920 16:99999 ");
     assert_walks(moods, 500, (uint32_t[]){990, 980, 1000, 0}, "16:500 4:500 2:500 4:500 ");
     assert_walks(moods, 99999, (uint32_t[]){998, 998, 1000, 0},
-                 "16:81920 4:81920 2:81920 16:99999 ");
+                 "16:81920 4:81920 2:81920 2:99999 ");
     assert_walks(practised, 500, (uint32_t[]){7, 6}, "2:500 3:500 ");
     assert_walks(practised, 40000, (uint32_t[]){7, 8, 0}, "2:32768 3:32768 2:40000 ");
     assert_walks(loyal, 20000, (uint32_t[]){998, 1000, 0}, "512:20000 2:20000 512:20000 ");
     assert_walks(loyal, 99999, (uint32_t[]){990, 1000, 0}, "512:81920 2:81920 512:99999 ");
+    assert_walks(CLZ_FRUGAL | CLZ_WARY, 99999, (uint32_t[]){998, 1000, 0},
+                 "1024:81920 64:81920 64:99999 ");
     /* These trials end where the chunk does, but have left tiles out. */
     assert_walks(loyal, 57344, (uint32_t[]){1000, 990, 0}, "512:57344 2:57344 2:57344 ");
 }
@@ -345,6 +347,15 @@ static void a_loyal_walk_gives_up_a_few_bytes_but_not_a_row(void **state)
     assert_false(clz_near_is_better(4, 8 * CLZ_BIT, CLZ_MAX_MATCH, 14 * CLZ_BIT, loyal));
 }
 
+static void a_loyal_walk_leaves_the_stride_only_for_a_whole_record(void **state)
+{
+    (void)state;
+    const struct clz_taste loyal =
+        clz_in_mood(clz_taste(clz_level(6), CLZ_LONGS, 0, 12), CLZ_LOYAL);
+    assert_true(clz_near_is_better(7, 12 * CLZ_BIT, 11, 8 * CLZ_BIT, loyal));
+    assert_false(clz_near_is_better(7, 12 * CLZ_BIT, 12, 8 * CLZ_BIT, loyal));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -367,6 +378,7 @@ int main(void)
         cmocka_unit_test(the_judge_weighs_a_block_as_the_encoder_does),
         cmocka_unit_test(a_script_needs_a_common_first_byte_and_its_followers),
         cmocka_unit_test(a_loyal_walk_gives_up_a_few_bytes_but_not_a_row),
+        cmocka_unit_test(a_loyal_walk_leaves_the_stride_only_for_a_whole_record),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
