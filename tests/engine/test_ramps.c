@@ -5,11 +5,11 @@
 #include "grids.h"
 #include "peers.h"
 
-static uint8_t *new_ramp(size_t count, size_t wrap, double step)
+static uint8_t *new_ramp(size_t count, size_t wrap, double first, double step)
 {
     double *ramp = support_alloc(count * sizeof *ramp);
     for (size_t i = 0; i < count; i++)
-        ramp[i] = (double)(i % wrap) * step;
+        ramp[i] = first + (double)(i % wrap) * step;
     return (uint8_t *)ramp;
 }
 
@@ -17,14 +17,14 @@ static uint8_t *new_ramp(size_t count, size_t wrap, double step)
 static void an_axis_in_tenths_is_no_exception(void **state)
 {
     (void)state;
-    assert_within_peers("tenths", new_ramp(25000, 5000, 0.1), 25000 * sizeof(double));
+    assert_within_peers("tenths", new_ramp(25000, 5000, 0, 0.1), 25000 * sizeof(double));
 }
 
 /* Its best matches are far ones, which a walk that began with near ones has never seen. */
 static void an_axis_in_fives_is_no_exception(void **state)
 {
     (void)state;
-    assert_within_peers("fives", new_ramp(12237, 12237, 5), 12237 * sizeof(double));
+    assert_within_peers("fives", new_ramp(12237, 12237, 0, 5), 12237 * sizeof(double));
 }
 
 static void an_axis_of_floats_is_no_exception(void **state)
@@ -90,11 +90,7 @@ static void the_pitch_is_a_row_that_comes_round_eight_times(void **state)
 static void a_short_axis_is_no_exception(void **state)
 {
     (void)state;
-    enum { COUNT = 2805 };
-    double *ramp = support_alloc(COUNT * sizeof *ramp);
-    for (size_t i = 0; i < COUNT; i++)
-        ramp[i] = 100 + (double)i * 0.001;
-    assert_within_peers("thousandths", (uint8_t *)ramp, COUNT * sizeof *ramp);
+    assert_within_peers("thousandths", new_ramp(2805, 2805, 100, 0.001), 2805 * sizeof(double));
 }
 
 /* Its bytes are as even as those of noise, but it needs the search of numbers. */
