@@ -70,15 +70,8 @@ CLZ_RULE uint32_t clz_trial_price(uint32_t seen_price, uint32_t fixed_price)
 CLZ_RULE struct clz_audition clz_next_walk(struct clz_audition audition, uint32_t price,
                                            uint32_t length)
 {
-    /* A mood that barely leads the usual one has not shown what it does differently. */
-    if (audition.mood == CLZ_USUAL && clz_outlasts_trial(length))
-        price -= price / 256;
-    /* A frugal one may yet drift into far matches and stay with them, so it must lead clearly. */
-    if (audition.mood == CLZ_FRUGAL && clz_outlasts_trial(length))
-        price += price / 256;
-    /* A greedy one must lead by far, since it learns nothing where the data changes. */
-    if (audition.mood == CLZ_GREEDY && clz_outlasts_trial(length))
-        price += price / 32;
+    if (clz_outlasts_trial(length))
+        price += price / 256 * (uint32_t)clz_manner(audition.mood).handicap;
     if (audition.untried && price <= audition.least_price) {
         audition.best = audition.mood;
         audition.least_price = price;

@@ -147,11 +147,11 @@ CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_c
         return CLZ_SCARCE;
     if (kind == CLZ_SCARCE && character.stride > 1 && !character.long_key)
         return CLZ_FEW;
-    if (character.stride == 3 ? clz_is_like_text(kind) : row == CLZ_EVEN && character.stride > 4)
-        return kind - row + CLZ_WORDS;
-    const bool packed =
-        clz_holds_doubles(kind) && !level->passes && character.stride > 8 && character.stride % 8;
-    return packed || (character.has_fields && !level->passes) ? kind - row + CLZ_WORDS : kind;
+    const bool palette = character.stride == 3 && clz_is_like_text(kind);
+    const bool gauges = row == CLZ_EVEN && character.stride > 4;
+    const bool packed = clz_holds_doubles(kind) && character.stride > 8 && character.stride % 8;
+    const bool records = (packed || character.has_fields) && !level->passes;
+    return palette || gauges || records ? kind - row + CLZ_WORDS : kind;
 }
 
 CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
@@ -234,7 +234,8 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
 CLZ_RULE struct clz_tactics clz_tactics(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                         struct clz_character character, struct clz_chains chains)
 {
-    const struct clz_taste taste = clz_taste(level, kind, character.long_key, character.stride);
+    const struct clz_taste taste =
+        clz_taste(level, kind, character.long_key, character.stride, false);
     const struct clz_tactics tactics = {
         clz_keys(chains),
         clz_max(chains.moves_at, taste.deep_length),

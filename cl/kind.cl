@@ -1,5 +1,5 @@
 /*
- * choose_kind: sets each chunk's kind, stride, pitch, chains and plan from a sample of its bytes.
+ * choose_kind: sets each chunk's kind, stride, pitches, chains and plan from a sample of its bytes.
  * Work split:  one work-group per chunk.
  * C twin:      clz_choose_chains().
  */
@@ -86,7 +86,8 @@ kernel void choose_kind(global const uint *in, global struct clz_chunk *chunks,
                         constant struct clz_level *level)
 {
     local uint counts[2 * CLZ_KIND_COUNTS], marks[CLZ_PHRASES][CLZ_MARK_WORDS];
-    local uint beats[CLZ_STRIDES], stride, reaches[CLZ_VOTERS], votes[CLZ_VOTERS], highest_tally;
+    local uint beats[CLZ_STRIDES], stride;
+    local uint reaches[CLZ_VOTERS], votes[CLZ_VOTERS], tallies[CLZ_VOTERS];
     local struct clz_crowding crowding;
     global struct clz_chunk *chunk = &chunks[get_group_id(1)];
     const uint id = get_local_id(0), length = chunk->length;
@@ -97,10 +98,8 @@ kernel void choose_kind(global const uint *in, global struct clz_chunk *chunks,
         marks[i / CLZ_MARK_WORDS][i % CLZ_MARK_WORDS] = 0;
     if (id < CLZ_STRIDES)
         beats[id] = 0;
-    if (id == 0) {
+    if (id == 0)
         crowding = (struct clz_crowding){0, {0}};
-        highest_tally = 0;
-    }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint sample = id; sample < CLZ_KIND_SAMPLES && length; sample += CLZ_GROUP) {
         const uint offset = clz_kind_offset(sample, length);
@@ -124,10 +123,9 @@ kernel void choose_kind(global const uint *in, global struct clz_chunk *chunks,
         chunk->stride = stride = character.stride;
         chunk->chains = clz_chains(level, chunk->kind, character.long_key, character.stride);
         chunk->tactics = clz_tactics(level, chunk->kind, character, chunk->chains);
-        chunk->plan = clz_plan(level, chunk->kind, character.long_key, character.stride, length);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    const uint voters = clz_may_have_pitch(stride) ? CLZ_VOTERS : 0;
+    const uint voters = clz_voters(stride);
     if (id < voters) {
         reaches[id] = clz_voter_reach(text, length, clz_voter_offset(id, length), stride);
         votes[id] = CLZ_NO_VOTE;
@@ -136,8 +134,11 @@ kernel void choose_kind(global const uint *in, global struct clz_chunk *chunks,
     cast_votes(in, chunk->offset, length, voters, reaches, votes);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id < voters)
-        atomic_max(&highest_tally, clz_tally(votes, id));
+        tallies[id] = clz_tally(votes, id);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (id == 0)
-        chunk->pitch = clz_pitch(highest_tally);
+    if (id == 0) {
+        clz_elect(tallies, voters, chunk->pitches);
+        chunk->plan =
+            clz_plan(level, chunk->kind, chunk->long_key, stride, chunk->pitches[0], length);
+    }
 }

@@ -23,12 +23,59 @@
 /* Only in a chunk with a stride (cl/strides.h): */
 #define CLZ_LOYAL 512U   /* takes a near match that is cheaper than the longest; is thrifty too */
 #define CLZ_FRUGAL 1024U /* the same, unless the longest's further bytes are worth more */
-/* And if it has a pitch too (cl/pitches.h), and so two near matches: */
-#define CLZ_HASTY 2048U /* is loyal to the longer of the two, and has no lazy rule */
-#define CLZ_STRIDING (CLZ_LOYAL | CLZ_FRUGAL | CLZ_HASTY)
+/* And if it has pitches too (cl/pitches.h), and so several near matches: */
+#define CLZ_HASTY 2048U  /* is loyal to the cheapest of them, and has no lazy rule */
+#define CLZ_ROVING 4096U /* is loyal to the longest of them, and thrifty */
 /* At levels with one key, where gzip's are greedy, a tiny chunk is that instead: */
-#define CLZ_STUBBORN 4096U /* as greedy, but yields to any longer match, which is gzip's rule */
+#define CLZ_STUBBORN 8192U /* as greedy, but yields to any longer match, which is gzip's rule */
+#define CLZ_MOODS 14
 #define CLZ_UNLEARNING (CLZ_GREEDY | CLZ_STUBBORN)
+
+/* How a mood walks, whatever the kind. Prices are in sixteenths of a bit. */
+struct clz_manner {
+    int least_gain; /* the next match must be so much longer for one to yield to it */
+    /*
+     * No distance costs more bits, less its extra ones. A walk that takes near matches seldom sees
+     * a far one. At its full price that would never get the chance to become common, and some ramps
+     * of doubles come out a tenth larger.
+     */
+    uint32_t distance_bits;
+    /*
+     * In 256ths, on the price of a long chunk's trial. A mood that barely leads the usual one has
+     * not shown what it does differently. Others may yet drift into far matches, and stay there.
+     */
+    int handicap;
+    uint32_t nears; /* the distances that it weighs near matches at: the stride, then pitches */
+    uint32_t near_worth, far_worth; /* of a byte: among near matches, and beside the longest */
+    uint32_t waits;                 /* see clz_may_wait */
+};
+
+#define CLZ_NEARS (1 + CLZ_PITCHES)
+
+// clang-format off
+static CLZ_CONSTANT struct clz_manner clz_manners[CLZ_MOODS] = {
+    /* gain, bits, handicap, nears, worths, waits; in the order of the moods' bits */
+    { 0,  7,  0,         0,    0,  0, 0}, /* practised, which is never alone */
+    { 0,  7, -1,         0,    0,  0, 0}, /* usual */
+    { 0,  7,  0,         0,    0,  0, 0}, /* greedy */
+    {-1,  7,  0,         0,    0,  0, 0}, /* thrifty */
+    { 0,  7,  0,         0,    0,  0, 0}, /* patient */
+    { 0,  7,  0,         0,    0,  0, 0}, /* choosy */
+    { 0,  7,  2,         0,    0,  0, 0}, /* wary */
+    {-1,  5,  0,         0,    0,  0, 0}, /* steady */
+    {-1,  7,  0,         0,    0,  0, 0}, /* nimble */
+    {-1,  7,  0,         1,    0,  1, 1}, /* loyal */
+    { 0,  4,  1,         1,    0, 64, 1}, /* frugal */
+    { 0,  7,  0,         3,   16,  1, 0}, /* hasty */
+    {-1, 11,  0, CLZ_NEARS, 1024,  1, 1}, /* roving */
+    { 1,  7,  0,         0,    0,  0, 0}, /* stubborn */
+};
+// clang-format on
+
+CLZ_RULE struct clz_manner clz_manner(uint32_t mood)
+{
+    return clz_manners[CLZ_TOP_BIT(mood)];
+}
 
 /* The most that a trial walks. Its prices need a few tiles to settle. */
 #define CLZ_AUDITION (4 * CLZ_TILE)
@@ -86,15 +133,16 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
 /*
  * Two small kinds can afford another: records that repeat in part, and even values. Tiny binary
  * data often gets the fixed code, which gzip's rule suits, but passes do worse for starting from
- * that.
+ * that. With pitches, the roving mood does what the thrifty one would.
  */
 CLZ_RULE uint32_t clz_moods(CLZ_CONSTANT struct clz_level *level, uint32_t kind, uint32_t long_key,
-                            uint32_t stride)
+                            uint32_t stride, bool pitched)
 {
     uint32_t moods = clz_moods_by_kind[clz_kind_row(kind)][stride != 0];
     moods |= kind == CLZ_SMALL + CLZ_RECORDS && long_key ? CLZ_WARY : 0;
     moods |= kind == CLZ_SMALL + CLZ_EVEN ? CLZ_STUBBORN : 0;
     moods |= kind == CLZ_TINY && !level->passes ? CLZ_STUBBORN : 0;
+    moods = pitched ? (moods & ~CLZ_THRIFTY) | CLZ_HASTY | CLZ_ROVING : moods;
     if (level->keys > 1 || !(moods & CLZ_STUBBORN))
         return moods;
     return (moods & ~CLZ_STUBBORN) | (kind >= CLZ_TINY_FEW ? CLZ_GREEDY : 0);

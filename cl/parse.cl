@@ -32,10 +32,9 @@ kernel void parse(global const uint *in, global const struct clz_chunk *chunks,
     const struct parse own = {tokens + CLZ_TOKEN_ROOM(chunk.work), pieces + row, blocks + row,
                               extents + row, results + index};
 
-    walk_chunk(
-        &shared.walk, in, chunk,
-        clz_with_pitch(clz_taste(level, chunk.kind, chunk.long_key, chunk.stride), chunk.pitch),
-        lazily, scale, choices + chunk.work, own.tokens, own.pieces);
+    walk_chunk(&shared.walk, in, chunk,
+               clz_taste(level, chunk.kind, chunk.long_key, chunk.stride, chunk.pitches[0]), lazily,
+               scale, choices + chunk.work, own.tokens, own.pieces);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     split_chunk(&shared.split, chunk, clz_grain_after(chunk.plan, pass), scale, own.pieces,
                 sums + (size_t)row * CLZ_SYMBOLS, own.blocks, own.extents);

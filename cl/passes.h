@@ -37,11 +37,15 @@
 #define CLZ_STEEP 's'    /* far matches are dear and literals are not: lines copy the one before */
 #define CLZ_SWAPPED 'm'  /* each length at the price of the cheaper one beside it: out of step */
 #define CLZ_SPREAD 'g'   /* the same, unless its own is cheaper still */
+#define CLZ_ASTRAY '#'   /* the commonest distances are the dearest */
+#define CLZ_WHOLE '4'    /* cheap lengths that are whole words, and dear literals */
 /* Whatever the blocks hold: */
 #define CLZ_FLAT 'f'
 #define CLZ_FLAT_ODD 'i' /* with dear literals and cheap odd lengths */
 #define CLZ_LITERALS 'l' /* with cheap literals */
 #define CLZ_NEUTRAL 'j'  /* with middling literals, and it tries every length */
+#define CLZ_BRIEF '<'    /* the shorter a match, the cheaper */
+#define CLZ_BARE '='     /* with cheap matches and the dearest literals */
 /* By the code that will be written. At a level that judges, these try every length. */
 #define CLZ_CODED 'k'
 #define CLZ_POOLED 'y' /* one code for the chunk, since blocks may only differ in their parses */
@@ -50,22 +54,25 @@
 #define CLZ_LAST 'z' /* coded, or fixed if that is likely to win */
 
 /*
- * The passes of a level that judges, for a whole chunk and for a shorter one. A capital starts a
- * trial, from the best parse so far. The commonest kinds get the fewest, and the others those that
- * gained most against libdeflate, as far as a slow search leaves time. Many have one long trial
- * from neutral prices through pooled codes, which mostly ends where libdeflate does. All but the
- * last few of a whole chunk's are sketches. A batch waits for each pass that is none, so those
- * plans come in few lengths. Tables and sparse numbers end with one more trial in full: their
+ * The passes of a level that judges, for a whole chunk and for a shorter one. A capital or a sign
+ * starts a trial, from the best parse so far. The commonest kinds get the fewest, and the others
+ * those that gained most against libdeflate, as far as a slow search leaves time. Many have one
+ * long trial from neutral prices through pooled codes, which mostly ends where libdeflate does. All
+ * but the last few of a whole chunk's are sketches. A batch waits for each pass that is none, so
+ * those plans come in few lengths. Tables and sparse numbers end with one more trial in full: their
  * sketches' coarse blocks may leave parts of the chunk in a worse parse, which costs up to 2.5%.
  * Where the fixed code often wins, it is tried last: trials that start from its parse stay near it.
  * Tiny binary data starts plainly, since no other trial may find the parse of its best mood again.
+ * Numbers with pitches may be parsed in many ways that each keep to a few symbols, and are up to 9%
+ * apart. So their trials start as far from each other as they can.
  */
+#define CLZ_GRID_ROW CLZ_KIND_ROWS
 #define CLZ_USUAL_PASSES 9
 #define CLZ_MOST_PASSES 25
 #define CLZ_MOST_SKETCHES 18
 #define CLZ_FINAL_PASSES 3
 // clang-format off
-static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
+static CLZ_CONSTANT char clz_plans[CLZ_GRID_ROW + 1][2][CLZ_MOST_PASSES + 1] = {
     [CLZ_BINARY]                   = {"FvIgDhPpZ",                 "FvIgHpzBhOhYkAk"},
     [CLZ_TEXT]                     = {"ChFhYkPpZ",                 "SpFhLhJyyHzAk"},
     [CLZ_NARROW]                   = {"ChFhTkSpOhNhDhGhYkPkJyyyk", "ChFhIhAkNkJyyyyOhBhThYkR"},
@@ -94,11 +101,12 @@ static CLZ_CONSTANT char clz_plans[CLZ_KIND_ROWS][2][CLZ_MOST_PASSES + 1] = {
     [CLZ_TINY_WORDS - CLZ_SMALL]   = {"",                          "VhDhFhDyyyCkNhAkXR"},
     [CLZ_TINY_DOUBLES - CLZ_SMALL] = {"",                          "VhDhIhLhAhAkXPr"},
     [CLZ_SCRAP - CLZ_SMALL]        = {"",                          "VhDhFhLhHpkXR"},
+    [CLZ_GRID_ROW]                 = {"Hy<y#yJyyMyBy4yyYkPkK",     "PyDyy<yy#yyJyy4yy=hyYkZR"},
 };
 // clang-format on
 
 /* Monotonous text is a table of records, and whatever has a stride holds numbers. */
-CLZ_RULE uint32_t clz_plan_row(uint32_t kind, uint32_t long_key, uint32_t stride)
+CLZ_RULE uint32_t clz_plan_row(uint32_t kind, uint32_t long_key, uint32_t stride, bool pitched)
 {
     const uint32_t row = clz_kind_row(kind);
     const bool text = row == CLZ_TEXT || row == CLZ_TABLE;
@@ -106,7 +114,11 @@ CLZ_RULE uint32_t clz_plan_row(uint32_t kind, uint32_t long_key, uint32_t stride
         return CLZ_RECORDS;
     if (text && stride)
         return CLZ_NARROW;
-    return row == CLZ_BINARY && stride ? CLZ_WORDS : row;
+    const bool words = row == CLZ_WORDS || (row == CLZ_BINARY && stride);
+    const bool tiny = kind == CLZ_TINY || (kind >= CLZ_TINY_LONGS && kind <= CLZ_TINY_DOUBLES);
+    if (pitched && (words || tiny || row == CLZ_LONGS || clz_holds_doubles(kind)))
+        return CLZ_GRID_ROW;
+    return words ? CLZ_WORDS : row;
 }
 
 /*
@@ -115,10 +127,10 @@ CLZ_RULE uint32_t clz_plan_row(uint32_t kind, uint32_t long_key, uint32_t stride
  * bytes drift, so records get finer blocks, at the levels whose own are coarse.
  */
 CLZ_RULE struct clz_plan clz_plan(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
-                                  uint32_t long_key, uint32_t stride, uint32_t length)
+                                  uint32_t long_key, uint32_t stride, bool pitched, uint32_t length)
 {
     const bool whole = level->judges && length == CLZ_CHUNK_BYTES;
-    struct clz_plan plan = {clz_plan_row(kind, long_key, stride), level->passes, 0, 0, 0};
+    struct clz_plan plan = {clz_plan_row(kind, long_key, stride, pitched), level->passes, 0, 0, 0};
     while (level->judges && clz_plans[plan.row][!whole][plan.passes])
         plan.passes++;
     plan.sketches = whole ? clz_min(plan.passes - CLZ_FINAL_PASSES, CLZ_MOST_SKETCHES) : 0;
@@ -265,6 +277,8 @@ CLZ_RULE uint32_t clz_bent_match_price(uint32_t pricing, uint32_t symbol, uint32
     const bool distance = symbol >= CLZ_FIRST_DISTANCE;
     const bool odd = symbol < 265 && symbol % 2; /* lengths 3 to 10 are the symbols from 257 */
     const bool top = symbol >= 264 && symbol % 4 == 0;
+    const bool words = symbol == 258 || symbol == 262 || symbol == 265 || symbol == 267;
+    const bool common = price < 5 * CLZ_BIT / 2;
     switch (pricing) {
     case CLZ_HURRIED: /* arrays of numbers cost least with very few lengths */
         return distance ? affordable : clz_max(3 * affordable / 2, 3 * CLZ_BIT) - 5 * CLZ_BIT / 2;
@@ -288,7 +302,17 @@ CLZ_RULE uint32_t clz_bent_match_price(uint32_t pricing, uint32_t symbol, uint32
     case CLZ_BANNED:
         if (distance)
             return affordable;
-        return price < 5 * CLZ_BIT / 2 ? 7 * CLZ_BIT : affordable / 2;
+        return common ? 7 * CLZ_BIT : affordable / 2;
+    case CLZ_ASTRAY:
+        if (!distance)
+            return affordable;
+        return common ? 6 * CLZ_BIT : affordable / 2;
+    case CLZ_WHOLE:
+        return distance ? clz_min(price, 4 * CLZ_BIT) : (words ? 1 : 6) * CLZ_BIT;
+    case CLZ_BRIEF:
+        return (distance ? 3 : 1 + clz_min(symbol - 257, 8) / 2) * CLZ_BIT;
+    case CLZ_BARE:
+        return 3 * CLZ_BIT;
     case CLZ_RUNS:
         return symbol == CLZ_FIRST_DISTANCE ? 0 : affordable + distance * CLZ_BIT;
     case CLZ_EAGER:
@@ -347,7 +371,14 @@ CLZ_RULE uint32_t clz_pass_price(uint32_t pricing, uint32_t symbol, uint32_t cou
     case CLZ_FLAT:
         return 4 * CLZ_BIT;
     case CLZ_FLAT_ODD:
+    case CLZ_WHOLE:
         return 8 * CLZ_BIT;
+    case CLZ_ASTRAY:
+        return clz_min(price, CLZ_AFFORDABLE_PRICE);
+    case CLZ_BRIEF:
+        return 7 * CLZ_BIT;
+    case CLZ_BARE:
+        return 10 * CLZ_BIT;
     case CLZ_LITERALS:
         return 5 * CLZ_BIT / 2;
     case CLZ_NEUTRAL:

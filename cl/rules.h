@@ -264,15 +264,10 @@ CLZ_RULE uint32_t clz_lazy_price(uint32_t symbol, uint32_t count, uint32_t total
     return clz_price(symbol, count, total, 11 * CLZ_BIT);
 }
 
-/*
- * A walk that takes near matches seldom sees a far distance. At its full price that one would never
- * get the chance to become common, and some ramps of doubles come out a tenth larger.
- */
 CLZ_RULE uint32_t clz_distance_price(uint32_t symbol, uint32_t count, uint32_t total,
                                      struct clz_taste taste)
 {
-    const uint32_t most_bits = taste.moods & CLZ_FRUGAL ? 4 : taste.moods & CLZ_STEADY ? 5 : 7;
-    return clz_price(symbol, count, total, most_bits * CLZ_BIT);
+    return clz_price(symbol, count, total, taste.manner.distance_bits * CLZ_BIT);
 }
 
 /* An unlearning walk keeps its first prices: all matches pay, but far 3-byte ones need favour. */
@@ -349,9 +344,7 @@ CLZ_RULE bool clz_match_pays(uint32_t length, uint32_t price, uint32_t three, ui
 /* The shortest match at the next position that one of `length` may yield to. */
 CLZ_RULE uint32_t clz_shortest_next(uint32_t length, struct clz_taste taste)
 {
-    const bool shorter = taste.moods & (CLZ_THRIFTY | CLZ_STEADY | CLZ_NIMBLE | CLZ_LOYAL);
-    const bool longer = taste.moods & CLZ_STUBBORN;
-    return clz_max(length - shorter + longer, CLZ_MIN_MATCH);
+    return clz_max(length + (uint32_t)taste.manner.least_gain, CLZ_MIN_MATCH);
 }
 
 /*

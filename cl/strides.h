@@ -93,10 +93,33 @@ CLZ_RULE uint32_t clz_near_start(uint32_t distance)
     return (distance + CLZ_STRIDES - 1) / CLZ_STRIDES * CLZ_STRIDES;
 }
 
-/* Takes the bytes that agree a stride back, counted up to the limit. */
-CLZ_RULE bool clz_is_near_match(uint32_t length)
+/* A pick is a near match: its merit, which of the near distances it has, and its length. */
+#define CLZ_PICK_SCALE (2 * CLZ_NEAR_LIMIT)
+
+/*
+ * Takes the bytes that agree at one of those distances, up to the limit. The walk weighs only the
+ * highest pick, which among equals is at the first distance. A pick of 0 is none.
+ */
+CLZ_RULE uint32_t clz_pick(uint32_t near, uint32_t length, uint32_t price, struct clz_taste taste)
 {
-    return length >= CLZ_MIN_MATCH && length < CLZ_NEAR_LIMIT;
+    const uint32_t merit = 64 * CLZ_BIT + length * taste.manner.near_worth - price;
+    return length < CLZ_MIN_MATCH ? 0
+                                  : ((merit + 1) * CLZ_NEARS - 1 - near) * CLZ_PICK_SCALE + length;
+}
+
+CLZ_RULE uint32_t clz_picked_near(uint32_t pick)
+{
+    return CLZ_NEARS - 1 - pick / CLZ_PICK_SCALE % CLZ_NEARS;
+}
+
+CLZ_RULE uint32_t clz_picked_length(uint32_t pick)
+{
+    return pick % CLZ_PICK_SCALE;
+}
+
+CLZ_RULE bool clz_is_near_match(uint32_t pick)
+{
+    return pick && clz_picked_length(pick) < CLZ_NEAR_LIMIT;
 }
 
 /*
@@ -107,22 +130,21 @@ CLZ_RULE bool clz_is_near_match(uint32_t length)
 CLZ_RULE bool clz_near_is_better(uint32_t near_length, uint32_t near_price, uint32_t length,
                                  uint32_t price, struct clz_taste taste)
 {
-    const uint32_t byte_worth = taste.moods & CLZ_FRUGAL ? 4 * CLZ_BIT : 1;
+    const uint32_t byte_worth = taste.manner.far_worth;
     return near_length > length || ((taste.moods & CLZ_LOYAL) && length < taste.stride) ||
            near_price + length * byte_worth < price + near_length * byte_worth;
 }
 
 /*
- * Far matches lead to more of them, each out of step with the near ones. So where `agreeing` bytes
- * are too few for a near match, and one at the stride follows the byte that differs, a loyal or
- * hasty walk waits for that if it reaches further. With none agreeing it looks two bytes on, as the
- * lazy rule looks one, unless literals take a toll: a trial's entropy would not show what two of
- * those cost.
+ * Far matches lead to more of them, each out of step with the near ones. So where there is no
+ * pick, and a match at the stride follows the byte that differs after `agreeing` ones, a loyal or
+ * roving walk waits for that if it reaches further. With none agreeing it looks two bytes on, as
+ * the lazy rule looks one, unless literals take a toll: a trial's entropy would not show what two
+ * of those cost.
  */
 CLZ_RULE bool clz_may_wait(uint32_t agreeing, struct clz_taste taste)
 {
-    return (taste.moods & (CLZ_LOYAL | CLZ_HASTY)) && (agreeing || !taste.toll) &&
-           agreeing < CLZ_MIN_MATCH;
+    return taste.manner.waits && (agreeing || !taste.toll);
 }
 
 CLZ_RULE uint32_t clz_wait(uint32_t agreeing)

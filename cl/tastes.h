@@ -39,41 +39,41 @@ struct clz_taste {
     uint32_t deep_steps;
     /* 1: distances start dearer, and a far match must be longer (clz_is_too_far). */
     uint32_t nearsighted;
-    uint32_t moods;  /* the chunk's, or in a walk the one that it is in */
-    uint32_t stride; /* the chunk's, or 0; in a walk, only if its mood takes near matches */
-    uint32_t pitch;  /* the same, for a mood that takes those of the row before */
+    uint32_t moods;           /* the chunk's, or in a walk the one that it is in */
+    uint32_t stride;          /* the chunk's, or 0 */
+    struct clz_manner manner; /* in a walk */
 };
 
 // clang-format off
 static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
-    [CLZ_BINARY]                   = { 24, 48,  0,  0, 32, 258,  0, 1, 0, 0, 0, 0},
-    [CLZ_TEXT]                     = {  0,  0,  0,  0, 32, 258,  8, 1, 1, 0, 0, 0},
-    [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 4, 0, 0, 0, 0},
-    [CLZ_ROUND]                    = {  0,  0,  0, 48, 64, 258,  0, 4, 0, 0, 0, 0},
-    [CLZ_EVEN]                     = {  0,  8,  0,  0, 56, 258,  0, 1, 0, 0, 0, 0},
-    [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, 0, 0, 0, 0},
-    [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0, 0, 0, 0},
-    [CLZ_SHORTS]                   = {  0, 48,  0, 48, 32,   0,  8, 1, 0, 0, 0, 0},
-    [CLZ_NARROW_SHORTS]            = {-40, 48,  0, 48, 32, 258,  0, 3, 0, 0, 0, 0},
-    [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  9, 4, 0, 0, 0, 0},
-    [CLZ_WORDS]                    = { 24, 48,  0, 48, 64,  32,  0, 4, 0, 0, 0, 0},
-    [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, 0, 0, 0, 0},
-    [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 1, 0, 0, 0},
-    [CLZ_TABLE]                    = { 24,  0,  0,  0, 32, 258,  8, 1, 1, 0, 0, 0},
-    [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 80, 258,  0, 1, 0, 0, 0, 0},
-    [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0, 0, 0, 0},
-    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0, 0, 0},
-    [CLZ_THIN - CLZ_SMALL]         = { 24,  0,  6,  0, 64, 258,  0, 8, 0, 0, 0, 0},
-    [CLZ_PADDED - CLZ_SMALL]       = { 24,  0,  0,  0, 64,  32, 10, 1, 0, 0, 0, 0},
-    [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, 1, 0, 0, 0},
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = { 16,  0,  0,  0, 32, 258,  0, 1, 1, 0, 0, 0},
-    [CLZ_TINY_TABLE - CLZ_SMALL]   = {  0,  0,  0,  0, 32, 258,  0, 1, 1, 0, 0, 0},
-    [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  6, 48, 64, 258,  0, 2, 0, 0, 0, 0},
-    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1, 1, 0, 0, 0},
-    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, 1, 0, 0, 0},
-    [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0,  0, 80, 16, 258,  0, 1, 0, 0, 0, 0},
-    [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48,  0, 48, 32, 258,  0, 1, 0, 0, 0, 0},
-    [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, 0, 0, 0, 0},
+    [CLZ_BINARY]                   = { 24, 48,  0,  0, 32, 258,  0, 1, 0, 0, 0, {0}},
+    [CLZ_TEXT]                     = {  0,  0,  0,  0, 32, 258,  8, 1, 1, 0, 0, {0}},
+    [CLZ_NARROW]                   = {  0,  0,  0,  0, 64, 258,  0, 4, 0, 0, 0, {0}},
+    [CLZ_ROUND]                    = {  0,  0,  0, 48, 64, 258,  0, 4, 0, 0, 0, {0}},
+    [CLZ_EVEN]                     = {  0,  8,  0,  0, 56, 258,  0, 1, 0, 0, 0, {0}},
+    [CLZ_SPARSE]                   = {  0, 48,  0, 48, 32, 258,  0, 4, 0, 0, 0, {0}},
+    [CLZ_RECURRING]                = {  0, 48,  0, 48, 32, 258,  0, 1, 0, 0, 0, {0}},
+    [CLZ_SHORTS]                   = {  0, 48,  0, 48, 32,   0,  8, 1, 0, 0, 0, {0}},
+    [CLZ_NARROW_SHORTS]            = {-40, 48,  0, 48, 32, 258,  0, 3, 0, 0, 0, {0}},
+    [CLZ_LONGS]                    = { 24, 48,  0, 48, 32, 258,  9, 4, 0, 0, 0, {0}},
+    [CLZ_WORDS]                    = { 24, 48,  0, 48, 64,  32,  0, 4, 0, 0, 0, {0}},
+    [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, 0, 0, 0, {0}},
+    [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 1, 0, 0, {0}},
+    [CLZ_TABLE]                    = { 24,  0,  0,  0, 32, 258,  8, 1, 1, 0, 0, {0}},
+    [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 80, 258,  0, 1, 0, 0, 0, {0}},
+    [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0, 0, 0, {0}},
+    [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0, 0, {0}},
+    [CLZ_THIN - CLZ_SMALL]         = { 24,  0,  6,  0, 64, 258,  0, 8, 0, 0, 0, {0}},
+    [CLZ_PADDED - CLZ_SMALL]       = { 24,  0,  0,  0, 64,  32, 10, 1, 0, 0, 0, {0}},
+    [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, 1, 0, 0, {0}},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = { 16,  0,  0,  0, 32, 258,  0, 1, 1, 0, 0, {0}},
+    [CLZ_TINY_TABLE - CLZ_SMALL]   = {  0,  0,  0,  0, 32, 258,  0, 1, 1, 0, 0, {0}},
+    [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  6, 48, 64, 258,  0, 2, 0, 0, 0, {0}},
+    [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1, 1, 0, 0, {0}},
+    [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, 1, 0, 0, {0}},
+    [CLZ_TINY_WORDS - CLZ_SMALL]   = { 24,  0,  0, 80, 16, 258,  0, 1, 0, 0, 0, {0}},
+    [CLZ_TINY_DOUBLES - CLZ_SMALL] = { 24, 48,  0, 48, 32, 258,  0, 1, 0, 0, 0, {0}},
+    [CLZ_SCRAP - CLZ_SMALL]        = { 24, 48,  0, 48, 16, 258,  0, 1, 0, 0, 0, {0}},
 };
 // clang-format on
 
@@ -83,11 +83,11 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
  * lose 1.3%, which only the levels with one key can afford beside gzip's.
  */
 CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
-                                    uint32_t long_key, uint32_t stride)
+                                    uint32_t long_key, uint32_t stride, bool pitched)
 {
     struct clz_taste taste = clz_tastes[clz_kind_row(kind)];
     taste.stride = stride;
-    taste.moods = clz_moods(level, kind, long_key, stride);
+    taste.moods = clz_moods(level, kind, long_key, stride, pitched);
     taste.patience += (int)level->patience;
     const bool sound = clz_kind_row(kind) == CLZ_EVEN && level->keys == 1;
     taste.favour = sound ? level->favour : clz_min(taste.favour, level->favour);
@@ -101,18 +101,10 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
     return taste;
 }
 
-CLZ_RULE struct clz_taste clz_with_pitch(struct clz_taste taste, uint32_t pitch)
-{
-    taste.pitch = pitch;
-    taste.moods |= pitch ? CLZ_HASTY : 0;
-    return taste;
-}
-
 CLZ_RULE struct clz_taste clz_in_mood(struct clz_taste taste, uint32_t mood)
 {
     taste.moods = mood;
-    taste.stride = mood & CLZ_STRIDING ? taste.stride : 0;
-    taste.pitch = mood & CLZ_HASTY ? taste.pitch : 0;
+    taste.manner = clz_manner(mood);
     switch (mood & ~CLZ_PRACTISED) {
     case CLZ_GREEDY:
         taste.favour = 3 * CLZ_BIT; /* enough for the farthest */
@@ -137,7 +129,11 @@ CLZ_RULE struct clz_taste clz_in_mood(struct clz_taste taste, uint32_t mood)
         taste.favour = 0;
         taste.first_match = 6 * CLZ_BIT;
         break;
-    case CLZ_LOYAL:
+    case CLZ_ROVING:
+        taste.first_literal = 5 * CLZ_BIT;
+        /* fall through */
+    case CLZ_LOYAL: /* with patience they would shed a byte of each record, for good */
+        taste.patience = mood & CLZ_ROVING ? -3 * CLZ_BIT : 0;
         taste.first_match = CLZ_BIT;
         taste.lazy_length = CLZ_MAX_MATCH;
         break;

@@ -192,6 +192,9 @@ struct clz_level {
 /* Where a whole hash table does not fit in local memory, two groups link half the hashes each. */
 #define CLZ_LINK_PARTS(local_bytes) ((local_bytes) >= 41 * 1024 ? 1 : 2)
 
+/* The most distances beside its stride at which a chunk repeats. See cl/pitches.h. */
+#define CLZ_PITCHES 3
+
 /* A row of a batch's chunk table. */
 struct clz_chunk {
     uint32_t offset; /* in the input buffer */
@@ -201,7 +204,7 @@ struct clz_chunk {
     uint32_t kind;     /* set by the device, as is the rest */
     uint32_t long_key; /* see clz_long_key */
     uint32_t stride;   /* see clz_rhythm */
-    uint32_t pitch;    /* see clz_pitch */
+    uint32_t pitches[CLZ_PITCHES]; /* see clz_elect */
     struct clz_chains chains;
     struct clz_tactics tactics;
     struct clz_plan plan;

@@ -13,10 +13,13 @@
 #define ROW CLZ_WALK_ROW
 #define TILE_PIECES (CLZ_TILE / CLZ_PIECE)
 #define NOT_ENTERED ROW
-/* Added to the step of a near match (cl/strides.h), which is not among the choices. */
-#define NEAR_STEP 64
+/*
+ * Added to the step of a near match (cl/strides.h), which is not among the choices. So is
+ * CLZ_NEAR_LIMIT for each near distance before its own.
+ */
+#define NEAR_STEP 128
 /* Added to that of a match that may catch up. If it does, the step before it becomes CAUGHT_UP. */
-#define EARLY_STEP 128
+#define EARLY_STEP 64
 #define CAUGHT_UP 0
 
 /* Rows are padded to an odd number of words, so that items do not meet in a memory bank. */
@@ -39,7 +42,13 @@ struct walk {
     /* Item 0 writes these before each walk. They are here to spare every item its registers. */
     struct clz_taste chunk_taste, taste; /* the second is in the mood of the walk */
     struct clz_audition due;
+    uint near_distance[CLZ_NEARS], chunk_nears, nears;
 };
+
+static inline uint step_length(uint step)
+{
+    return step & (step < NEAR_STEP ? EARLY_STEP - 1 : CLZ_NEAR_LIMIT - 1);
+}
 
 static inline void first_prices(local struct walk *walk, global const uchar *text, uint length,
                                 struct clz_taste taste)
@@ -67,11 +76,10 @@ static inline uint match_price(local const struct walk *walk, uint match)
 
 /*
  * Counts the bytes that agree with those `distance` back, up to the limit, at two quads of
- * positions from `at`. That is `position` in its chunk, and `left` bytes from its end. Each count
- * is shifted into `near`, so the pitch's come first and end up a byte above the stride's.
+ * positions from `at`. That is `position` in its chunk, and `left` bytes from its end.
  */
 static inline void measure_near(global const uint *in, uint at, uint distance, uint position,
-                                uint left, uint *near)
+                                uint left, uint *agreed)
 {
     const uint start = clz_near_start(distance);
     const uint most =
@@ -90,31 +98,54 @@ static inline void measure_near(global const uint *in, uint at, uint distance, u
 #pragma unroll
         for (int i = QUAD - 1; i >= 0; i--) {
             run = first + i < left && !(difference >> 8 * i & 255) ? run + 1 : 0;
-            near[first + i] = near[first + i] << 8 | min(run, (uint)CLZ_NEAR_LIMIT);
+            agreed[first + i] = min(run, (uint)CLZ_NEAR_LIMIT);
         }
     }
 }
 
-/* Takes the near matches that are better, and waits for others, at the first `count` positions. */
-static inline void weigh_near_matches(local const struct walk *walk, struct clz_taste taste,
-                                      const uint *near, uint count, uint *match)
+/* Picks a near match at each of a quad's positions and the next. Leaves the stride's counts. */
+static inline void pick_near_matches(local const struct walk *walk, struct clz_taste taste,
+                                     global const uint *in, uint at, uint position, uint left,
+                                     uint *agreed, uint *pick)
 {
-    const uint beside = clz_match_token(CLZ_MIN_MATCH, taste.stride);
-    const uint above = clz_match_token(CLZ_MIN_MATCH, max(taste.pitch, 1U));
+#pragma unroll 1
+    for (uint near = walk->nears; near--;) {
+        const uint distance = walk->near_distance[near];
+        const uint distance_price = walk->price[clz_stride_symbol(distance)];
+        measure_near(in, at, distance, position, left, agreed);
+#pragma unroll
+        for (uint i = 0; i <= QUAD; i++) {
+            const uint price =
+                walk->price[walk->length_symbol[max(agreed[i], (uint)CLZ_MIN_MATCH)]];
+            pick[i] = max(pick[i], clz_pick(near, agreed[i], price + distance_price, taste));
+        }
+    }
+}
+
+/*
+ * Takes the picks that are better, and waits for other near matches, at the first `count`
+ * positions. Returns a byte for each of the quad's, to add to the step of its match.
+ */
+static inline uint weigh_near_matches(local const struct walk *walk, struct clz_taste taste,
+                                      const uint *agreed, const uint *pick, uint count, uint *match)
+{
+    uint marks = 0;
 #pragma unroll
     for (uint i = 0; i <= QUAD; i++) {
-        const uint length = clz_match_length(match[i]),
-                   agreeing = max(near[i] % 256, near[i] / 256);
-        const uint own = clz_shortened(agreeing == near[i] % 256 ? beside : above, agreeing);
-        const uint wait = clz_wait(agreeing);
-        if (clz_may_wait(agreeing, taste) &&
-            clz_is_worth_waiting(wait, (wait == 2 ? near[i + 2] : near[i + 3]) % 256, length))
+        const uint length = clz_match_length(match[i]), wait = clz_wait(agreed[i]);
+        if (!pick[i] && clz_may_wait(agreed[i], taste) &&
+            clz_is_worth_waiting(wait, wait == 2 ? agreed[i + 2] : agreed[i + 3], length))
             match[i] = 0;
-        if (i < count && clz_is_near_match(agreeing) &&
-            (!match[i] || clz_near_is_better(agreeing, match_price(walk, own), length,
-                                             match_price(walk, match[i]), taste)))
+        const uint near = clz_picked_near(pick[i]), own_length = clz_picked_length(pick[i]);
+        const uint own = clz_match_token(own_length, walk->near_distance[near]);
+        if (i < count && clz_is_near_match(pick[i]) &&
+            (!match[i] || clz_near_is_better(own_length, match_price(walk, own), length,
+                                             match_price(walk, match[i]), taste))) {
             match[i] = own;
+            marks |= i < QUAD ? (NEAR_STEP + near * CLZ_NEAR_LIMIT) << 8 * i : 0;
+        }
     }
+    return marks;
 }
 
 /*
@@ -167,19 +198,17 @@ static inline void decide(local struct walk *walk, global const uint *in, struct
     const uint at = chunk.offset + start;
 #pragma unroll 1
     for (uint base = QUAD * get_local_id(0); base < size; base += QUAD * CLZ_GROUP) {
+        uint agreed[2 * QUAD] = {0}, pick[QUAD + 1] = {0}, marks = 0;
+        if (striding)
+            pick_near_matches(walk, taste, in, at + base, start + base, chunk.length - start - base,
+                              agreed, pick);
         const uint4 quad = *(global const uint4 *)(choices + base);
         const bool looks_ahead = lazily && base + QUAD < size && (base + QUAD) % CLZ_PIECE;
         uint match[QUAD + 1] = {quad.x, base + 1 < size ? quad.y : 0, base + 2 < size ? quad.z : 0,
                                 base + 3 < size ? quad.w : 0,
                                 looks_ahead ? choices[base + QUAD] : 0};
-        if (striding) {
-            uint near[2 * QUAD] = {0};
-#pragma unroll 1
-            for (uint turn = !taste.pitch; turn < 2; turn++)
-                measure_near(in, at + base, turn ? taste.stride : taste.pitch, start + base,
-                             chunk.length - start - base, near);
-            weigh_near_matches(walk, taste, near, QUAD + looks_ahead, match);
-        }
+        if (striding)
+            marks = weigh_near_matches(walk, taste, agreed, pick, QUAD + looks_ahead, match);
         if (lazily)
             choose(walk, taste, in, at + base, choices + base,
                    min(size - base, CLZ_PIECE - base % CLZ_PIECE), match);
@@ -189,13 +218,8 @@ static inline void decide(local struct walk *walk, global const uint *in, struct
         for (uint i = 0; i < QUAD; i++) {
             const uint step = match[i] ? clz_match_length(match[i]) : 1;
             exit[i] = base + i + step;
-            steps[i] =
-                min(step, (uint)ROW) + (match[i] >= CLZ_CATCHES_UP && !striding ? EARLY_STEP : 0);
-        }
-        if (striding) {
-#pragma unroll
-            for (uint i = 0; i < QUAD; i++)
-                steps[i] += match[i] && match[i] != choices[base + i] ? NEAR_STEP : 0;
+            const uint early = match[i] >= CLZ_CATCHES_UP ? EARLY_STEP : 0;
+            steps[i] = min(step, (uint)ROW) + (!striding ? early : match[i] ? marks >> 8 * i : 0);
         }
     }
 }
@@ -237,12 +261,12 @@ static inline uint walk_row(local struct walk *walk, uint row_start, uint size, 
     uint starts = 0;
     local uchar *steps = walk->step + STEP_INDEX(row_start);
     for (uint i = walk->entry[row_start / ROW], step_before = 0; i < row_size;) {
-        const uint step = steps[i], early = step > EARLY_STEP && step_before == 1;
+        const uint step = steps[i], early = step / EARLY_STEP == 1 && step_before == 1;
         if (early)
             steps[i - 1] = CAUGHT_UP;
         starts |= 1U << (i - early);
         step_before = step;
-        i += step % NEAR_STEP + (paired >> i & 1);
+        i += step_length(step) + (paired >> i & 1);
     }
     return starts;
 }
@@ -268,19 +292,9 @@ static inline uint2 count_tokens(local struct walk *walk, uint own)
     return (uint2)(before, all);
 }
 
-/* A near match is at the stride if all of it agrees there. */
-static inline uint near_distance(global const uchar *here, uint length, struct clz_taste taste)
-{
-    global const uchar *beside = here - taste.stride;
-    uint difference = 0;
-    for (uint i = 0; taste.pitch && i < length; i++)
-        difference |= here[i] ^ beside[i];
-    return difference ? taste.pitch : taste.stride;
-}
-
 static inline void put_tokens(local struct walk *walk, global const uchar *text,
                               global const uint *choices, uint size, global uint *tokens,
-                              uint count, struct clz_taste taste)
+                              uint count)
 {
     for (uint i = get_local_id(0); i < count; i += CLZ_GROUP) {
         const uint offset = walk->exit[i], first = text[offset], second = text[offset + 1];
@@ -288,9 +302,9 @@ static inline void put_tokens(local struct walk *walk, global const uchar *text,
         const uint step = walk->step[STEP_INDEX(offset)], early = step == CAUGHT_UP;
         uint token = choices[offset + early] % CLZ_CATCHES_UP + early, one = first, other = second;
         bool has_two = true;
-        if (taste.stride && step > NEAR_STEP)
-            token = clz_match_token(step - NEAR_STEP,
-                                    near_distance(text + offset, step - NEAR_STEP, taste));
+        if (step > NEAR_STEP)
+            token = clz_match_token(step_length(step),
+                                    walk->near_distance[(step - NEAR_STEP) / CLZ_NEAR_LIMIT]);
         if (step == 1) {
             has_two = pairs(walk, offset, size);
             token = clz_literal_token(first, has_two ? second : CLZ_ALONE);
@@ -339,10 +353,10 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
         /* Held to few registers, a loop for each case spills less. PoCL 3.1 miscompiles them. */
         if (CLZ_NVIDIA && !lazily)
             decide(walk, in, chunk, start, choices + start, size, false, false);
-        else if (CLZ_NVIDIA && !walk->taste.stride)
+        else if (CLZ_NVIDIA && !walk->nears)
             decide(walk, in, chunk, start, choices + start, size, true, false);
         else
-            decide(walk, in, chunk, start, choices + start, size, lazily, walk->taste.stride);
+            decide(walk, in, chunk, start, choices + start, size, lazily, walk->nears);
         walk->entry[id] = NOT_ENTERED;
         if (id < 2)
             walk->total[id] = 0;
@@ -364,8 +378,7 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
             piece->start = start + (counted.x < counted.y ? walk->exit[counted.x] : size);
             piece->first_token = written + counted.x;
         }
-        put_tokens(walk, text + start, choices + start, size, tokens + written, counted.y,
-                   walk->taste);
+        put_tokens(walk, text + start, choices + start, size, tokens + written, counted.y);
         written += counted.y;
         barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -408,14 +421,17 @@ static inline void walk_chunk(local struct walk *walk, global const uint *in,
 {
     tabulate_length_symbols(walk->length_symbol, CLZ_MAX_MATCH, CLZ_GROUP);
     struct clz_audition due = clz_first_walk(lazily ? taste.moods : CLZ_USUAL, chunk.length);
-    if (get_local_id(0) == 0)
+    if (get_local_id(0) == 0) {
         walk->chunk_taste = taste;
+        walk->chunk_nears = clz_list_nears(chunk.stride, chunk.pitches, walk->near_distance);
+    }
     do {
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (get_local_id(0) == 0) {
             walk->seen_price = walk->fixed_price = 0;
             walk->taste = clz_in_mood(walk->chunk_taste, due.mood);
             walk->due = due;
+            walk->nears = min(walk->chunk_nears, clz_manner(due.mood).nears);
         }
         walk_tiles(walk, in, chunk, choices, tokens, pieces, lazily, clz_first_tile(scale),
                    scale * due.spacing, due.end, due.untried);

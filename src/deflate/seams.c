@@ -16,7 +16,7 @@ enum {
     FIRST_LENGTH = CLZ_END_OF_BLOCK + 1,
     LENGTHS = CLZ_LITLEN_SYMBOLS - FIRST_LENGTH,
     NO_LENGTH = LENGTHS,
-    SAMPLED_RUNS = 8,
+    SAMPLED_RUNS = 16, /* half as many miss the gain on some calendars */
     COMMON = 30, /* a length is tried without if one in so many of the seams' matches has it */
     WORTHWHILE = 1024, /* the sample must promise one in so many of the block's bits */
     PLACE_BITS = 5,    /* an offer is a cost, above the place of the seam before */

@@ -34,8 +34,8 @@ static uint32_t trial_price(const struct clz_lz77 *engine, struct clz_audition t
 
 void clz_walk_in_best_mood(struct clz_lz77 *engine)
 {
-    const struct clz_taste taste = clz_with_pitch(
-        clz_taste(engine->level, engine->kind, engine->long_key, engine->stride), engine->pitch);
+    const struct clz_taste taste = clz_taste(engine->level, engine->kind, engine->long_key,
+                                             engine->stride, engine->pitches[0]);
     struct clz_audition due = clz_first_walk(taste.moods, engine->length);
     engine->remembers = due.untried && !engine->level->passes;
     if (engine->remembers)

@@ -32,7 +32,7 @@ struct clz_lz77 {
     struct clz_chains chains;
     struct clz_tactics tactics;
     struct clz_plan plan;
-    uint32_t kind, long_key, stride, pitch;
+    uint32_t kind, long_key, stride, pitches[CLZ_PITCHES];
     uint32_t scale; /* of the parse under way: CLZ_SKETCH_SCALE for a sketch, or 1 */
     uint32_t length;
     uint32_t history;
@@ -80,8 +80,8 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
 /* For a chunk that is not empty. */
 struct clz_character clz_choose_kind(struct clz_input input);
 
-/* For a chunk with that stride, if it may have a pitch. */
-uint32_t clz_choose_pitch(struct clz_input input, uint32_t stride);
+/* Fills CLZ_PITCHES of them, for a chunk with that stride or none. */
+void clz_choose_pitches(struct clz_input input, uint32_t stride, uint32_t *pitches);
 
 /* Sets `kind`, `chains`, `plan`, and what follows from them. */
 void clz_choose_chains(struct clz_lz77 *engine);

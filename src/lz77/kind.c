@@ -1,4 +1,4 @@
-/* Chooses a chunk's kind, stride, pitch and chains from a sample: the twin of cl/kind.cl. */
+/* Chooses a chunk's kind, stride, pitches and chains from a sample: the twin of cl/kind.cl. */
 #include "lz77/engine.h"
 
 static void mark_phrases(uint32_t (*marks)[CLZ_MARK_WORDS], struct clz_crowding *crowding,
@@ -96,17 +96,18 @@ static uint32_t nearest_beat(const uint8_t *sample, size_t reach)
     return CLZ_NO_VOTE;
 }
 
-uint32_t clz_choose_pitch(struct clz_input input, uint32_t stride)
+void clz_choose_pitches(struct clz_input input, uint32_t stride, uint32_t *pitches)
 {
-    uint32_t votes[CLZ_VOTERS], highest = 0;
-    for (uint32_t voter = 0; voter < CLZ_VOTERS; voter++) {
+    const uint32_t voters = clz_voters(stride);
+    uint32_t votes[CLZ_VOTERS], tallies[CLZ_VOTERS];
+    for (uint32_t voter = 0; voter < voters; voter++) {
         const uint32_t offset = clz_voter_offset(voter, input.length);
         votes[voter] = nearest_beat(input.data + offset,
                                     clz_voter_reach(input.data, input.length, offset, stride));
     }
-    for (uint32_t voter = 0; voter < CLZ_VOTERS; voter++)
-        highest = clz_max(highest, clz_tally(votes, voter));
-    return clz_pitch(highest);
+    for (uint32_t voter = 0; voter < voters; voter++)
+        tallies[voter] = clz_tally(votes, voter);
+    clz_elect(tallies, voters, pitches);
 }
 
 void clz_choose_chains(struct clz_lz77 *engine)
@@ -116,10 +117,9 @@ void clz_choose_chains(struct clz_lz77 *engine)
     engine->kind = clz_kind_at(engine->level, character);
     engine->long_key = character.long_key;
     engine->stride = character.stride;
-    engine->pitch =
-        clz_may_have_pitch(character.stride) ? clz_choose_pitch(input, character.stride) : 0;
+    clz_choose_pitches(input, character.stride, engine->pitches);
     engine->chains = clz_chains(engine->level, engine->kind, character.long_key, character.stride);
     engine->tactics = clz_tactics(engine->level, engine->kind, character, engine->chains);
-    engine->plan =
-        clz_plan(engine->level, engine->kind, character.long_key, character.stride, engine->length);
+    engine->plan = clz_plan(engine->level, engine->kind, character.long_key, character.stride,
+                            engine->pitches[0], engine->length);
 }

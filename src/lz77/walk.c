@@ -8,8 +8,10 @@ struct walk {
     struct clz_taste taste;
     uint32_t position;
     uint32_t *token;
-    uint32_t *memory;           /* the engine's, for the tile */
-    uint32_t seen[CLZ_SYMBOLS]; /* fading counts */
+    uint32_t *memory; /* the engine's, for the tile */
+    uint32_t nears, near_distance[CLZ_NEARS];
+    uint32_t near_index[CLZ_NEARS]; /* into `price` */
+    uint32_t seen[CLZ_SYMBOLS];     /* fading counts */
     uint16_t price[CLZ_SYMBOLS];
     uint16_t length_symbol[CLZ_MAX_MATCH + 1]; /* clz_length_symbol, as a table */
 };
@@ -17,11 +19,11 @@ struct walk {
 enum source { FROM_SEARCH, FROM_MEMORY, FROM_MATCHES, FROM_CHOICES };
 
 /* Moods that look at more than the longest matches here and next have a loop each. */
-enum manner { ORDINARY, STRIDING, WARY };
+enum loop { ORDINARY, STRIDING, WARY };
 
-static enum manner manner_of(struct clz_taste taste)
+static enum loop loop_of(struct clz_taste taste)
 {
-    return taste.stride ? STRIDING : taste.moods & CLZ_WARY ? WARY : ORDINARY;
+    return taste.manner.nears ? STRIDING : taste.moods & CLZ_WARY ? WARY : ORDINARY;
 }
 
 static void guess_prices(const struct clz_lz77 *engine, struct walk *walk)
@@ -143,18 +145,24 @@ CLZ_INLINE bool find_striding_step(const struct clz_search *search, enum source 
                                    const struct walk *walk, uint32_t position, uint32_t shortest,
                                    struct step *step)
 {
-    const uint32_t stride = walk->taste.stride, pitch = walk->taste.pitch;
-    const uint32_t beside = near_length(search, stride, position);
-    const uint32_t length = pitch ? clz_max(beside, near_length(search, pitch, position)) : beside;
+    const uint32_t stride = walk->taste.stride;
+    uint32_t pick = 0, beside = 0;
+    for (uint32_t near = walk->nears; near--;) {
+        beside = near_length(search, walk->near_distance[near], position);
+        const uint32_t price =
+            walk->price[walk->length_symbol[beside]] + walk->price[walk->near_index[near]];
+        pick = clz_max(pick, clz_pick(near, beside, price, walk->taste));
+    }
     const bool found = search->engine->searched[position / CLZ_TILE] &&
                        find_step(search, source, walk->memory, position, shortest, step);
-    const uint32_t wait = clz_wait(length);
-    if (found && clz_may_wait(length, walk->taste))
+    const uint32_t wait = clz_wait(beside);
+    if (found && !pick && clz_may_wait(beside, walk->taste))
         return !clz_is_worth_waiting(wait, near_length(search, stride, position + wait),
                                      step->length);
-    if (!clz_is_near_match(length))
+    if (!clz_is_near_match(pick))
         return found;
-    const uint32_t distance = length == beside ? stride : pitch;
+    const uint32_t length = clz_picked_length(pick);
+    const uint32_t distance = walk->near_distance[clz_picked_near(pick)];
     const struct step near = {length, distance, clz_match_token(length, distance)};
     if (!found || clz_near_is_better(length, step_price(walk, near), step->length,
                                      step_price(walk, *step), walk->taste))
@@ -162,12 +170,12 @@ CLZ_INLINE bool find_striding_step(const struct clz_search *search, enum source 
     return step->length >= shortest;
 }
 
-CLZ_INLINE bool next_step(const struct clz_search *search, enum source source, enum manner manner,
+CLZ_INLINE bool next_step(const struct clz_search *search, enum source source, enum loop loop,
                           const struct walk *walk, uint32_t position, uint32_t shortest,
                           struct step *step)
 {
-    return manner == STRIDING ? find_striding_step(search, source, walk, position, shortest, step)
-                              : find_step(search, source, walk->memory, position, shortest, step);
+    return loop == STRIDING ? find_striding_step(search, source, walk, position, shortest, step)
+                            : find_step(search, source, walk->memory, position, shortest, step);
 }
 
 /*
@@ -228,26 +236,25 @@ CLZ_INLINE bool catches_up(const struct clz_search *search, uint32_t literals, u
 }
 
 /* Walks until it is at or past `end`. The lazy rule does not look past a piece's end. */
-CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source, enum manner manner,
+CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source, enum loop loop,
                            uint32_t lazy_length, struct walk *walk, uint32_t end)
 {
     const uint8_t *text = clz_text(search->engine);
     uint32_t position = walk->position, literals = position, *token = walk->token;
     while (position < end) {
         struct step step = {0}, next = {0};
-        if (!next_step(search, source, manner, walk, position, CLZ_MIN_MATCH, &step) ||
+        if (!next_step(search, source, loop, walk, position, CLZ_MIN_MATCH, &step) ||
             (source != FROM_CHOICES && !step_pays(walk, text + position, step))) {
             position++;
             continue;
         }
         bool pays = true;
-        while (
-            pays && step.length < lazy_length && position + 1 < end &&
-            next_step(search, source, manner, walk, position + 1,
-                      clz_shortest_next(step.length, walk->taste), &next) &&
-            clz_next_is_better(step.length, step_price(walk, step), walk->price[text[position]],
-                               next.length, step_price(walk, next), walk->taste) &&
-            !(manner == WARY && two_are_better(search, source, walk, position, end, step, next))) {
+        while (pays && step.length < lazy_length && position + 1 < end &&
+               next_step(search, source, loop, walk, position + 1,
+                         clz_shortest_next(step.length, walk->taste), &next) &&
+               clz_next_is_better(step.length, step_price(walk, step), walk->price[text[position]],
+                                  next.length, step_price(walk, next), walk->taste) &&
+               !(loop == WARY && two_are_better(search, source, walk, position, end, step, next))) {
             position++;
             step = next;
             pays = step_pays(walk, text + position, step);
@@ -256,7 +263,7 @@ CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source, 
             position++;
             continue;
         }
-        if ((source == FROM_SEARCH || source == FROM_MEMORY) && manner != STRIDING &&
+        if ((source == FROM_SEARCH || source == FROM_MEMORY) && loop != STRIDING &&
             catches_up(search, literals, position, step)) {
             position--;
             step.length++;
@@ -270,13 +277,13 @@ CLZ_INLINE void walk_piece(const struct clz_search *search, enum source source, 
     walk->position = position;
 }
 
-CLZ_INLINE void walk_in_manner(const struct clz_search *search, enum source source,
-                               struct walk *walk, uint32_t end)
+CLZ_INLINE void walk_in_own_loop(const struct clz_search *search, enum source source,
+                                 struct walk *walk, uint32_t end)
 {
-    const enum manner manner = manner_of(walk->taste);
-    if (manner == STRIDING)
+    const enum loop loop = loop_of(walk->taste);
+    if (loop == STRIDING)
         walk_piece(search, source, STRIDING, walk->taste.lazy_length, walk, end);
-    else if (manner == WARY)
+    else if (loop == WARY)
         walk_piece(search, source, WARY, walk->taste.lazy_length, walk, end);
     else
         walk_piece(search, source, ORDINARY, walk->taste.lazy_length, walk, end);
@@ -328,9 +335,9 @@ CLZ_INLINE void search_piece(const struct clz_lz77 *engine, enum source source, 
         .length = engine->length,
         .history = engine->history,
     };
-    if (!tuned || source == FROM_MEMORY || manner_of(walk->taste) != ORDINARY ||
+    if (!tuned || source == FROM_MEMORY || loop_of(walk->taste) != ORDINARY ||
         end + CLZ_MAX_MATCH > engine->length) {
-        walk_in_manner(&search, source, walk, end);
+        walk_in_own_loop(&search, source, walk, end);
         return;
     }
     search.inner = true;
@@ -372,6 +379,14 @@ static void prepare_tile(struct clz_lz77 *engine, uint32_t start)
     }
 }
 
+static void list_nears(const struct clz_lz77 *engine, struct walk *walk)
+{
+    const uint32_t nears = clz_list_nears(engine->stride, engine->pitches, walk->near_distance);
+    walk->nears = clz_min(nears, walk->taste.manner.nears);
+    for (uint32_t near = 0; near < nears; near++)
+        walk->near_index[near] = clz_stride_symbol(walk->near_distance[near]);
+}
+
 CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tuned,
                            struct clz_taste taste, uint32_t spacing, uint32_t length)
 {
@@ -381,8 +396,9 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
     walk.position = 0;
     walk.token = engine->draft.tokens;
     walk.memory = NULL;
-    for (uint32_t step = CLZ_MIN_MATCH; step <= CLZ_MAX_MATCH; step++)
-        walk.length_symbol[step] = (uint16_t)clz_length_symbol(step);
+    list_nears(engine, &walk);
+    for (uint32_t step = 0; step <= CLZ_MAX_MATCH; step++)
+        walk.length_symbol[step] = (uint16_t)clz_length_symbol(clz_max(step, CLZ_MIN_MATCH));
     struct clz_piece *piece = engine->pieces;
     for (uint32_t start = 0; start < length; start += CLZ_PIECE, piece++) {
         const uint32_t end = clz_min(start + CLZ_PIECE, length);
@@ -404,12 +420,12 @@ CLZ_INLINE void walk_chunk(struct clz_lz77 *engine, enum source source, bool tun
         }
         piece->start = walk.position;
         piece->first_token = (uint32_t)(walk.token - engine->draft.tokens);
-        if (!engine->searched[start / CLZ_TILE] && !taste.stride)
+        if (!engine->searched[start / CLZ_TILE] && !taste.manner.nears)
             skip_piece(clz_text(engine), &walk, end);
         else if (source == FROM_SEARCH || source == FROM_MEMORY)
             search_piece(engine, source, tuned, &walk, end);
         else if (source == FROM_MATCHES)
-            walk_in_manner(&stored, source, &walk, end);
+            walk_in_own_loop(&stored, source, &walk, end);
         else
             walk_piece(&stored, source, ORDINARY, 0, &walk, end);
         count_symbols(&walk, engine->draft.tokens + piece->first_token, piece->count);

@@ -1,4 +1,4 @@
-/* Points on a grid, row by row, as two floats or two doubles each. */
+/* Points on a grid, row by row. */
 #ifndef CLZIP_TESTS_GRIDS_H
 #define CLZIP_TESTS_GRIDS_H
 
@@ -7,6 +7,36 @@
 #include "lz77/engine.h"
 #include "support.h"
 
+struct lattice {
+    char type;      /* of each coordinate: 'i' for 32-bit integers, 'f' or 'd' */
+    bool backwards; /* the first axis changes fastest, and comes last in a point */
+    struct axis {
+        size_t points; /* 0 in the last, which has no end */
+        double first, step;
+    } axes[3];
+};
+
+static inline uint8_t *lattice_new(struct lattice lattice, size_t size)
+{
+    const size_t dimensions = lattice.axes[1].points ? 3 : 2, bytes = lattice.type == 'd' ? 8 : 4;
+    uint8_t *data = support_alloc(size + bytes);
+    for (size_t i = 0; i * bytes < size; i++) {
+        const size_t which = lattice.backwards ? dimensions - 1 - i % dimensions : i % dimensions;
+        const struct axis axis = lattice.axes[which];
+        size_t index = i / dimensions;
+        for (size_t faster = 0; faster < which; faster++)
+            index /= lattice.axes[faster].points;
+        const double wide =
+            axis.first + (double)(axis.points ? index % axis.points : index) * axis.step;
+        const float narrow = (float)wide;
+        const int32_t whole = (int32_t)wide;
+        const void *number = lattice.type == 'f' ? (const void *)&narrow : &whole;
+        memcpy(data + i * bytes, lattice.type == 'd' ? &wide : number, bytes);
+    }
+    return data;
+}
+
+/* A lattice of two floats or two doubles, with one step. */
 struct grid {
     size_t number_bytes, width;
     double first_y, step;
@@ -14,24 +44,28 @@ struct grid {
 
 static inline uint8_t *grid_new(struct grid grid, size_t size)
 {
-    uint8_t *data = support_alloc(size + grid.number_bytes);
-    for (size_t i = 0; i * grid.number_bytes < size; i++) {
-        const size_t row = i / 2 / grid.width, column = i / 2 % grid.width;
-        const double wide =
-            i % 2 ? (double)column * grid.step : grid.first_y + (double)row * grid.step;
-        const float narrow = (float)wide;
-        memcpy(data + i * grid.number_bytes,
-               grid.number_bytes == sizeof wide ? (const void *)&wide : &narrow, grid.number_bytes);
-    }
-    return data;
+    const struct lattice lattice = {grid.number_bytes == 8 ? 'd' : 'f',
+                                    true,
+                                    {{grid.width, 0, grid.step}, {0, grid.first_y, grid.step}}};
+    return lattice_new(lattice, size);
 }
 
-/* A short row may be the stride, and then a point is the pitch. */
+/* A short row may be the stride, and then a point is the first pitch. */
 static inline void assert_grid_is_found(struct grid grid, struct clz_input input)
 {
-    const uint32_t stride = clz_choose_kind(input).stride, pitch = clz_choose_pitch(input, stride);
-    assert_int_equal(clz_min(stride, pitch), 2 * grid.number_bytes);
-    assert_int_equal(clz_max(stride, pitch), 2 * grid.number_bytes * grid.width);
+    const uint32_t stride = clz_choose_kind(input).stride;
+    uint32_t pitches[CLZ_PITCHES];
+    clz_choose_pitches(input, stride, pitches);
+    assert_int_equal(clz_min(stride, pitches[0]), 2 * grid.number_bytes);
+    assert_int_equal(clz_max(stride, pitches[0]), 2 * grid.number_bytes * grid.width);
+}
+
+/* Such a chunk has near matches at every distance that a walk can weigh. */
+static inline void assert_has_all_pitches(struct clz_input input)
+{
+    uint32_t pitches[CLZ_PITCHES];
+    clz_choose_pitches(input, clz_choose_kind(input).stride, pitches);
+    assert_int_not_equal(pitches[CLZ_PITCHES - 1], 0);
 }
 
 #endif

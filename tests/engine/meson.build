@@ -53,6 +53,7 @@ quick_names = [
 slow_names = [
   'arrays',
   'generated',
+  'grids',
   'listings',
   'media',
   'ramps',

@@ -45,7 +45,7 @@ static void an_audition(void **state)
     uint8_t *data = data_new(4, DATA_NOISE, SIZE);
     data_fill(&(struct rng){4}, DATA_TEXT, data, 300);
     const struct clz_input input = {data, SIZE, 0};
-    const uint32_t moods = clz_taste(clz_level(1), clz_choose_kind(input).kind, 0, 0).moods;
+    const uint32_t moods = clz_taste(clz_level(1), clz_choose_kind(input).kind, 0, 0, false).moods;
     assert_true(__builtin_popcount(moods) > 1);
     rig_add("several moods", input, 0);
     compare_afresh(1);
@@ -65,14 +65,14 @@ static void near_matches(void **state)
     compare_afresh(1);
 }
 
-static void a_pitch(void **state)
+static void pitches(void **state)
 {
     (void)state;
     enum { SIZE = 453 };
-    const struct grid grid = {4, 7, 100, 0.31};
-    uint8_t *data = grid_new(grid, SIZE);
+    uint8_t *data =
+        lattice_new((struct lattice){'f', true, {{4, 0, 1. / 3}, {2, 1, 0.1}, {0, 0, 0.01}}}, SIZE);
     const struct clz_input input = {data, SIZE, 0};
-    assert_grid_is_found(grid, input);
+    assert_has_all_pitches(input);
     rig_add("grid", input, 0);
     compare_afresh(1);
     free(data);
@@ -176,7 +176,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_lazy_parse_with_several_keys),
         cmocka_unit_test(an_audition),
         cmocka_unit_test(near_matches),
-        cmocka_unit_test(a_pitch),
+        cmocka_unit_test(pitches),
         cmocka_unit_test(a_leap),
         cmocka_unit_test(past_the_end_of_a_tile),
         cmocka_unit_test(the_cheapest_path),

@@ -1,8 +1,7 @@
-/* What the levels promise about size, on floats that rise in steps: axes, grids, clocks, gauges. */
+/* What the levels promise about size, on floats that rise in steps: axes, clocks, gauges. */
 #include <math.h>
 #include <string.h>
 
-#include "grids.h"
 #include "peers.h"
 
 static uint8_t *new_ramp(size_t count, size_t wrap, double first, double step)
@@ -35,55 +34,6 @@ static void an_axis_of_floats_is_no_exception(void **state)
     for (size_t i = 0; i < COUNT; i++)
         ramp[i] = (float)((double)i / 10);
     assert_within_peers("floats", (uint8_t *)ramp, COUNT * sizeof *ramp);
-}
-
-/* A fraction's bytes recur all over the window, but cost least from the row before. */
-static void grids_of_points_are_no_exception(void **state)
-{
-    (void)state;
-    static const struct {
-        struct grid grid;
-        uint32_t size;
-    } cases[] = {{{4, 100, 100, 0.005}, 38296},
-                 {{4, 100, 0, 0.02}, 109576},
-                 {{4, 10, 100, 0.001}, 370352},
-                 {{8, 10, 2000, 0.005}, 529408},
-                 {{8, 50, 100, 2.5}, 386352}};
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_within_peers("grid", grid_new(cases[i].grid, cases[i].size), cases[i].size);
-}
-
-/* Matches in the row before are as long as those in the point before, but out of step with them. */
-static void a_wide_grid_of_integers_is_no_exception(void **state)
-{
-    (void)state;
-    enum { COUNT = 17246, WIDTH = 1000 };
-    int32_t(*points)[2] = support_alloc(COUNT * sizeof *points);
-    for (int i = 0; i < COUNT; i++) {
-        points[i][0] = -180 + i / WIDTH * 10;
-        points[i][1] = i % WIDTH;
-    }
-    assert_within_peers("integers", (uint8_t *)points, COUNT * sizeof *points);
-}
-
-static uint32_t pitch_of(struct grid grid, uint32_t size)
-{
-    uint8_t *data = grid_new(grid, size);
-    const uint32_t pitch =
-        clz_choose_pitch((struct clz_input){data, size, 0}, 2 * (uint32_t)grid.number_bytes);
-    free(data);
-    return pitch;
-}
-
-static void the_pitch_is_a_row_that_comes_round_eight_times(void **state)
-{
-    (void)state;
-    const struct grid narrow = {4, 100, 1000, M_PI}, widest = {4, CLZ_MOST_PITCH / 8, 1000, M_PI};
-    const struct grid too_wide = {4, CLZ_MOST_PITCH / 8 + 1, 1000, M_PI};
-    assert_int_equal(pitch_of(narrow, 6400), 800);
-    assert_int_not_equal(pitch_of(narrow, 6399), 800);
-    assert_int_equal(pitch_of(widest, CLZ_CHUNK_BYTES), CLZ_MOST_PITCH);
-    assert_in_range(pitch_of(too_wide, CLZ_CHUNK_BYTES), 0, CLZ_MOST_PITCH);
 }
 
 /* No stride shows in so few, and they cost least in a parse that takes far matches. */
@@ -134,9 +84,6 @@ int main(void)
         cmocka_unit_test(an_axis_in_tenths_is_no_exception),
         cmocka_unit_test(an_axis_in_fives_is_no_exception),
         cmocka_unit_test(an_axis_of_floats_is_no_exception),
-        cmocka_unit_test(grids_of_points_are_no_exception),
-        cmocka_unit_test(a_wide_grid_of_integers_is_no_exception),
-        cmocka_unit_test(the_pitch_is_a_row_that_comes_round_eight_times),
         cmocka_unit_test(a_short_axis_is_no_exception),
         cmocka_unit_test(a_gauge_with_a_flag_is_no_exception),
         cmocka_unit_test(two_clocks_are_no_exception),

@@ -136,8 +136,10 @@ static void every_kind_has_a_taste(void **state)
     for (uint32_t kind = 0; kind < CLZ_KINDS; kind++) {
         assert_int_not_equal(clz_tastes[clz_kind_row(kind)].first_match, 0);
         for (uint32_t stride = 0; stride < 2; stride++)
-            assert_int_not_equal(clz_moods(clz_level(1), kind, 0, stride) & ~CLZ_PRACTISED, 0);
-        assert_int_equal(clz_moods(clz_level(1), kind, 0, 0) & CLZ_STRIDING, 0);
+            assert_int_not_equal(clz_moods(clz_level(1), kind, 0, stride, false) & ~CLZ_PRACTISED,
+                                 0);
+        for (uint32_t rest = clz_moods(clz_level(1), kind, 0, 0, false); rest; rest &= rest - 1)
+            assert_int_equal(clz_manner(rest & -rest).nears, 0);
     }
 }
 
@@ -150,12 +152,13 @@ static void plans_are_ones_that_the_engines_can_run(void **state)
         CLZ_NEAR,     CLZ_ODD,        CLZ_TOPS,    CLZ_FAR_TOPS, CLZ_FLAT,    CLZ_FLAT_ODD,
         CLZ_LITERALS, CLZ_CODED,      CLZ_POOLED,  CLZ_RARE,     CLZ_FIXED,   CLZ_LAST,
         CLZ_BANNED,   CLZ_RUNS,       CLZ_EAGER,   CLZ_SPARING,  CLZ_SWAPPED, CLZ_SPREAD,
-        CLZ_NEUTRAL,  CLZ_STEEP};
+        CLZ_NEUTRAL,  CLZ_STEEP,      CLZ_ASTRAY,  CLZ_WHOLE,    CLZ_BRIEF,   CLZ_BARE};
     const struct clz_level *level = clz_level(CLZIP_MAX_LEVEL);
     size_t longest = 0;
-    for (uint32_t i = 0; i < CLZ_KINDS + CLZ_TINY_FEW; i++) {
-        const bool whole = i >= CLZ_KINDS; /* which no tiny chunk is */
-        const struct clz_plan plan = clz_plan(level, i % CLZ_KINDS, 0, 0, CLZ_CHUNK_BYTES - !whole);
+    for (uint32_t i = 0; i < 2 * (CLZ_KINDS + CLZ_TINY_FEW); i++) {
+        const bool whole = i / 2 >= CLZ_KINDS; /* which no tiny chunk is */
+        const struct clz_plan plan =
+            clz_plan(level, i / 2 % CLZ_KINDS, 0, 0, i % 2, CLZ_CHUNK_BYTES - !whole);
         assert_in_range(plan.passes, level->passes, CLZ_MOST_PASSES);
         assert_int_equal(plan.passes, strnlen(clz_plans[plan.row][!whole], sizeof **clz_plans));
         assert_int_equal(plan.sketches > 0, whole);
@@ -235,8 +238,8 @@ static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
     assert_walks(moods, 500, (uint32_t[]){6, 7, 7, 0}, "16:500 4:500 2:500 16:500 ");
     assert_walks(moods, 99999, (uint32_t[]){990, 950, 1000, 0},
                  "16:81920 4:81920 2:81920 4:99999 ");
-    assert_walks(moods, 99999, (uint32_t[]){990, 980, 1000, 0},
-                 "16:81920 4:81920 2:81920 16:99999 ");
+    assert_walks(CLZ_WARY | CLZ_PATIENT, 99999, (uint32_t[]){995, 1000, 0},
+                 "64:81920 16:81920 16:99999 ");
     assert_walks(moods, 500, (uint32_t[]){990, 980, 1000, 0}, "16:500 4:500 2:500 4:500 ");
     assert_walks(moods, 99999, (uint32_t[]){998, 998, 1000, 0},
                  "16:81920 4:81920 2:81920 2:99999 ");
@@ -244,8 +247,8 @@ static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
     assert_walks(practised, 40000, (uint32_t[]){7, 8, 0}, "2:32768 3:32768 2:40000 ");
     assert_walks(loyal, 20000, (uint32_t[]){998, 1000, 0}, "512:20000 2:20000 512:20000 ");
     assert_walks(loyal, 99999, (uint32_t[]){990, 1000, 0}, "512:81920 2:81920 512:99999 ");
-    assert_walks(CLZ_FRUGAL | CLZ_WARY, 99999, (uint32_t[]){998, 1000, 0},
-                 "1024:81920 64:81920 64:99999 ");
+    assert_walks(CLZ_FRUGAL | CLZ_THRIFTY, 99999, (uint32_t[]){998, 1000, 0},
+                 "1024:81920 8:81920 8:99999 ");
     /* These trials end where the chunk does, but have left tiles out. */
     assert_walks(loyal, 57344, (uint32_t[]){1000, 990, 0}, "512:57344 2:57344 2:57344 ");
 }
@@ -282,12 +285,23 @@ static void a_stride_gets_the_plan_for_numbers(void **state)
 {
     (void)state;
     enum { STRIDE = 24 };
-    assert_int_equal(clz_plan_row(CLZ_BINARY, 0, 0), CLZ_BINARY);
-    assert_int_equal(clz_plan_row(CLZ_BINARY, 0, STRIDE), CLZ_WORDS);
-    assert_int_equal(clz_plan_row(CLZ_SMALL + CLZ_BINARY, 0, STRIDE), CLZ_WORDS);
-    assert_int_equal(clz_plan_row(CLZ_DOUBLES, 0, 0), CLZ_DOUBLES);
-    assert_int_equal(clz_plan_row(CLZ_TABLE, 0, 0), CLZ_TABLE);
-    assert_int_equal(clz_plan_row(CLZ_FEW, 0, 0), CLZ_FEW - CLZ_SMALL);
+    assert_int_equal(clz_plan_row(CLZ_BINARY, 0, 0, false), CLZ_BINARY);
+    assert_int_equal(clz_plan_row(CLZ_BINARY, 0, STRIDE, false), CLZ_WORDS);
+    assert_int_equal(clz_plan_row(CLZ_SMALL + CLZ_BINARY, 0, STRIDE, false), CLZ_WORDS);
+    assert_int_equal(clz_plan_row(CLZ_DOUBLES, 0, 0, false), CLZ_DOUBLES);
+    assert_int_equal(clz_plan_row(CLZ_TABLE, 0, 0, false), CLZ_TABLE);
+    assert_int_equal(clz_plan_row(CLZ_FEW, 0, 0, false), CLZ_FEW - CLZ_SMALL);
+}
+
+static void numbers_with_pitches_get_the_plan_for_grids(void **state)
+{
+    (void)state;
+    enum { STRIDE = 24 };
+    assert_int_equal(clz_plan_row(CLZ_BINARY, 0, STRIDE, true), CLZ_GRID_ROW);
+    assert_int_equal(clz_plan_row(CLZ_SMALL + CLZ_RECURRING, 0, STRIDE, true), CLZ_GRID_ROW);
+    assert_int_equal(clz_plan_row(CLZ_TINY_DOUBLES, 0, STRIDE, true), CLZ_GRID_ROW);
+    assert_int_equal(clz_plan_row(CLZ_TABLE, 0, STRIDE, true), CLZ_NARROW);
+    assert_int_equal(clz_plan_row(CLZ_SCRAP, 0, STRIDE, true), CLZ_SCRAP - CLZ_SMALL);
 }
 
 static void only_a_whole_chunk_is_sketched_and_never_last(void **state)
@@ -295,8 +309,8 @@ static void only_a_whole_chunk_is_sketched_and_never_last(void **state)
     (void)state;
     for (int number = 1; number <= CLZIP_MAX_LEVEL; number++) {
         const struct clz_level *level = clz_level(number);
-        const struct clz_plan whole = clz_plan(level, CLZ_TEXT, 0, 0, CLZ_CHUNK_BYTES);
-        const struct clz_plan shorter = clz_plan(level, CLZ_TEXT, 0, 0, CLZ_CHUNK_BYTES - 1);
+        const struct clz_plan whole = clz_plan(level, CLZ_TEXT, 0, 0, false, CLZ_CHUNK_BYTES);
+        const struct clz_plan shorter = clz_plan(level, CLZ_TEXT, 0, 0, false, CLZ_CHUNK_BYTES - 1);
         assert_int_equal(whole.passes, clz_usual_passes(level));
         assert_int_equal(clz_scale(whole, 0), level->judges ? CLZ_SKETCH_SCALE : 1);
         assert_int_equal(clz_scale(whole, whole.passes - 1), 1);
@@ -342,7 +356,8 @@ static void a_script_needs_a_common_first_byte_and_its_followers(void **state)
 static void a_loyal_walk_gives_up_a_few_bytes_but_not_a_row(void **state)
 {
     (void)state;
-    const struct clz_taste loyal = clz_in_mood(clz_taste(clz_level(6), CLZ_LONGS, 0, 1), CLZ_LOYAL);
+    const struct clz_taste loyal =
+        clz_in_mood(clz_taste(clz_level(6), CLZ_LONGS, 0, 1, false), CLZ_LOYAL);
     assert_true(clz_near_is_better(4, 8 * CLZ_BIT, 12, 9 * CLZ_BIT, loyal));
     assert_false(clz_near_is_better(4, 8 * CLZ_BIT, CLZ_MAX_MATCH, 14 * CLZ_BIT, loyal));
 }
@@ -351,9 +366,52 @@ static void a_loyal_walk_leaves_the_stride_only_for_a_whole_record(void **state)
 {
     (void)state;
     const struct clz_taste loyal =
-        clz_in_mood(clz_taste(clz_level(6), CLZ_LONGS, 0, 12), CLZ_LOYAL);
+        clz_in_mood(clz_taste(clz_level(6), CLZ_LONGS, 0, 12, false), CLZ_LOYAL);
     assert_true(clz_near_is_better(7, 12 * CLZ_BIT, 11, 8 * CLZ_BIT, loyal));
     assert_false(clz_near_is_better(7, 12 * CLZ_BIT, 12, 8 * CLZ_BIT, loyal));
+}
+
+static void a_hasty_walk_picks_the_cheapest_and_a_roving_one_the_longest(void **state)
+{
+    (void)state;
+    const struct clz_taste taste = clz_taste(clz_level(6), CLZ_WORDS, 0, 12, true);
+    const struct clz_taste hasty = clz_in_mood(taste, CLZ_HASTY);
+    const struct clz_taste roving = clz_in_mood(taste, CLZ_ROVING);
+    const uint32_t cheap = 4 * CLZ_BIT, dear = 37 * CLZ_BIT;
+    assert_true(clz_pick(1, 4, cheap, hasty) > clz_pick(0, 8, dear, hasty));
+    assert_true(clz_pick(0, 7, cheap, roving) < clz_pick(3, 8, dear, roving));
+    assert_true(clz_pick(1, 8, dear, roving) > clz_pick(2, 8, dear, roving));
+    assert_false(clz_is_near_match(clz_pick(0, CLZ_MIN_MATCH - 1, cheap, roving)));
+    assert_false(clz_is_near_match(clz_pick(0, CLZ_NEAR_LIMIT, cheap, roving)));
+    for (uint32_t near = 0; near < CLZ_NEARS; near++) {
+        const uint32_t pick = clz_pick(near, CLZ_NEAR_LIMIT - 1, dear, hasty);
+        assert_true(clz_is_near_match(pick));
+        assert_int_equal(clz_picked_near(pick), near);
+        assert_int_equal(clz_picked_length(pick), CLZ_NEAR_LIMIT - 1);
+    }
+}
+
+/* Casts so many votes for each of the distances 100, 200, 300 and 400. */
+static void assert_elected(const uint32_t *counts, const uint32_t *expected)
+{
+    uint32_t votes[CLZ_VOTERS], tallies[CLZ_VOTERS], pitches[CLZ_PITCHES], voter = 0;
+    for (uint32_t i = 0; i < 4; i++)
+        for (uint32_t vote = 0; vote < counts[i]; vote++)
+            votes[voter++] = 100 * (i + 1);
+    while (voter < CLZ_VOTERS)
+        votes[voter++] = CLZ_NO_VOTE;
+    for (voter = 0; voter < CLZ_VOTERS; voter++)
+        tallies[voter] = clz_tally(votes, voter);
+    clz_elect(tallies, CLZ_VOTERS, pitches);
+    assert_memory_equal(pitches, expected, sizeof pitches);
+}
+
+static void pitches_rank_by_votes_and_then_by_distance(void **state)
+{
+    (void)state;
+    assert_elected((uint32_t[]){2, 9, 30, 9}, (uint32_t[]){300, 200, 400});
+    assert_elected((uint32_t[]){1, 2, 1, 4}, (uint32_t[]){400, 200, 0});
+    assert_elected((uint32_t[]){3, 3, 3, 3}, (uint32_t[]){0, 0, 0});
 }
 
 int main(void)
@@ -374,11 +432,14 @@ int main(void)
         cmocka_unit_test(a_trial_takes_four_whole_tiles_of_any_long_chunk),
         cmocka_unit_test(a_stream_of_one_short_chunk_is_searched_deeper),
         cmocka_unit_test(a_stride_gets_the_plan_for_numbers),
+        cmocka_unit_test(numbers_with_pitches_get_the_plan_for_grids),
         cmocka_unit_test(only_a_whole_chunk_is_sketched_and_never_last),
         cmocka_unit_test(the_judge_weighs_a_block_as_the_encoder_does),
         cmocka_unit_test(a_script_needs_a_common_first_byte_and_its_followers),
         cmocka_unit_test(a_loyal_walk_gives_up_a_few_bytes_but_not_a_row),
         cmocka_unit_test(a_loyal_walk_leaves_the_stride_only_for_a_whole_record),
+        cmocka_unit_test(a_hasty_walk_picks_the_cheapest_and_a_roving_one_the_longest),
+        cmocka_unit_test(pitches_rank_by_votes_and_then_by_distance),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -164,7 +164,7 @@ static void mixed_numbers(void **state)
         data[at] = (uint8_t)(at / CLZ_TILE * 20 + (at % 4 < 2 ? data[at] % 8 : 8 + at % 4));
     const struct clz_input input = {data, SIZE, 0};
     const uint32_t kind = clz_choose_kind(input).kind;
-    assert_non_null(strchr(clz_plans[clz_plan_row(kind, 0, 0)][1], toupper(CLZ_POOLED)));
+    assert_non_null(strchr(clz_plans[clz_plan_row(kind, 0, 0, false)][1], toupper(CLZ_POOLED)));
     rig_clear();
     rig_add("mixed numbers", input, 0);
     rig_compare(CLZIP_MAX_LEVEL);
@@ -185,7 +185,7 @@ static void monotonous_text(void **state)
     const struct clz_input input = {data + CLZ_WINDOW, SIZE, CLZ_WINDOW};
     const struct clz_character character = clz_choose_kind(input);
     assert_int_equal(clz_kind_row(character.kind), CLZ_TEXT);
-    assert_int_equal(clz_plan_row(character.kind, character.long_key, 0), CLZ_RECORDS);
+    assert_int_equal(clz_plan_row(character.kind, character.long_key, 0, false), CLZ_RECORDS);
     rig_clear();
     rig_add("monotonous text", input, 0);
     rig_compare(CLZIP_MAX_LEVEL);
@@ -236,6 +236,27 @@ static void grids_of_every_pitch(void **state)
         const struct clz_input input = {data + cases[i].history, cases[i].length, cases[i].history};
         assert_grid_is_found(cases[i].grid, input);
         rig_add("grid", input, i);
+        free(data);
+    }
+    compare_at_every_level();
+}
+
+static void grids_with_all_pitches(void **state)
+{
+    (void)state;
+    static const struct {
+        struct lattice lattice;
+        uint32_t length;
+    } cases[] = {
+        {{'f', true, {{5, 0, 1. / 3}, {5, 1, 0.1}, {0, 0, 0.01}}}, 2003},
+        {{'d', false, {{50, -180, 1. / 3}, {50, 0, 0.05}, {0, 100, 2.5}}}, 2 * CLZ_TILE + 9},
+        {{'f', false, {{16, 0, 0.1}, {5, 1, 1. / 3}, {0, 100, 0.1}}}, 5 * CLZ_TILE + 2}};
+    rig_clear();
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        uint8_t *data = lattice_new(cases[i].lattice, cases[i].length);
+        const struct clz_input input = {data, cases[i].length, 0};
+        assert_has_all_pitches(input);
+        rig_add("lattice", input, i);
         free(data);
     }
     compare_at_every_level();
@@ -436,8 +457,9 @@ static void sketches(void **state)
     for (size_t i = 0; i < 3; i++) {
         const struct clz_input input = {data[i], CLZ_CHUNK_BYTES, 0};
         const struct clz_character character = clz_choose_kind(input);
-        const struct clz_plan plan = clz_plan(level, clz_kind_at(level, character),
-                                              character.long_key, character.stride, input.length);
+        const struct clz_plan plan =
+            clz_plan(level, clz_kind_at(level, character), character.long_key, character.stride,
+                     false, input.length);
         assert_true(plan.sketches && (plan.passes > CLZ_USUAL_PASSES) == (i > 0));
         assert_int_equal(plan.horizon == CLZ_HORIZON && plan.sketches == CLZ_MOST_SKETCHES &&
                              plan.passes > CLZ_MOST_SKETCHES + CLZ_FINAL_PASSES,
@@ -547,6 +569,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(skimmed_chunks_with_ragged_ends),
         cmocka_unit_test(records_of_every_size),
         cmocka_unit_test(grids_of_every_pitch),
+        cmocka_unit_test(grids_with_all_pitches),
         cmocka_unit_test(runs_of_pixels),
         cmocka_unit_test(a_faint_rhythm),
         cmocka_unit_test(a_stride_of_single_bytes),

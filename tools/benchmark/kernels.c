@@ -105,7 +105,7 @@ static void report(int number, struct clz_batch_times times, double rate)
                  choice = sizeof(uint32_t);
     const double matches = level->passes ? CLZ_KEPT * sizeof(uint32_t) : 0;
     const double walk = 1 + choice, path = 1 + matches + choice;
-    const struct clz_plan plan = clz_plan(level, CLZ_TEXT, 0, 0, CLZ_CHUNK_BYTES);
+    const struct clz_plan plan = clz_plan(level, CLZ_TEXT, 0, 0, false, CLZ_CHUNK_BYTES);
     double parses = walk;
     for (uint32_t pass = 0; pass < plan.passes; pass++)
         parses += (path + walk) / clz_scale(plan, pass);

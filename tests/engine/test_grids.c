@@ -1,0 +1,118 @@
+/* What the levels promise about size, on the points of grids, and the pitches that those have. */
+#include <math.h>
+
+#include "grids.h"
+#include "peers.h"
+
+/* A fraction's bytes recur all over the window, but cost least from the row before. */
+static void grids_of_points_are_no_exception(void **state)
+{
+    (void)state;
+    static const struct {
+        struct grid grid;
+        uint32_t size;
+    } cases[] = {{{4, 100, 100, 0.005}, 38296},
+                 {{4, 100, 0, 0.02}, 109576},
+                 {{4, 10, 100, 0.001}, 370352},
+                 {{8, 10, 2000, 0.005}, 529408},
+                 {{8, 50, 100, 2.5}, 386352}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_within_peers("grid", grid_new(cases[i].grid, cases[i].size), cases[i].size);
+}
+
+/* Matches in the row before are as long as those in the point before, but out of step with them. */
+static void a_wide_grid_of_integers_is_no_exception(void **state)
+{
+    (void)state;
+    enum { COUNT = 17246, WIDTH = 1000 };
+    int32_t(*points)[2] = support_alloc(COUNT * sizeof *points);
+    for (int i = 0; i < COUNT; i++) {
+        points[i][0] = -180 + i / WIDTH * 10;
+        points[i][1] = i % WIDTH;
+    }
+    assert_within_peers("integers", (uint8_t *)points, COUNT * sizeof *points);
+}
+
+struct lattice_case {
+    struct lattice lattice;
+    uint32_t size;
+};
+
+static void assert_all_within_peers(const struct lattice_case *cases, size_t count)
+{
+    for (const struct lattice_case *one = cases; one < cases + count; one++)
+        assert_within_peers("lattice", lattice_new(one->lattice, one->size), one->size);
+}
+
+/* Thirds come round every three points, and planes repeat as rows do. */
+static void grids_with_more_than_one_pitch_are_no_exception(void **state)
+{
+    (void)state;
+    static const struct lattice_case cases[] = {
+        {{'d', true, {{100, 0, 0.1}, {0, 0, 0.1}}}, 185808},
+        {{'d', true, {{50, -180, 0.01}, {0, 100, 1. / 3}}}, 36640},
+        {{'f', true, {{8, 0, 1. / 3}, {0, 0, 0.1}}}, 66240},
+        {{'f', false, {{16, 0, 0.25}, {32, 1, 2.5}, {0, 100, 0.1}}}, 74604},
+        {{'d', false, {{50, -180, 1. / 3}, {50, 0, 0.05}, {0, 100, 2.5}}}, 32088},
+        {{'d', false, {{50, 0, 1. / 3}, {5, 0, 0.25}, {0, -180, 0.01}}}, 44808},
+    };
+    assert_all_within_peers(cases, sizeof cases / sizeof *cases);
+}
+
+/* Once a shorter match at the stride is common, it seems to be worth a second literal. */
+static void a_grid_of_integers_keeps_its_whole_matches(void **state)
+{
+    (void)state;
+    static const struct lattice_case cases[] = {
+        {{'i', true, {{50, 0, 10}, {5, 1, 1}, {0, 1, 1}}}, 72504},
+        {{'i', true, {{32, 0, 1}, {0, 100, 2}}}, 140224},
+    };
+    assert_all_within_peers(cases, sizeof cases / sizeof *cases);
+}
+
+/* Each costs least with nearly all of its matches of one length, which no lazy walk leads to. */
+static void the_top_level_finds_the_plainest_parse_of_a_grid(void **state)
+{
+    (void)state;
+    static const struct lattice_case cases[] = {
+        {{'f', true, {{32, 0, 1. / 3}, {0, 100, 0.1}}}, 22936},
+        {{'f', true, {{50, 0, 0.1}, {0, 0, 0.01}}}, 45352},
+        {{'f', false, {{8, 100, 0.1}, {0, 0, 0.25}}}, 8272},
+        {{'d', false, {{8, 0, 0.01}, {0, 0, 0.25}}}, 164320},
+        {{'f', false, {{32, 100, 0.001}, {5, 0, 0.01}, {0, 0, 1}}}, 233424},
+    };
+    assert_all_within_peers(cases, sizeof cases / sizeof *cases);
+}
+
+static uint32_t first_pitch(struct grid grid, uint32_t size)
+{
+    uint8_t *data = grid_new(grid, size);
+    uint32_t pitches[CLZ_PITCHES];
+    clz_choose_pitches((struct clz_input){data, size, 0}, 2 * (uint32_t)grid.number_bytes, pitches);
+    free(data);
+    return pitches[0];
+}
+
+static void a_pitch_is_a_row_that_comes_round_four_times(void **state)
+{
+    (void)state;
+    const struct grid narrow = {4, 100, 1000, M_PI}, widest = {4, CLZ_MOST_PITCH / 8, 1000, M_PI};
+    const struct grid too_wide = {4, CLZ_MOST_PITCH / 8 + 1, 1000, M_PI};
+    assert_int_equal(first_pitch(narrow, 3200), 800);
+    assert_int_not_equal(first_pitch(narrow, 3199), 800);
+    assert_int_equal(first_pitch(widest, CLZ_CHUNK_BYTES), CLZ_MOST_PITCH);
+    assert_in_range(first_pitch(too_wide, CLZ_CHUNK_BYTES), 0, CLZ_MOST_PITCH);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(grids_of_points_are_no_exception),
+        cmocka_unit_test(a_wide_grid_of_integers_is_no_exception),
+        cmocka_unit_test(grids_with_more_than_one_pitch_are_no_exception),
+        cmocka_unit_test(a_grid_of_integers_keeps_its_whole_matches),
+        cmocka_unit_test(the_top_level_finds_the_plainest_parse_of_a_grid),
+        cmocka_unit_test(a_pitch_is_a_row_that_comes_round_four_times),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
