@@ -7,7 +7,7 @@
 #define CLZ_CHAINS_H
 
 #ifndef __OPENCL_VERSION__
-#include "cl/strides.h"
+#include "cl/pitches.h"
 #endif
 
 /* Each busy sample marks its first 8, 16, 32 and 64 bytes in a table of bits. */
@@ -66,6 +66,7 @@ CLZ_RULE bool clz_repeats_fields(struct clz_crowding crowding)
 /* What a sample tells of a chunk that is not empty. */
 struct clz_character {
     uint32_t kind, long_key, stride;
+    uint32_t voters; /* for its pitches */
     bool has_fields; /* it is binary or of another script, and in records */
     bool has_pixels; /* it is a light picture, of up to four bytes a pixel */
     bool has_bases;  /* it is records, but of a few letters and hardly a digit, as in FASTA */
@@ -102,7 +103,7 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     const uint32_t long_key = clz_long_key(crowding);
     const struct clz_mix mix = clz_mix(count);
     const uint32_t kind = clz_kind(count, mix, history, length, long_key);
-    struct clz_character character = {kind, long_key, rhythm.stride, false, false, false};
+    struct clz_character character = {kind, long_key, rhythm.stride, 0, false, false, false};
     if (!rhythm.stride)
         character.stride = clz_hidden_stride(count, mix, kind, crowding, rhythm);
     if (kind == CLZ_TINY && character.stride != rhythm.stride)
@@ -120,6 +121,7 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
                                clz_has_script(count);
     else if (clz_kind_row(character.kind) == CLZ_TEXT)
         character.has_fields = long_key && clz_has_script(count);
+    character.voters = clz_voters(character.stride, rhythm);
     return character;
 }
 

@@ -86,7 +86,7 @@ kernel void choose_kind(global const uint *in, global struct clz_chunk *chunks,
                         constant struct clz_level *level)
 {
     local uint counts[2 * CLZ_KIND_COUNTS], marks[CLZ_PHRASES][CLZ_MARK_WORDS];
-    local uint beats[CLZ_STRIDES], stride;
+    local uint beats[CLZ_STRIDES], stride, voters;
     local uint reaches[CLZ_VOTERS], votes[CLZ_VOTERS], tallies[CLZ_VOTERS];
     local struct clz_crowding crowding;
     global struct clz_chunk *chunk = &chunks[get_group_id(1)];
@@ -121,11 +121,11 @@ kernel void choose_kind(global const uint *in, global struct clz_chunk *chunks,
         chunk->kind = clz_kind_at(level, character);
         chunk->long_key = character.long_key;
         chunk->stride = stride = character.stride;
+        voters = character.voters;
         chunk->chains = clz_chains(level, chunk->kind, character.long_key, character.stride);
         chunk->tactics = clz_tactics(level, chunk->kind, character, chunk->chains);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    const uint voters = clz_voters(stride);
     if (id < voters) {
         reaches[id] = clz_voter_reach(text, length, clz_voter_offset(id, length), stride);
         votes[id] = CLZ_NO_VOTE;

@@ -67,6 +67,7 @@ CLZ_RULE bool clz_has_triples(CLZ_LOCAL const uint32_t *beats)
 
 struct clz_rhythm {
     uint32_t stride; /* or 0 if none stands out */
+    bool firm;       /* it stands out half as far again */
     bool faint;      /* there is none, but one stands out half as far, unlike in machine code */
     uint32_t byte_stride; /* of single bytes, if it is not that of one number; or 0 */
     bool triples;
@@ -80,6 +81,7 @@ CLZ_RULE struct clz_rhythm clz_rhythm(CLZ_LOCAL const uint32_t *beats)
     const bool records = bytes.stride > 4 && bytes.stride != 8;
     const struct clz_rhythm rhythm = {
         clear ? matches.stride : 0,
+        matches.lead >= CLZ_BEAT_SAMPLES * 3 / 16,
         !clear && matches.lead >= CLZ_BEAT_SAMPLES / 16,
         bytes.lead >= CLZ_BEAT_SAMPLES / 8 && records ? bytes.stride : 0,
         clz_has_triples(beats),

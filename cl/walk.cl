@@ -13,22 +13,23 @@
 #define ROW CLZ_WALK_ROW
 #define TILE_PIECES (CLZ_TILE / CLZ_PIECE)
 #define NOT_ENTERED ROW
-/*
- * Added to the step of a near match (cl/strides.h), which is not among the choices. So is
- * CLZ_NEAR_LIMIT for each near distance before its own.
- */
-#define NEAR_STEP 128
-/* Added to that of a match that may catch up. If it does, the step before it becomes CAUGHT_UP. */
-#define EARLY_STEP 64
-#define CAUGHT_UP 0
+/* A step is the bytes that a token takes, up to ROW and less one, plus one of these. */
+#define LITERAL_STEP 0
+#define EARLY_STEP ROW      /* a match that may catch up */
+#define CAUGHT_UP (2 * ROW) /* the literal before one that does */
+#define NEAR_STEP (4 * ROW) /* a near match (cl/strides.h); ROW more for each later distance */
 
 /* Rows are padded to an odd number of words, so that items do not meet in a memory bank. */
 #define EXIT_INDEX(offset) ((offset) + (offset) / ROW * 2)
 #define STEP_INDEX(offset) ((offset) + (offset) / ROW * 4)
 
+#if CLZ_NEAR_LIMIT > ROW || NEAR_STEP + CLZ_NEARS * ROW > 256
+#error "a near match must fit a step"
+#endif
+
 struct walk {
     ushort exit[EXIT_INDEX(CLZ_TILE)]; /* where the walk leaves the row; then each token's start */
-    uchar step[STEP_INDEX(CLZ_TILE) + 4]; /* 1 for a literal, or a match's length, up to ROW */
+    uchar step[STEP_INDEX(CLZ_TILE) + 4];
     uchar entry[CLZ_GROUP];
     uchar row_tokens[CLZ_GROUP];
     ushort band_tokens[CLZ_GROUP / 16];
@@ -44,11 +45,6 @@ struct walk {
     struct clz_audition due;
     uint near_distance[CLZ_NEARS], chunk_nears, nears;
 };
-
-static inline uint step_length(uint step)
-{
-    return step & (step < NEAR_STEP ? EARLY_STEP - 1 : CLZ_NEAR_LIMIT - 1);
-}
 
 static inline void first_prices(local struct walk *walk, global const uchar *text, uint length,
                                 struct clz_taste taste)
@@ -142,7 +138,7 @@ static inline uint weigh_near_matches(local const struct walk *walk, struct clz_
             (!match[i] || clz_near_is_better(own_length, match_price(walk, own), length,
                                              match_price(walk, match[i]), taste))) {
             match[i] = own;
-            marks |= i < QUAD ? (NEAR_STEP + near * CLZ_NEAR_LIMIT) << 8 * i : 0;
+            marks |= i < QUAD ? (NEAR_STEP + near * ROW) << 8 * i : 0;
         }
     }
     return marks;
@@ -218,8 +214,9 @@ static inline void decide(local struct walk *walk, global const uint *in, struct
         for (uint i = 0; i < QUAD; i++) {
             const uint step = match[i] ? clz_match_length(match[i]) : 1;
             exit[i] = base + i + step;
+            const uint near = match[i] ? marks >> 8 * i : 0;
             const uint early = match[i] >= CLZ_CATCHES_UP ? EARLY_STEP : 0;
-            steps[i] = min(step, (uint)ROW) + (!striding ? early : match[i] ? marks >> 8 * i : 0);
+            steps[i] = min(step, (uint)ROW) - 1 + (striding ? near : early);
         }
     }
 }
@@ -227,7 +224,8 @@ static inline void decide(local struct walk *walk, global const uint *in, struct
 /* Whether the literal at `offset` shares its token with the next. */
 static inline bool pairs(local const struct walk *walk, uint offset, uint size)
 {
-    return offset + 1 < size && (offset + 1) % CLZ_PIECE && walk->step[STEP_INDEX(offset + 1)] == 1;
+    return offset + 1 < size && (offset + 1) % CLZ_PIECE &&
+           walk->step[STEP_INDEX(offset + 1)] == LITERAL_STEP;
 }
 
 /* Returns a bit for each position of the row that starts a pair of literals. */
@@ -260,13 +258,13 @@ static inline uint walk_row(local struct walk *walk, uint row_start, uint size, 
     const uint row_size = min(sub_sat(size, row_start), (uint)ROW);
     uint starts = 0;
     local uchar *steps = walk->step + STEP_INDEX(row_start);
-    for (uint i = walk->entry[row_start / ROW], step_before = 0; i < row_size;) {
-        const uint step = steps[i], early = step / EARLY_STEP == 1 && step_before == 1;
+    for (uint i = walk->entry[row_start / ROW], step_before = CAUGHT_UP; i < row_size;) {
+        const uint step = steps[i], early = step - EARLY_STEP < ROW && step_before == LITERAL_STEP;
         if (early)
             steps[i - 1] = CAUGHT_UP;
         starts |= 1U << (i - early);
         step_before = step;
-        i += step_length(step) + (paired >> i & 1);
+        i += step % ROW + 1 + (paired >> i & 1);
     }
     return starts;
 }
@@ -296,16 +294,16 @@ static inline void put_tokens(local struct walk *walk, global const uchar *text,
                               global const uint *choices, uint size, global uint *tokens,
                               uint count)
 {
+    const bool striding = walk->nears;
     for (uint i = get_local_id(0); i < count; i += CLZ_GROUP) {
         const uint offset = walk->exit[i], first = text[offset], second = text[offset + 1];
         local uint *counts = walk->count[offset / CLZ_PIECE];
         const uint step = walk->step[STEP_INDEX(offset)], early = step == CAUGHT_UP;
         uint token = choices[offset + early] % CLZ_CATCHES_UP + early, one = first, other = second;
         bool has_two = true;
-        if (step > NEAR_STEP)
-            token = clz_match_token(step_length(step),
-                                    walk->near_distance[(step - NEAR_STEP) / CLZ_NEAR_LIMIT]);
-        if (step == 1) {
+        if (striding && step >= NEAR_STEP)
+            token = clz_match_token(step % ROW + 1, walk->near_distance[(step - NEAR_STEP) / ROW]);
+        if (step == LITERAL_STEP) {
             has_two = pairs(walk, offset, size);
             token = clz_literal_token(first, has_two ? second : CLZ_ALONE);
         } else {

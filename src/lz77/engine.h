@@ -80,8 +80,8 @@ static inline uint32_t clz_piece_count(const struct clz_lz77 *engine)
 /* For a chunk that is not empty. */
 struct clz_character clz_choose_kind(struct clz_input input);
 
-/* Fills CLZ_PITCHES of them, for a chunk with that stride or none. */
-void clz_choose_pitches(struct clz_input input, uint32_t stride, uint32_t *pitches);
+/* Fills CLZ_PITCHES of them. */
+void clz_choose_pitches(struct clz_input input, struct clz_character character, uint32_t *pitches);
 
 /* Sets `kind`, `chains`, `plan`, and what follows from them. */
 void clz_choose_chains(struct clz_lz77 *engine);

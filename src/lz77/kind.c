@@ -96,9 +96,9 @@ static uint32_t nearest_beat(const uint8_t *sample, size_t reach)
     return CLZ_NO_VOTE;
 }
 
-void clz_choose_pitches(struct clz_input input, uint32_t stride, uint32_t *pitches)
+void clz_choose_pitches(struct clz_input input, struct clz_character character, uint32_t *pitches)
 {
-    const uint32_t voters = clz_voters(stride);
+    const uint32_t voters = character.voters, stride = character.stride;
     uint32_t votes[CLZ_VOTERS], tallies[CLZ_VOTERS];
     for (uint32_t voter = 0; voter < voters; voter++) {
         const uint32_t offset = clz_voter_offset(voter, input.length);
@@ -117,7 +117,7 @@ void clz_choose_chains(struct clz_lz77 *engine)
     engine->kind = clz_kind_at(engine->level, character);
     engine->long_key = character.long_key;
     engine->stride = character.stride;
-    clz_choose_pitches(input, character.stride, engine->pitches);
+    clz_choose_pitches(input, character, engine->pitches);
     engine->chains = clz_chains(engine->level, engine->kind, character.long_key, character.stride);
     engine->tactics = clz_tactics(engine->level, engine->kind, character, engine->chains);
     engine->plan = clz_plan(engine->level, engine->kind, character.long_key, character.stride,

@@ -53,9 +53,10 @@ static inline uint8_t *grid_new(struct grid grid, size_t size)
 /* A short row may be the stride, and then a point is the first pitch. */
 static inline void assert_grid_is_found(struct grid grid, struct clz_input input)
 {
-    const uint32_t stride = clz_choose_kind(input).stride;
+    const struct clz_character character = clz_choose_kind(input);
+    const uint32_t stride = character.stride;
     uint32_t pitches[CLZ_PITCHES];
-    clz_choose_pitches(input, stride, pitches);
+    clz_choose_pitches(input, character, pitches);
     assert_int_equal(clz_min(stride, pitches[0]), 2 * grid.number_bytes);
     assert_int_equal(clz_max(stride, pitches[0]), 2 * grid.number_bytes * grid.width);
 }
@@ -64,7 +65,7 @@ static inline void assert_grid_is_found(struct grid grid, struct clz_input input
 static inline void assert_has_all_pitches(struct clz_input input)
 {
     uint32_t pitches[CLZ_PITCHES];
-    clz_choose_pitches(input, clz_choose_kind(input).stride, pitches);
+    clz_choose_pitches(input, clz_choose_kind(input), pitches);
     assert_int_not_equal(pitches[CLZ_PITCHES - 1], 0);
 }
 

@@ -88,7 +88,8 @@ static uint32_t first_pitch(struct grid grid, uint32_t size)
 {
     uint8_t *data = grid_new(grid, size);
     uint32_t pitches[CLZ_PITCHES];
-    clz_choose_pitches((struct clz_input){data, size, 0}, 2 * (uint32_t)grid.number_bytes, pitches);
+    const struct clz_input input = {data, size, 0};
+    clz_choose_pitches(input, clz_choose_kind(input), pitches);
     free(data);
     return pitches[0];
 }
@@ -104,6 +105,22 @@ static void a_pitch_is_a_row_that_comes_round_four_times(void **state)
     assert_in_range(first_pitch(too_wide, CLZ_CHUNK_BYTES), 0, CLZ_MOST_PITCH);
 }
 
+static void a_few_points_among_text_have_a_stride_but_no_vote(void **state)
+{
+    (void)state;
+    enum { SIZE = CLZ_CHUNK_BYTES };
+    uint8_t *points = grid_new((struct grid){8, 100, 1000, M_PI}, SIZE);
+    uint8_t *mixed = data_new(1, DATA_TEXT, SIZE);
+    const struct clz_input input = {mixed, SIZE, 0};
+    memcpy(mixed, points, SIZE * 4 / 10);
+    assert_int_equal(clz_choose_kind(input).stride, 16);
+    assert_int_equal(clz_choose_kind(input).voters, 0);
+    memcpy(mixed, points, SIZE * 7 / 10);
+    assert_int_equal(clz_choose_kind(input).voters, CLZ_VOTERS);
+    free(points);
+    free(mixed);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -113,6 +130,7 @@ int main(void)
         cmocka_unit_test(a_grid_of_integers_keeps_its_whole_matches),
         cmocka_unit_test(the_top_level_finds_the_plainest_parse_of_a_grid),
         cmocka_unit_test(a_pitch_is_a_row_that_comes_round_four_times),
+        cmocka_unit_test(a_few_points_among_text_have_a_stride_but_no_vote),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
