@@ -121,7 +121,7 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
                                clz_has_script(count);
     else if (clz_kind_row(character.kind) == CLZ_TEXT)
         character.has_fields = long_key && clz_has_script(count);
-    character.voters = clz_voters(character.stride, rhythm);
+    character.voters = clz_voters(kind, character.stride, rhythm);
     return character;
 }
 

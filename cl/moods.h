@@ -42,7 +42,7 @@ struct clz_manner {
     uint32_t distance_bits;
     /*
      * In 256ths, on the price of a long chunk's trial. A mood that barely leads the usual one has
-     * not shown what it does differently. Others may yet drift into far matches, and stay there.
+     * not shown what it does differently. Others may yet drift into far matches, or learn nothing.
      */
     int handicap;
     uint32_t nears; /* the distances that it weighs near matches at: the stride, then pitches */
@@ -57,7 +57,7 @@ static CLZ_CONSTANT struct clz_manner clz_manners[CLZ_MOODS] = {
     /* gain, bits, handicap, nears, worths, waits; in the order of the moods' bits */
     { 0,  7,  0,         0,    0,  0, 0}, /* practised, which is never alone */
     { 0,  7, -1,         0,    0,  0, 0}, /* usual */
-    { 0,  7,  0,         0,    0,  0, 0}, /* greedy */
+    { 0,  7,  4,         0,    0,  0, 0}, /* greedy */
     {-1,  7,  0,         0,    0,  0, 0}, /* thrifty */
     { 0,  7,  0,         0,    0,  0, 0}, /* patient */
     { 0,  7,  0,         0,    0,  0, 0}, /* choosy */
@@ -114,7 +114,7 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
     [CLZ_PADDED - CLZ_SMALL]       = {CLZ_USUAL, CLZ_FOR_LINES},
     [CLZ_TINY_FEW - CLZ_SMALL]     = {CLZ_PRACTISED | CLZ_USUAL | CLZ_THRIFTY | CLZ_CHOOSY,
                                       CLZ_FOR_TINY_RECORDS},
-    [CLZ_TINY_TEXT - CLZ_SMALL]    = {CLZ_WARY, CLZ_FOR_LINES},
+    [CLZ_TINY_TEXT - CLZ_SMALL]    = {CLZ_WARY, CLZ_FOR_LINES | CLZ_FRUGAL},
     [CLZ_TINY_TABLE - CLZ_SMALL]   = {CLZ_PRACTISED | CLZ_PATIENT | CLZ_WARY | CLZ_NIMBLE,
                                       CLZ_FOR_LINES | CLZ_PRACTISED},
     [CLZ_TINY - CLZ_SMALL]         = {CLZ_PRACTISED | CLZ_USUAL | CLZ_GREEDY | CLZ_PATIENT |
@@ -133,7 +133,8 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
 /*
  * Two small kinds can afford another: records that repeat in part, and even values. Tiny binary
  * data often gets the fixed code, which gzip's rule suits, but passes do worse for starting from
- * that. With pitches, the roving mood does what the thrifty one would.
+ * that. A list whose lines each repeat a name is up to 10% smaller if no match yields, and gzip's
+ * level 4 is nearly that greedy. With pitches, the roving mood does what the thrifty one would.
  */
 CLZ_RULE uint32_t clz_moods(CLZ_CONSTANT struct clz_level *level, uint32_t kind, uint32_t long_key,
                             uint32_t stride, bool pitched)
@@ -142,10 +143,14 @@ CLZ_RULE uint32_t clz_moods(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
     moods |= kind == CLZ_SMALL + CLZ_RECORDS && long_key ? CLZ_WARY : 0;
     moods |= kind == CLZ_SMALL + CLZ_EVEN ? CLZ_STUBBORN : 0;
     moods |= kind == CLZ_TINY && !level->passes ? CLZ_STUBBORN : 0;
+    const bool tiny = kind >= CLZ_TINY_FEW;
+    const bool lines =
+        kind == CLZ_TINY_TEXT || kind == CLZ_SMALL + CLZ_TEXT || kind == CLZ_SMALL + CLZ_RECORDS;
+    moods |= (tiny && stride) || (level->greed && lines) ? CLZ_GREEDY : 0;
     moods = pitched ? (moods & ~CLZ_THRIFTY) | CLZ_HASTY | CLZ_ROVING : moods;
     if (level->keys > 1 || !(moods & CLZ_STUBBORN))
         return moods;
-    return (moods & ~CLZ_STUBBORN) | (kind >= CLZ_TINY_FEW ? CLZ_GREEDY : 0);
+    return (moods & ~CLZ_STUBBORN) | (tiny ? CLZ_GREEDY : 0);
 }
 
 #endif

@@ -74,7 +74,7 @@
 // clang-format off
 static CLZ_CONSTANT char clz_plans[CLZ_GRID_ROW + 1][2][CLZ_MOST_PASSES + 1] = {
     [CLZ_BINARY]                   = {"FvIgDhPpZ",                 "FvIgHpzBhOhYkAk"},
-    [CLZ_TEXT]                     = {"ChFhYkPpZ",                 "SpFhLhJyyHzAk"},
+    [CLZ_TEXT]                     = {"Ch=hYkPpZ",                 "SpFh=yyJyyHzAk"},
     [CLZ_NARROW]                   = {"ChFhTkSpOhNhDhGhYkPkJyyyk", "ChFhIhAkNkJyyyyOhBhThYkR"},
     [CLZ_ROUND]                    = {"ChFyyyDhUkMhNhBhYkPkJyyyk", "ChJyyyyyDhUkAhkOhWhVyYkK"},
     [CLZ_EVEN]                     = {"VhMhHpPpZ",                 "VhHpzJyyyYk"},

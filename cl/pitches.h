@@ -22,9 +22,9 @@
  * Pixels of three bytes gain nothing by a pitch. Nor do the few records among other data, whose
  * further trials would hold up a whole batch.
  */
-CLZ_RULE uint32_t clz_voters(uint32_t stride, struct clz_rhythm rhythm)
+CLZ_RULE uint32_t clz_voters(uint32_t kind, uint32_t stride, struct clz_rhythm rhythm)
 {
-    return stride && stride != 3 && rhythm.firm ? CLZ_VOTERS : 0;
+    return stride && stride != 3 && (rhythm.firm || kind >= CLZ_TINY_FEW) ? CLZ_VOTERS : 0;
 }
 
 CLZ_RULE uint32_t clz_voter_offset(uint32_t voter, uint32_t length)

@@ -177,6 +177,7 @@ struct clz_level {
     uint32_t lazy_length; /* and up to this length, if that is to the kind's taste */
     uint32_t patience;    /* a price off the later match */
     uint32_t favour;      /* see struct clz_taste */
+    uint32_t greed;       /* 1: small and tiny text try the greedy mood too */
     uint32_t passes;      /* rounds of cheapest path after the lazy parse, that every kind makes */
     uint32_t skims;       /* 1: a chunk with a long key is searched only around its surprises */
     uint32_t judges;      /* 1: each kind has a plan of trials, and the best one is kept */

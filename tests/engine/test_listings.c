@@ -186,6 +186,52 @@ static void the_bins_of_a_genome_are_no_exception(void **state)
     assert_listing_within_peers("fewer bins", 20000, write_bin);
 }
 
+static size_t write_entity(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    static const char *const accents[] = {"acute", "breve", "caron", "cedil", "circ", "dot",
+                                          "macr",  "ogon",  "ring",  "strok", "tilde"};
+    const size_t pair = index / 2;
+    char name[NAME_ROOM];
+    (void)snprintf(name, sizeof name, "%c%s", (int)((index % 2 ? 'A' : 'a') + pair / 3 % 26),
+                   accents[(5 * pair + pair / 3) % 11]);
+    return (size_t)snprintf(at, ROOM, "[%-6s]\t{%s}\n", name, name);
+}
+
+static size_t put_link(char *at, size_t initial, const char *stem, int most)
+{
+    return (size_t)snprintf(at, ROOM, "<a href=\"%c%.*s\">%c%.*s</a>\n", (int)initial, most, stem,
+                            (int)initial, most, stem);
+}
+
+static size_t write_link(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    return put_link(at, 'a' + index / 4 % 26, names[(3 * index + index / 4) % 200], NAME_ROOM);
+}
+
+static size_t write_link_in_either_case(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    const size_t name = index / 2 * 2 % 200;
+    return put_link(at, (index % 2 ? 'A' : 'a') + index / 2 % 26, names[name], 2 + (int)name % 7);
+}
+
+/* A far match starts a byte into the second name, but the first name is nearer and does as well. */
+static void lines_that_repeat_a_name_are_no_exception(void **state)
+{
+    (void)state;
+    assert_listing_within_peers("entities", 2500, write_entity);
+    assert_listing_within_peers("links", 60000, write_link);
+}
+
+/* A far match that takes each initial along beats a literal, but only if all lines have one. */
+static void links_whose_initials_come_round_are_no_exception(void **state)
+{
+    (void)state;
+    assert_listing_within_peers("links", 60000, write_link_in_either_case);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +244,8 @@ int main(void)
         cmocka_unit_test(a_numbered_list_of_chinese_letters_is_no_exception),
         cmocka_unit_test(a_colour_map_is_no_exception),
         cmocka_unit_test(the_bins_of_a_genome_are_no_exception),
+        cmocka_unit_test(lines_that_repeat_a_name_are_no_exception),
+        cmocka_unit_test(links_whose_initials_come_round_are_no_exception),
     };
     return cmocka_run_group_tests(tests, make_names, NULL);
 }
