@@ -20,7 +20,7 @@
 
 /*
  * Pixels of three bytes gain nothing by a pitch. Nor do the few records among other data, whose
- * further trials would hold up a whole batch.
+ * further trials would hold up a whole batch. A tiny chunk is soon done with them.
  */
 CLZ_RULE uint32_t clz_voters(uint32_t kind, uint32_t stride, struct clz_rhythm rhythm)
 {

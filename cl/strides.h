@@ -139,8 +139,8 @@ CLZ_RULE bool clz_near_is_better(uint32_t near_length, uint32_t near_price, uint
 
 /*
  * Far matches lead to more of them, each out of step with the near ones. So where there is no
- * pick, and a match at the stride follows the byte that differs after `agreeing` ones, a loyal or
- * roving walk waits for that if it reaches further. With none agreeing it looks two bytes on, as
+ * pick, and a match at the stride follows the byte that differs after `agreeing` ones, most
+ * striding moods wait for that if it reaches further. With none agreeing it looks two bytes on, as
  * the lazy rule looks one, unless literals take a toll: a trial's entropy would not show what two
  * of those cost.
  */

@@ -99,7 +99,7 @@ static uint32_t nearest_beat(const uint8_t *sample, size_t reach)
 void clz_choose_pitches(struct clz_input input, struct clz_character character, uint32_t *pitches)
 {
     const uint32_t voters = character.voters, stride = character.stride;
-    uint32_t votes[CLZ_VOTERS], tallies[CLZ_VOTERS];
+    uint32_t votes[CLZ_VOTERS] = {0}, tallies[CLZ_VOTERS];
     for (uint32_t voter = 0; voter < voters; voter++) {
         const uint32_t offset = clz_voter_offset(voter, input.length);
         votes[voter] = nearest_beat(input.data + offset,
