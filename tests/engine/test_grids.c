@@ -24,13 +24,9 @@ static void grids_of_points_are_no_exception(void **state)
 static void a_wide_grid_of_integers_is_no_exception(void **state)
 {
     (void)state;
-    enum { COUNT = 17246, WIDTH = 1000 };
-    int32_t(*points)[2] = support_alloc(COUNT * sizeof *points);
-    for (int i = 0; i < COUNT; i++) {
-        points[i][0] = -180 + i / WIDTH * 10;
-        points[i][1] = i % WIDTH;
-    }
-    assert_within_peers("integers", (uint8_t *)points, COUNT * sizeof *points);
+    enum { SIZE = 17246 * 8 };
+    const struct lattice lattice = {'i', true, {{1000, 0, 1}, {0, -180, 10}}};
+    assert_within_peers("integers", lattice_new(lattice, SIZE), SIZE);
 }
 
 struct lattice_case {

@@ -238,6 +238,8 @@ static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
     assert_walks(moods, 500, (uint32_t[]){6, 7, 7, 0}, "16:500 4:500 2:500 16:500 ");
     assert_walks(moods, 99999, (uint32_t[]){990, 950, 1000, 0},
                  "16:81920 4:81920 2:81920 4:99999 ");
+    assert_walks(moods, 99999, (uint32_t[]){990, 980, 1000, 0},
+                 "16:81920 4:81920 2:81920 16:99999 ");
     assert_walks(CLZ_WARY | CLZ_PATIENT, 99999, (uint32_t[]){995, 1000, 0},
                  "64:81920 16:81920 16:99999 ");
     assert_walks(moods, 500, (uint32_t[]){990, 980, 1000, 0}, "16:500 4:500 2:500 4:500 ");
