@@ -7,6 +7,7 @@
 #define CLZ_CHAINS_H
 
 #ifndef __OPENCL_VERSION__
+#include "cl/lists.h"
 #include "cl/pitches.h"
 #endif
 
@@ -97,12 +98,13 @@ CLZ_RULE uint32_t clz_hidden_stride(CLZ_LOCAL const uint32_t *count, struct clz_
 
 /* A short stride in padded text is only its blanks, but a longer one makes it a column. */
 CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct clz_crowding crowding,
-                                            struct clz_rhythm rhythm, uint32_t history,
-                                            uint32_t length)
+                                            struct clz_rhythm rhythm, uint32_t stutters,
+                                            uint32_t history, uint32_t length)
 {
     const uint32_t long_key = clz_long_key(crowding);
     const struct clz_mix mix = clz_mix(count);
-    const uint32_t kind = clz_kind(count, mix, history, length, long_key);
+    const uint32_t kind =
+        clz_list_kind(clz_kind(count, mix, history, length, long_key), mix, stutters);
     struct clz_character character = {kind, long_key, rhythm.stride, 0, false, false, false};
     if (!rhythm.stride)
         character.stride = clz_hidden_stride(count, mix, kind, crowding, rhythm);

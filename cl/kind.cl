@@ -37,16 +37,22 @@ static inline void look_closer(global const uchar *text, uint length, local uint
 }
 
 /* Each item takes one stride, and a share of the samples. */
-static inline void count_beats(global const uchar *text, uint length, local uint *beats)
+static inline void count_beats(global const uchar *text, uint length, local uint *beats,
+                               local uint *repeats, local uint *line_ends)
 {
     const uint id = get_local_id(0), stride = id % CLZ_STRIDES + 1;
     uint count = 0;
 #pragma unroll 8
     for (uint i = 0; i < CLZ_BEAT_SAMPLES; i += CLZ_GROUP / CLZ_STRIDES) {
-        const uint offset = clz_beat_offset(i + id / CLZ_STRIDES, length);
-        if (clz_has_beats(length, offset))
-            count += clz_beats(text + offset, text + offset + stride) |
-                     (text[offset] == text[offset + stride]) << CLZ_BEAT_BITS;
+        const uint sample = i + id / CLZ_STRIDES, offset = clz_beat_offset(sample, length);
+        if (!clz_has_beats(length, offset))
+            continue;
+        global const uchar *here = text + offset, *later = here + stride;
+        count += clz_beats(here, later) | (*here == *later) << CLZ_BEAT_BITS;
+        if (clz_recurs(here, later))
+            atomic_min(&repeats[sample], stride);
+        if (*later == '\n')
+            atomic_min(&line_ends[sample], stride);
     }
     atomic_add(&beats[stride - 1], count);
 }
@@ -87,6 +93,7 @@ kernel void choose_kind(global const uint *in, global struct clz_chunk *chunks,
 {
     local uint counts[2 * CLZ_KIND_COUNTS], marks[CLZ_PHRASES][CLZ_MARK_WORDS];
     local uint beats[CLZ_STRIDES], stride, voters;
+    local uint repeats[CLZ_BEAT_SAMPLES], line_ends[CLZ_BEAT_SAMPLES], stutters;
     local uint reaches[CLZ_VOTERS], votes[CLZ_VOTERS], tallies[CLZ_VOTERS];
     local struct clz_crowding crowding;
     global struct clz_chunk *chunk = &chunks[get_group_id(1)];
@@ -98,8 +105,12 @@ kernel void choose_kind(global const uint *in, global struct clz_chunk *chunks,
         marks[i / CLZ_MARK_WORDS][i % CLZ_MARK_WORDS] = 0;
     if (id < CLZ_STRIDES)
         beats[id] = 0;
-    if (id == 0)
+    for (uint sample = id; sample < CLZ_BEAT_SAMPLES; sample += CLZ_GROUP)
+        repeats[sample] = line_ends[sample] = CLZ_NOT_FOUND;
+    if (id == 0) {
         crowding = (struct clz_crowding){0, {0}};
+        stutters = 0;
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint sample = id; sample < CLZ_KIND_SAMPLES && length; sample += CLZ_GROUP) {
         const uint offset = clz_kind_offset(sample, length);
@@ -108,8 +119,11 @@ kernel void choose_kind(global const uint *in, global struct clz_chunk *chunks,
             mark_phrases(marks, &crowding, text + offset);
         count_byte(text, length, offset, counts + CLZ_KIND_COUNTS * idle);
     }
-    count_beats(text, length, beats);
+    count_beats(text, length, beats, repeats, line_ends);
     barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint sample = id; sample < CLZ_BEAT_SAMPLES; sample += CLZ_GROUP)
+        if (clz_stutters(repeats[sample], line_ends[sample]))
+            atomic_inc(&stutters);
     const bool closer = clz_needs_closer_look(crowding.samples, counts[0]);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (closer)
@@ -117,7 +131,7 @@ kernel void choose_kind(global const uint *in, global struct clz_chunk *chunks,
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id == 0) {
         const struct clz_character character =
-            clz_character(counts, crowding, clz_rhythm(beats), chunk->history, length);
+            clz_character(counts, crowding, clz_rhythm(beats), stutters, chunk->history, length);
         chunk->kind = clz_kind_at(level, character);
         chunk->long_key = character.long_key;
         chunk->stride = stride = character.stride;

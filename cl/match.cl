@@ -49,6 +49,7 @@ struct search {
     global const ushort *shortest; /* the position's link in the shortest key */
     uint long_steps;               /* for the first match of that length */
     bool nearsighted, leaps;
+    uint least_likelihood;
     uint best;
     uint4 kept; /* length << 16 | distance, longest first */
 };
@@ -67,6 +68,7 @@ static inline struct search start_search(struct tile tile, uint offset, uint lon
         .long_steps = long_steps,
         .nearsighted = nearsighted,
         .leaps = leaps,
+        .least_likelihood = tile.tactics.nearsighted,
         .best = CLZ_MIN_MATCH - 1,
         .kept = (uint4)0,
     };
@@ -147,7 +149,8 @@ static inline bool is_too_far(const struct search *search, uint length, uint dis
 {
     const uint best = search->kept.x >> 16;
     return search->nearsighted && best >= search->moves_at &&
-           clz_is_too_far(length, distance, best, search->kept.x & 0xFFFF, search->shortest[best]);
+           clz_is_too_far(length, distance, best, search->kept.x & 0xFFFF, search->shortest[best],
+                          search->least_likelihood);
 }
 
 static inline uint take_link(struct cursor *at, uint *steps)

@@ -9,6 +9,7 @@ kernel_files = files(
   'audition.h',
   'strides.h',
   'pitches.h',
+  'lists.h',
   'chains.h',
   'passes.h',
   'tree.h',

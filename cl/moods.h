@@ -107,6 +107,7 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
                                       CLZ_FOR_RECORDS | CLZ_PATIENT},
     [CLZ_RECORDS]                  = {CLZ_USUAL, CLZ_FOR_LINES},
     [CLZ_TABLE]                    = {CLZ_USUAL, CLZ_FOR_LINES},
+    [CLZ_LIST]                     = {CLZ_WARY, CLZ_FOR_LINES},
     [CLZ_FEW - CLZ_SMALL]          = {CLZ_USUAL, CLZ_FOR_RECORDS},
     [CLZ_SCARCE - CLZ_SMALL]       = {CLZ_USUAL, CLZ_FOR_RECORDS},
     [CLZ_DIGITS - CLZ_SMALL]       = {CLZ_USUAL | CLZ_PATIENT, CLZ_FOR_LINES},
@@ -117,6 +118,8 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
     [CLZ_TINY_TEXT - CLZ_SMALL]    = {CLZ_WARY, CLZ_FOR_LINES | CLZ_FRUGAL},
     [CLZ_TINY_TABLE - CLZ_SMALL]   = {CLZ_PRACTISED | CLZ_PATIENT | CLZ_WARY | CLZ_NIMBLE,
                                       CLZ_FOR_LINES | CLZ_PRACTISED},
+    [CLZ_TINY_LIST - CLZ_SMALL]    = {CLZ_PRACTISED | CLZ_GREEDY | CLZ_PATIENT | CLZ_WARY,
+                                      CLZ_FOR_LINES | CLZ_FRUGAL},
     [CLZ_TINY - CLZ_SMALL]         = {CLZ_PRACTISED | CLZ_USUAL | CLZ_GREEDY | CLZ_PATIENT |
                                       CLZ_CHOOSY, CLZ_FOR_TINY_RECORDS},
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = {CLZ_PRACTISED | CLZ_USUAL | CLZ_THRIFTY | CLZ_CHOOSY,
@@ -133,8 +136,7 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
 /*
  * Two small kinds can afford another: records that repeat in part, and even values. Tiny binary
  * data often gets the fixed code, which gzip's rule suits, but passes do worse for starting from
- * that. A list whose lines each repeat a name is up to 10% smaller if no match yields, and gzip's
- * level 4 is nearly that greedy. With pitches, the roving mood does what the thrifty one would.
+ * that. With pitches, the roving mood does what the thrifty one would.
  */
 CLZ_RULE uint32_t clz_moods(CLZ_CONSTANT struct clz_level *level, uint32_t kind, uint32_t long_key,
                             uint32_t stride, bool pitched)
@@ -143,14 +145,10 @@ CLZ_RULE uint32_t clz_moods(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
     moods |= kind == CLZ_SMALL + CLZ_RECORDS && long_key ? CLZ_WARY : 0;
     moods |= kind == CLZ_SMALL + CLZ_EVEN ? CLZ_STUBBORN : 0;
     moods |= kind == CLZ_TINY && !level->passes ? CLZ_STUBBORN : 0;
-    const bool tiny = kind >= CLZ_TINY_FEW;
-    const bool lines =
-        kind == CLZ_TINY_TEXT || kind == CLZ_SMALL + CLZ_TEXT || kind == CLZ_SMALL + CLZ_RECORDS;
-    moods |= (tiny && stride) || (level->greed && lines) ? CLZ_GREEDY : 0;
-    moods = pitched ? (moods & ~CLZ_THRIFTY) | CLZ_HASTY | CLZ_ROVING : moods;
-    if (level->keys > 1 || !(moods & CLZ_STUBBORN))
-        return moods;
-    return (moods & ~CLZ_STUBBORN) | (tiny ? CLZ_GREEDY : 0);
+    const bool never_stubborn = level->keys == 1 && (moods & CLZ_STUBBORN);
+    moods |= kind >= CLZ_TINY_FEW && (stride || never_stubborn) ? CLZ_GREEDY : 0;
+    moods &= never_stubborn ? ~CLZ_STUBBORN : ~0U;
+    return pitched ? (moods & ~CLZ_THRIFTY) | CLZ_HASTY | CLZ_ROVING : moods;
 }
 
 #endif

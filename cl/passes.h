@@ -60,7 +60,8 @@
  * long trial from neutral prices through pooled codes, which mostly ends where libdeflate does. All
  * but the last few of a whole chunk's are sketches. A batch waits for each pass that is none, so
  * those plans come in few lengths. Tables and sparse numbers end with one more trial in full: their
- * sketches' coarse blocks may leave parts of the chunk in a worse parse, which costs up to 2.5%.
+ * sketches' coarse blocks may leave parts of the chunk in a worse parse, which costs up to 2.5%. So
+ * do lists, since in one that comes round nearly all the cost is in tiles that no sketch takes.
  * Where the fixed code often wins, it is tried last: trials that start from its parse stay near it.
  * Tiny binary data starts plainly, since no other trial may find the parse of its best mood again.
  * Numbers with pitches may be parsed in many ways that each keep to a few symbols, and are up to 9%
@@ -87,6 +88,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_GRID_ROW + 1][2][CLZ_MOST_PASSES + 1] = {
     [CLZ_DOUBLES]                  = {"VhFhIhOhMhDhBhEhYkPkK",     "VhIhOhMhJyyyBhEhNhYkR"},
     [CLZ_RECORDS]                  = {"SpGhUpBrJyyyPkK",           "SpChRUpkBrJyyyYk"},
     [CLZ_TABLE]                    = {"OhFhLkNpMhBhTkHpYkPkJyyyk", "OhFhNpHpzJyyyMhThVyYkK"},
+    [CLZ_LIST]                     = {"Ch=h<yyJyyMyyBhYkkPk=yyyk", "Sp=yyUyyMyyJyyYkK"},
     [CLZ_FEW - CLZ_SMALL]          = {"ChFhTkCkAkrYkThBhRPkK",     "ChFhTkDyyyAkrYkR"},
     [CLZ_SCARCE - CLZ_SMALL]       = {"QkUkEhJyyyHkKkR",           "UkEhWkJyyyQyMyHkR"},
     [CLZ_DIGITS - CLZ_SMALL]       = {"ChFhOhThAkHkDhEhYkPkDyk",   "ChFhOhThAkHkDhEhVyYkRr"},
@@ -95,6 +97,7 @@ static CLZ_CONSTANT char clz_plans[CLZ_GRID_ROW + 1][2][CLZ_MOST_PASSES + 1] = {
     [CLZ_TINY_FEW - CLZ_SMALL]     = {"",                          "LhFhDhHhTkHkrOhCrXR"},
     [CLZ_TINY_TEXT - CLZ_SMALL]    = {"",                          "CpFhJyyyNhGpVkPpzR"},
     [CLZ_TINY_TABLE - CLZ_SMALL]   = {"",                          "FhVpJyyyNhGpMkCyDhkSpPpzR"},
+    [CLZ_TINY_LIST - CLZ_SMALL]    = {"",                          "CpFhJyyyNhGpVkPpzR"},
     [CLZ_TINY - CLZ_SMALL]         = {"",                          "PhLhJyyyWkRCrMkEhOyVyHpkX"},
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = {"",                          "DhIhFyyyHpkCkXWkGhkR"},
     [CLZ_TINY_LONGS - CLZ_SMALL]   = {"",                          "VhDhIhLkCkWyHpkXTkR"},

@@ -50,14 +50,16 @@ CLZ_RULE uint32_t clz_skim_marks(uint32_t surprises)
  * Whether a nearsighted search passes over a longer match, once one has moved it. Each doubling of
  * the distance costs a bit, for bytes that the next match may cover anyway. That is likely after a
  * long match, or if the shortest key at its end has a near link, `next_link`: generated code gains
- * up to 11%. Otherwise they are mostly literals, and a list of numbers would lose up to 9%.
+ * up to 11%. Otherwise they are mostly literals, and a list of numbers would lose up to 9%. The
+ * likelihood is in 32nds.
  */
 CLZ_RULE bool clz_is_too_far(uint32_t length, uint32_t distance, uint32_t best_length,
-                             uint32_t best_distance, uint32_t next_link)
+                             uint32_t best_distance, uint32_t next_link, uint32_t least_likelihood)
 {
     const uint32_t doublings = CLZ_TOP_BIT(distance | best_distance) - CLZ_TOP_BIT(best_distance);
     const uint32_t likelihood = next_link < 1024 ? best_length + 6 : clz_max(best_length, 16) - 16;
-    return 32 * (length - best_length) <= doublings * clz_min(likelihood, 32);
+    return 32 * (length - best_length) <=
+           doublings * clz_min(clz_max(likelihood, least_likelihood), 32);
 }
 
 /*
@@ -363,7 +365,8 @@ CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t liter
 /*
  * Whether a wary walk keeps a match after all, since it and the match at its end, together `both`,
  * reach as far for less. In records, a far match may span two fields that each have a near one.
- * Counters mostly do better to yield, by 2% on average, so only tiny text is always wary.
+ * Counters mostly do better to yield, by 2% on average, so only tiny text and lists are always
+ * wary.
  */
 CLZ_RULE bool clz_two_are_better(uint32_t both_length, uint32_t both_price, uint32_t literal_price,
                                  uint32_t next_length, uint32_t next_price)

@@ -24,7 +24,7 @@ CLZ_RULE uint32_t clz_beat_offset(uint32_t sample, uint32_t length)
 
 CLZ_RULE bool clz_has_beats(uint32_t length, uint32_t offset)
 {
-    return offset + CLZ_STRIDES + CLZ_MIN_MATCH <= length;
+    return offset + CLZ_STRIDES + CLZ_MIN_MATCH < length;
 }
 
 /* Whether a sample has a match so many bytes on. */

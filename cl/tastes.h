@@ -37,7 +37,10 @@ struct clz_taste {
      * for the cheapest path, which has the C engine search everywhere, so that it would be a cliff.
      */
     uint32_t deep_steps;
-    /* 1: distances start dearer, and a far match must be longer (clz_is_too_far). */
+    /*
+     * Unless 0, distances start dearer, and a far match must be longer. It is the least likelihood
+     * in clz_is_too_far.
+     */
     uint32_t nearsighted;
     uint32_t moods;           /* the chunk's, or in a walk the one that it is in */
     uint32_t stride;          /* the chunk's, or 0 */
@@ -60,6 +63,7 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_DOUBLES]                  = { 24,  0,  0, 48, 32,   0,  0, 1, 0, 0, 0, {0}},
     [CLZ_RECORDS]                  = {  0,  0,  0,  0, 64, 258, 12, 4, 1, 0, 0, {0}},
     [CLZ_TABLE]                    = { 24,  0,  0,  0, 32, 258,  8, 1, 1, 0, 0, {0}},
+    [CLZ_LIST]                     = {-24,  0,  0,  0, 32, 258,  0, 4, 24, 0, 0, {0}},
     [CLZ_FEW - CLZ_SMALL]          = {  0,  0,  6,  0, 80, 258,  0, 1, 0, 0, 0, {0}},
     [CLZ_SCARCE - CLZ_SMALL]       = {-64,  0,  6,  0, 64, 258,  0, 1, 0, 0, 0, {0}},
     [CLZ_DIGITS - CLZ_SMALL]       = {  0,  0,  0,  0, 64, 258,  0, 1, 0, 0, 0, {0}},
@@ -68,6 +72,7 @@ static CLZ_CONSTANT struct clz_taste clz_tastes[CLZ_KIND_ROWS] = {
     [CLZ_TINY_FEW - CLZ_SMALL]     = {  0,  0,  6,  0, 64, 258,  0, 1, 1, 0, 0, {0}},
     [CLZ_TINY_TEXT - CLZ_SMALL]    = { 16,  0,  0,  0, 32, 258,  0, 1, 1, 0, 0, {0}},
     [CLZ_TINY_TABLE - CLZ_SMALL]   = {  0,  0,  0,  0, 32, 258,  0, 1, 1, 0, 0, {0}},
+    [CLZ_TINY_LIST - CLZ_SMALL]    = { 16,  0,  0,  0, 32, 258,  0, 1, 16, 0, 0, {0}},
     [CLZ_TINY - CLZ_SMALL]         = {-24, 48,  6, 48, 64, 258,  0, 2, 0, 0, 0, {0}},
     [CLZ_TINY_SHORTS - CLZ_SMALL]  = {-64, 48,  0, 48, 32, 258,  0, 1, 1, 0, 0, {0}},
     [CLZ_TINY_LONGS - CLZ_SMALL]   = {  0, 48,  0, 48, 32, 258,  0, 1, 1, 0, 0, {0}},

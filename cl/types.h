@@ -123,22 +123,24 @@ struct clz_block {
 #define CLZ_DOUBLES 11      /* other numbers of 64 bits */
 #define CLZ_RECORDS 12      /* narrow, but letters and not digits: JSON, FASTQ */
 #define CLZ_TABLE 13        /* other text with many digits and separators: CSV, JSON */
-#define CLZ_SMALL 14        /* added to one of the above */
-#define CLZ_FEW 28          /* up to a dozen values */
-#define CLZ_SCARCE 29       /* of which so few are common that every chain is walked to its depth */
-#define CLZ_DIGITS 30       /* of which ten are the digits: counters repeat only a few at a time */
-#define CLZ_THIN 31         /* a few values among zeros, so that even 32 bytes tell little */
-#define CLZ_PADDED 32       /* narrow, repetitive, and mostly blanks or zeros */
-#define CLZ_TINY_FEW 33     /* few values, and too few bytes for long keys to recur */
-#define CLZ_TINY_TEXT 34    /* ASCII, and enough of it for a dynamic code */
-#define CLZ_TINY_TABLE 35   /* or text of very few common values */
-#define CLZ_TINY 36         /* this and the rest may get the fixed code */
-#define CLZ_TINY_SHORTS 37
-#define CLZ_TINY_LONGS 38
-#define CLZ_TINY_WORDS 39
-#define CLZ_TINY_DOUBLES 40
-#define CLZ_SCRAP 41 /* mostly does get it, so that learnt prices do not pay */
-#define CLZ_KINDS 42
+#define CLZ_LIST 14         /* text whose short lines each repeat a name: links, macros */
+#define CLZ_SMALL 15        /* added to one of the above */
+#define CLZ_FEW 30          /* up to a dozen values */
+#define CLZ_SCARCE 31       /* of which so few are common that every chain is walked to its depth */
+#define CLZ_DIGITS 32       /* of which ten are the digits: counters repeat only a few at a time */
+#define CLZ_THIN 33         /* a few values among zeros, so that even 32 bytes tell little */
+#define CLZ_PADDED 34       /* narrow, repetitive, and mostly blanks or zeros */
+#define CLZ_TINY_FEW 35     /* few values, and too few bytes for long keys to recur */
+#define CLZ_TINY_TEXT 36    /* ASCII, and enough of it for a dynamic code */
+#define CLZ_TINY_TABLE 37   /* or text of very few common values */
+#define CLZ_TINY_LIST 38
+#define CLZ_TINY 39 /* this and the rest may get the fixed code */
+#define CLZ_TINY_SHORTS 40
+#define CLZ_TINY_LONGS 41
+#define CLZ_TINY_WORDS 42
+#define CLZ_TINY_DOUBLES 43
+#define CLZ_SCRAP 44 /* mostly does get it, so that learnt prices do not pay */
+#define CLZ_KINDS 45
 
 #define CLZ_BLOCK_WORDS (2 + CLZ_SYMBOLS)
 
@@ -177,7 +179,6 @@ struct clz_level {
     uint32_t lazy_length; /* and up to this length, if that is to the kind's taste */
     uint32_t patience;    /* a price off the later match */
     uint32_t favour;      /* see struct clz_taste */
-    uint32_t greed;       /* 1: small and tiny text try the greedy mood too */
     uint32_t passes;      /* rounds of cheapest path after the lazy parse, that every kind makes */
     uint32_t skims;       /* 1: a chunk with a long key is searched only around its surprises */
     uint32_t judges;      /* 1: each kind has a plan of trials, and the best one is kept */

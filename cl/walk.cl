@@ -429,7 +429,7 @@ static inline void walk_chunk(local struct walk *walk, global const uint *in,
             walk->seen_price = walk->fixed_price = 0;
             walk->taste = clz_in_mood(walk->chunk_taste, due.mood);
             walk->due = due;
-            walk->nears = min(walk->chunk_nears, clz_manner(due.mood).nears);
+            walk->nears = min(walk->chunk_nears, walk->taste.manner.nears);
         }
         walk_tiles(walk, in, chunk, choices, tokens, pieces, lazily, clz_first_tile(scale),
                    scale * due.spacing, due.end, due.untried);

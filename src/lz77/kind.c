@@ -63,6 +63,31 @@ static struct clz_rhythm find_rhythm(struct clz_input input)
     return clz_rhythm(beats);
 }
 
+/* In bytes and without a branch, for the sake of vectors. */
+CLZ_INLINE uint8_t nearer(uint8_t nearest, uint8_t distance, bool found)
+{
+    const uint8_t candidate = distance | (uint8_t)(found - 1);
+    return candidate < nearest ? candidate : nearest;
+}
+
+static uint32_t count_stutters(struct clz_input input)
+{
+    uint32_t stutters = 0;
+    for (uint32_t sample = 0; sample < CLZ_BEAT_SAMPLES; sample++) {
+        const uint32_t offset = clz_beat_offset(sample, input.length);
+        if (!clz_has_beats(input.length, offset))
+            continue;
+        const uint8_t *here = input.data + offset;
+        uint8_t repeat = CLZ_NOT_FOUND, line_end = CLZ_NOT_FOUND;
+        for (uint8_t distance = 1; distance <= CLZ_STRIDES; distance++) {
+            repeat = nearer(repeat, distance, clz_recurs(here, here + distance));
+            line_end = nearer(line_end, distance, here[distance] == '\n');
+        }
+        stutters += clz_stutters(repeat, line_end);
+    }
+    return stutters;
+}
+
 struct clz_character clz_choose_kind(struct clz_input input)
 {
     uint32_t counts[2 * CLZ_KIND_COUNTS] = {0}, marks[CLZ_PHRASES][CLZ_MARK_WORDS] = {{0}};
@@ -76,7 +101,8 @@ struct clz_character clz_choose_kind(struct clz_input input)
     }
     if (clz_needs_closer_look(crowding.samples, counts[0]))
         look_closer(input, counts);
-    return clz_character(counts, crowding, find_rhythm(input), input.history, input.length);
+    return clz_character(counts, crowding, find_rhythm(input), count_stutters(input), input.history,
+                         input.length);
 }
 
 /* Most samples look far and find nothing, so they rule out whole rounds of distances. */

@@ -91,7 +91,8 @@ CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint3
         } while (length <= found.length ||
                  (search->tactics.nearsighted &&
                   clz_is_too_far(length, (uint32_t)distance, found.length, found.distance,
-                                 clz_prev(search->engine, 0)[position + found.length])));
+                                 clz_prev(search->engine, 0)[position + found.length],
+                                 search->tactics.nearsighted)));
         found = (struct clz_match){length, (uint32_t)distance};
     }
     return found;

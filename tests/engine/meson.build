@@ -56,6 +56,7 @@ slow_names = [
   'grids',
   'listings',
   'media',
+  'name_lists',
   'ramps',
   'ratios',
   'records',

@@ -12,6 +12,7 @@
 #include "grids.h"
 #include "lz77/engine.h"
 #include "lz77/levels.h"
+#include "name_lists.h"
 #include "rig.h"
 
 enum { SKIPPED = 77, FULL_BATCH = 16 << 20 };
@@ -104,6 +105,16 @@ static uint32_t add_shape(struct rng *rng, struct shape shape, uint32_t length, 
     return kind;
 }
 
+static uint32_t add_list(uint32_t length, uint32_t history)
+{
+    uint8_t *data = name_list_new((struct name_list){ENTITIES, 200, 5, 4, 2}, history + length);
+    const struct clz_input input = {data + history, length, history};
+    rig_add("names", input, length % 7);
+    const uint32_t kind = clz_choose_kind(input).kind;
+    free(data);
+    return kind;
+}
+
 static void every_kind_of_chunk(void **state)
 {
     (void)state;
@@ -124,6 +135,8 @@ static void every_kind_of_chunk(void **state)
     }
     kinds |= UINT64_C(1) << add_shape(&rng, shapes[0], 1023, 0);
     kinds |= UINT64_C(1) << add_shape(&rng, (struct shape){26, 1, 16, ' '}, CLZ_CHUNK_BYTES, 0);
+    for (uint32_t length = 3000; length < 2 * CLZ_WINDOW; length += length)
+        kinds |= UINT64_C(1) << add_list(length, length > 6000 ? CLZ_WINDOW : 7);
     assert_int_equal(kinds, (UINT64_C(1) << CLZ_KINDS) - 1);
     compare_at_every_level();
 }

@@ -1,0 +1,104 @@
+/* Lists whose every line has a name twice: that they are told from other text, and their sizes. */
+#include <string.h>
+
+#include "lz77/engine.h"
+#include "name_lists.h"
+#include "peers.h"
+
+static uint32_t kind_of(uint8_t *data, uint32_t size)
+{
+    const uint32_t kind = clz_choose_kind((struct clz_input){data, size, 0}).kind;
+    free(data);
+    return kind;
+}
+
+static void a_list_of_any_form_and_size_is_found(void **state)
+{
+    (void)state;
+    for (enum line_form form = ENTITIES; form <= PAIRS; form++) {
+        const struct name_list list = {form, 2000, 1, 1, 1};
+        assert_int_equal(kind_of(name_list_new(list, 5000), 5000), CLZ_TINY_LIST);
+        assert_int_equal(kind_of(name_list_new(list, 50000), 50000), CLZ_SMALL + CLZ_LIST);
+        assert_int_equal(kind_of(name_list_new(list, CLZ_CHUNK_BYTES), CLZ_CHUNK_BYTES), CLZ_LIST);
+    }
+}
+
+enum { SIZE = 60000 };
+
+/* The same names, once in each line and then all in one line. */
+static void a_name_must_come_again_in_its_own_short_line(void **state)
+{
+    (void)state;
+    static const char swaps[][2] = {{'\t', '\n'}, {'\n', ' '}};
+    for (size_t i = 0; i < 2; i++) {
+        uint8_t *data = name_list_new((struct name_list){ENTITIES, 2000, 1, 1, 1}, SIZE);
+        for (size_t at = 0; at < SIZE; at++)
+            data[at] = data[at] == swaps[i][0] ? (uint8_t)swaps[i][1] : data[at];
+        assert_int_equal(kind_of(data, SIZE), CLZ_SMALL + CLZ_TEXT);
+    }
+}
+
+static void reads_that_repeat_by_chance_are_no_list(void **state)
+{
+    (void)state;
+    enum { BASES = 60 };
+    struct rng rng = {1};
+    char *text = support_alloc(SIZE + 3 * BASES);
+    for (size_t at = 0, line = 0; at < SIZE; line++) {
+        at += (size_t)snprintf(text + at, BASES, line % 2 ? "+\n" : "@SRR123.%zu\n", line / 2);
+        for (size_t i = 0; i < BASES; i++)
+            text[at++] = (line % 2 ? "FFFF:," : "ACGT")[rng_below(&rng, line % 2 ? 6 : 4)];
+        text[at++] = '\n';
+    }
+    assert_int_equal(kind_of((uint8_t *)text, SIZE), CLZ_SMALL + CLZ_RECORDS);
+}
+
+static void assert_list_within_peers(const char *name, struct name_list list, size_t size)
+{
+    assert_within_peers(name, name_list_new(list, size), size);
+}
+
+/* Between two names there are only three or four bytes, which the key for prose does not find. */
+static void short_entities_are_no_exception(void **state)
+{
+    (void)state;
+    assert_list_within_peers("entities", (struct name_list){ENTITIES, 200, 5, 4, 2}, 60000);
+    assert_list_within_peers("more entities", (struct name_list){ENTITIES, 200, 2, 5, 2}, 300000);
+}
+
+/* zlib's level 4 hardly ever yields a match, and so takes each second name from its own line. */
+static void long_lists_are_no_exception(void **state)
+{
+    (void)state;
+    assert_list_within_peers("macros", (struct name_list){MACROS, 200, 5, 3, 2}, 300000);
+    assert_list_within_peers("links", (struct name_list){LINKS, 200, 3, 5, 1}, 300000);
+    assert_list_within_peers("pairs", (struct name_list){PAIRS, 200, 5, 4, 2}, 300000);
+}
+
+/* Nearly all that it costs is in its first round. */
+static void a_list_that_comes_round_is_no_exception(void **state)
+{
+    (void)state;
+    assert_list_within_peers("macros", (struct name_list){MACROS, 11, 4, 1, 2}, 300000);
+}
+
+static void tiny_lists_are_no_exception(void **state)
+{
+    (void)state;
+    assert_list_within_peers("entities", (struct name_list){ENTITIES, 11, 3, 1, 1}, 6000);
+    assert_list_within_peers("pairs", (struct name_list){PAIRS, 200, 5, 3, 1}, 20000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_list_of_any_form_and_size_is_found),
+        cmocka_unit_test(a_name_must_come_again_in_its_own_short_line),
+        cmocka_unit_test(reads_that_repeat_by_chance_are_no_list),
+        cmocka_unit_test(short_entities_are_no_exception),
+        cmocka_unit_test(long_lists_are_no_exception),
+        cmocka_unit_test(a_list_that_comes_round_is_no_exception),
+        cmocka_unit_test(tiny_lists_are_no_exception),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
