@@ -215,6 +215,12 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
         chains.key_bytes[0] = CLZ_MIN_MATCH;
     if (level->keys == 1 || long_key < chains.key_bytes[last] + gain)
         return chains;
+    /* Its matches would all be taken, however far, before any shorter one was weighed. */
+    if (clz_tastes[clz_kind_row(kind)].nearsighted && !level->passes &&
+        !clz_is_monotonous(long_key)) {
+        chains.depth[last] += depth / 2;
+        return chains;
+    }
     if (last + 1 == CLZ_MAX_KEYS) { /* the first key takes over the second's lengths */
         chains.depth[0] += chains.depth[1];
         for (uint32_t key = 1; key < last; key++) {

@@ -51,7 +51,7 @@ static inline void count_beats(global const uchar *text, uint length, local uint
         count += clz_beats(here, later) | (*here == *later) << CLZ_BEAT_BITS;
         if (clz_recurs(here, later))
             atomic_min(&repeats[sample], stride);
-        if (*later == '\n')
+        if (clz_ends_line(*later))
             atomic_min(&line_ends[sample], stride);
     }
     atomic_add(&beats[stride - 1], count);

@@ -153,6 +153,19 @@ static inline bool is_too_far(const struct search *search, uint length, uint dis
                           search->least_likelihood);
 }
 
+/* Unlike being too far, this says nothing of shorter matches. */
+static inline bool is_overtaken(const struct search *search, TEXT const uint *text, uint length,
+                                uint distance, uint limit)
+{
+    const uint best = search->kept.x >> 16, end = search->here + length - 2;
+    if (!search->nearsighted || best < search->moves_at)
+        return false;
+    const uint next_link = search->shortest[best];
+    return clz_may_be_overtaken(length, distance, best, search->kept.x & 0xFFFF, next_link,
+                                limit) &&
+           LOAD32(text, end) == LOAD32(text, end - next_link);
+}
+
 static inline uint take_link(struct cursor *at, uint *steps)
 {
     const uint distance = at->distance;
@@ -187,7 +200,9 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
         }
         if (promising) {
             const uint length = common_length(text, here, search->opening, here - distance, limit);
-            if (length > search->best && !is_too_far(search, length, distance)) {
+            if (length <= search->best || is_too_far(search, length, distance)) {
+                flaw = spot_at(text, here + length);
+            } else if (!is_overtaken(search, text, length, distance, limit)) {
                 if (!several && search->kept.x >> 16 < search->moves_at &&
                     length >= search->moves_at)
                     steps += search->long_steps;
@@ -201,8 +216,6 @@ static inline bool follow_chain(struct search *search, TEXT const uint *text,
                     steps = 0;
                 if (length >= search->moves_at && steps)
                     at = move(search, text, own, own_link, key_bytes, limit, several);
-            } else {
-                flaw = spot_at(text, here + length);
             }
         }
     }

@@ -57,9 +57,21 @@ CLZ_RULE bool clz_is_too_far(uint32_t length, uint32_t distance, uint32_t best_l
                              uint32_t best_distance, uint32_t next_link, uint32_t least_likelihood)
 {
     const uint32_t doublings = CLZ_TOP_BIT(distance | best_distance) - CLZ_TOP_BIT(best_distance);
-    const uint32_t likelihood = next_link < 1024 ? best_length + 6 : clz_max(best_length, 16) - 16;
+    const uint32_t likelihood = next_link < 1024 ? best_length + 14 : clz_max(best_length, 16) - 16;
     return 32 * (length - best_length) <=
            doublings * clz_min(clz_max(likelihood, least_likelihood), 32);
+}
+
+/*
+ * It also passes over a much longer one if the match at that link goes on beyond it. Where names
+ * are combined in turn, such a far match only runs into the next entry, which the last one gives
+ * anyway. This tells whether to compare the four bytes around the far match's end, to find out.
+ */
+CLZ_RULE bool clz_may_be_overtaken(uint32_t length, uint32_t distance, uint32_t best_length,
+                                   uint32_t best_distance, uint32_t next_link, uint32_t limit)
+{
+    return (next_link < 4096) & (CLZ_TOP_BIT(distance) >= CLZ_TOP_BIT(best_distance) + 3) &
+           (length >= best_length + 2) & (length + 2 <= limit);
 }
 
 /*
@@ -365,8 +377,7 @@ CLZ_RULE bool clz_next_is_better(uint32_t length, uint32_t price, uint32_t liter
 /*
  * Whether a wary walk keeps a match after all, since it and the match at its end, together `both`,
  * reach as far for less. In records, a far match may span two fields that each have a near one.
- * Counters mostly do better to yield, by 2% on average, so only tiny text and lists are always
- * wary.
+ * Counters mostly do better to yield, by 2% on average, so few kinds are always wary.
  */
 CLZ_RULE bool clz_two_are_better(uint32_t both_length, uint32_t both_price, uint32_t literal_price,
                                  uint32_t next_length, uint32_t next_price)

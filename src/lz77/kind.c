@@ -81,7 +81,7 @@ static uint32_t count_stutters(struct clz_input input)
         uint8_t repeat = CLZ_NOT_FOUND, line_end = CLZ_NOT_FOUND;
         for (uint8_t distance = 1; distance <= CLZ_STRIDES; distance++) {
             repeat = nearer(repeat, distance, clz_recurs(here, here + distance));
-            line_end = nearer(line_end, distance, here[distance] == '\n');
+            line_end = nearer(line_end, distance, clz_ends_line(here[distance]));
         }
         stutters += clz_stutters(repeat, line_end);
     }

@@ -48,7 +48,7 @@
     [CLZ_THIN]                   = {{10}, {at( 2,  2,  2)}, at(12, 12,  3)},                       \
     [CLZ_PADDED]                 = {{7},  {at( 2,  3,  2)}, at(64, 12,  3)},                       \
     [CLZ_TINY_FEW]               = {{6},  {at( 6,  8, 12)}, at(12, 12,  3)},                       \
-    [CLZ_TINY_TEXT]              = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
+    [CLZ_TINY_TEXT]              = {{3},  {at(12, 16, 32)}, at( 3,  3,  3)},                       \
     [CLZ_TINY_TABLE]             = {{3},  {at(12, 16, 64)}, at(12, 12,  3)},                       \
     [CLZ_TINY_LIST]              = {{3},  {at(12, 16, 32)}, at( 3,  3,  5)},                       \
     [CLZ_TINY]                   = {{3},  {at(12, 16, 32)}, at(12, 12,  3)},                       \
@@ -69,7 +69,7 @@
     [(size) + CLZ_EVEN]          = {{3},     {f(at( 8, 12, 20))}},                                 \
     [(size) + CLZ_SPARSE]        = {{3, 6},  {f(at( 2,  2,  2)), f(at( 4,  6,  16))}},             \
     [(size) + CLZ_RECURRING]     = {{3, 6},  {f(at( 2,  2,  2)), f(at( 4,  5,   6))}},             \
-    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(at( 3,  3,  3)), f(at( 4,  8,  14))}},             \
+    [(size) + CLZ_SHORTS]        = {{3, 5},  {f(at( 3,  3,  6)), f(at( 4,  8,  14))}},             \
     [(size) + CLZ_NARROW_SHORTS] = {{4, 5},  {f(at( 2,  2,  2)), f(at( 4,  6,  10))}},             \
     [(size) + CLZ_LONGS]         = {{3, at(9, 9, 6)},                                              \
                                              {f(at(16, 32, 32)), f(at( 8, 12,  20))}},             \

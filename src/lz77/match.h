@@ -57,6 +57,19 @@ CLZ_INLINE size_t clz_leap(const struct clz_search *search, const uint8_t *here,
     return lands ? leap - period : found.distance;
 }
 
+/* For a nearsighted search, and a match that is longer and further than the `best`. */
+CLZ_INLINE bool clz_passes_over(const struct clz_search *search, uint32_t position,
+                                struct clz_match best, uint32_t length, uint32_t distance,
+                                uint32_t limit)
+{
+    const uint32_t next_link = clz_prev(search->engine, 0)[position + best.length];
+    const uint8_t *end = clz_text(search->engine) + position + length - 2;
+    return clz_is_too_far(length, distance, best.length, best.distance, next_link,
+                          search->tactics.nearsighted) ||
+           (clz_may_be_overtaken(length, distance, best.length, best.distance, next_link, limit) &&
+            clz_load32(end) == clz_load32(end - next_link));
+}
+
 /* Goes on from the first match that is long enough to move the search, with `steps` left. */
 CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint32_t key,
                                           uint32_t position, struct clz_match found, uint32_t steps,
@@ -90,9 +103,7 @@ CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint3
                          : 0;
         } while (length <= found.length ||
                  (search->tactics.nearsighted &&
-                  clz_is_too_far(length, (uint32_t)distance, found.length, found.distance,
-                                 clz_prev(search->engine, 0)[position + found.length],
-                                 search->tactics.nearsighted)));
+                  clz_passes_over(search, position, found, length, (uint32_t)distance, limit)));
         found = (struct clz_match){length, (uint32_t)distance};
     }
     return found;

@@ -64,6 +64,57 @@ static void a_header_of_intrinsics_is_no_exception(void **state)
     assert_listing_within_peers("intrinsics", 100000, write_function);
 }
 
+/* Every combination of three names, the last changing fastest. */
+static void put_combination(size_t index, size_t lasts, char joint, char *name)
+{
+    (void)snprintf(name, 3 * NAME_ROOM, "%s%c%s%c%s", names[100 + index / lasts / 9 % 900], joint,
+                   names[50 + index / lasts % 9], joint, names[index % lasts]);
+}
+
+static size_t write_getter(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    char name[3 * NAME_ROOM];
+    put_combination(index, 4, '_', name);
+    return (size_t)snprintf(at, ROOM, "def get_%s(self):\n    return self._%s\n\n", name, name);
+}
+
+static size_t write_host(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    char name[3 * NAME_ROOM];
+    put_combination(index, 4, '-', name);
+    return (size_t)snprintf(at, ROOM, "0.0.0.0 %s.example\n", name);
+}
+
+static size_t write_member(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    char name[3 * NAME_ROOM];
+    put_combination(index, 14, '-', name);
+    return (size_t)snprintf(at, ROOM, "\"%s\":{\"id\":%zu,\"name\":\"%s\"},", name, 17000 + index,
+                            name);
+}
+
+static size_t write_export(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    const char *first = names[100 + index / 26 % 900], *last = names[index % 26];
+    const int most = 2 + (int)(index % 26 % 7);
+    return (size_t)snprintf(at, ROOM, "export { default as %s_%.*s } from \"./%s_%.*s\";\n", first,
+                            most, last, first, most, last);
+}
+
+/* A far match that goes on into the next entry is longer than a near one, but saves no match. */
+static void combinations_of_names_are_no_exception(void **state)
+{
+    (void)state;
+    assert_listing_within_peers("getters", 120000, write_getter);
+    assert_listing_within_peers("hosts", 300000, write_host);
+    assert_listing_within_peers("members", 120000, write_member);
+    assert_listing_within_peers("exports", 60000, write_export);
+}
+
 static size_t write_cell(struct rng *rng, size_t index, char *at)
 {
     return (size_t)snprintf(at, ROOM,
@@ -237,6 +288,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_with_numbers_are_no_exception),
         cmocka_unit_test(a_header_of_intrinsics_is_no_exception),
+        cmocka_unit_test(combinations_of_names_are_no_exception),
         cmocka_unit_test(a_heat_map_is_no_exception),
         cmocka_unit_test(a_calendar_is_smaller_than_libdeflates_by_a_percent),
         cmocka_unit_test(a_year_of_rising_quotes_is_no_exception),

@@ -20,6 +20,25 @@ static void loud_sound_is_no_exception(void **state)
     assert_within_peers("loud sound", data, SIZE);
 }
 
+/* Samples of 8 bits or fewer, stored in 16. Matches of 3, 4 and 5 bytes all nearly pay. */
+static void widened_sound_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 240000, TERMS = 4 };
+    for (int swing = 24; swing <= 40; swing += 16) {
+        struct rng rng = {41};
+        uint8_t *data = support_alloc(SIZE);
+        for (int at = 0; at < SIZE; at += 2) {
+            int sum = 0;
+            for (int i = 0; i < TERMS; i++)
+                sum += (int)rng_below(&rng, 2 * (size_t)swing + 1) - swing;
+            const int16_t sample = (int16_t)(64 * sum);
+            memcpy(data + at, &sample, sizeof sample);
+        }
+        assert_within_peers("widened sound", data, SIZE);
+    }
+}
+
 static uint8_t *new_greys(size_t size, int darkest, size_t shades, int ground)
 {
     struct rng rng = {41};
@@ -227,6 +246,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loud_sound_is_no_exception),
+        cmocka_unit_test(widened_sound_is_no_exception),
         cmocka_unit_test(pictures_in_greys_are_no_exception),
         cmocka_unit_test(a_picture_in_few_colours_is_no_exception),
         cmocka_unit_test(a_logo_with_soft_edges_is_no_exception),
