@@ -67,10 +67,11 @@ CLZ_RULE bool clz_repeats_fields(struct clz_crowding crowding)
 /* What a sample tells of a chunk that is not empty. */
 struct clz_character {
     uint32_t kind, long_key, stride;
-    uint32_t voters; /* for its pitches */
-    bool has_fields; /* it is binary or of another script, and in records */
-    bool has_pixels; /* it is a light picture, of up to four bytes a pixel */
-    bool has_bases;  /* it is records, but of a few letters and hardly a digit, as in FASTA */
+    uint32_t voters;   /* for its pitches */
+    uint32_t stutters; /* that count */
+    bool has_fields;   /* it is binary or of another script, and in records */
+    bool has_pixels;   /* it is a light picture, of up to four bytes a pixel */
+    bool has_bases;    /* it is records, but of a few letters and hardly a digit, as in FASTA */
 };
 
 CLZ_RULE bool clz_is_like_text(uint32_t kind)
@@ -103,9 +104,9 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
 {
     const uint32_t long_key = clz_long_key(crowding);
     const struct clz_mix mix = clz_mix(count);
-    const uint32_t kind =
-        clz_list_kind(clz_kind(count, mix, history, length, long_key), mix, stutters);
-    struct clz_character character = {kind, long_key, rhythm.stride, 0, false, false, false};
+    const uint32_t kind = clz_kind(count, mix, history, length, long_key);
+    struct clz_character character = {kind, long_key, rhythm.stride, 0, 0, false, false, false};
+    character.stutters = clz_may_list_names(kind, mix) ? stutters : 0;
     if (!rhythm.stride)
         character.stride = clz_hidden_stride(count, mix, kind, crowding, rhythm);
     if (kind == CLZ_TINY && character.stride != rhythm.stride)
@@ -140,6 +141,8 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
 CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_character character)
 {
     const uint32_t kind = character.kind, row = clz_kind_row(kind);
+    if (character.stutters >= clz_least_stutters(level, kind))
+        return kind == CLZ_TINY_TEXT ? CLZ_TINY_LIST : kind - row + CLZ_LIST;
     const bool binary = row == CLZ_BINARY && !level->passes;
     const bool stripes =
         row == CLZ_ROUND && clz_is_monotonous(character.long_key) && !level->passes;

@@ -2,7 +2,7 @@
  * Lists whose lines each have a name twice, as links, macros and entities do. The second time it
  * has a match in its own line, which takes a few bits. A byte later there is often a longer one far
  * back, where another name ended alike, but all that it adds is what every line has anyway. So such
- * text needs short keys and a walk that does not yield, which would only slow other text down.
+ * text needs short keys, a search that keeps near and a wary walk, which would slow other text.
  */
 #ifndef CLZ_LISTS_H
 #define CLZ_LISTS_H
@@ -32,20 +32,24 @@ CLZ_RULE bool clz_stutters(uint32_t repeat, uint32_t line_end)
 }
 
 /*
- * In prose, source code and XML, up to 20 samples stutter, but only a whole chunk of those need be
- * spared the slower search. More do by chance in short reads of DNA, and where letters have several
- * bytes. In a table of numbers it is the numbers that come again.
+ * Whether a chunk's stutters count. They come by chance in short reads of DNA, and where letters
+ * have several bytes. In a table of numbers it is the numbers that come again.
  */
-CLZ_RULE uint32_t clz_list_kind(uint32_t kind, struct clz_mix mix, uint32_t stutters)
+CLZ_RULE bool clz_may_list_names(uint32_t kind, struct clz_mix mix)
 {
     const uint32_t row = clz_kind_row(kind);
     const bool by_chance = mix.halves < 18 || 4 * mix.high >= CLZ_KIND_SAMPLES;
-    if (stutters < (kind < CLZ_SMALL ? 21 : 16) || by_chance)
-        return kind;
     const bool named = (row == CLZ_TABLE || row == CLZ_NARROW) && mix.letters > 3 * mix.numerals;
-    if (row == CLZ_TEXT || row == CLZ_RECORDS || named)
-        return kind - row + CLZ_LIST;
-    return kind == CLZ_TINY_TEXT ? CLZ_TINY_LIST : kind;
+    return !by_chance && (row == CLZ_TEXT || row == CLZ_RECORDS || kind == CLZ_TINY_TEXT || named);
+}
+
+/*
+ * The stutters that make a list. A chunk of XML seldom has over 20. If one in 300 were taken for a
+ * list, its further trials would slow a level that judges by 5%, since a batch waits for them.
+ */
+CLZ_RULE uint32_t clz_least_stutters(CLZ_CONSTANT struct clz_level *level, uint32_t kind)
+{
+    return kind >= CLZ_SMALL ? 16 : level->judges ? 26 : 21;
 }
 
 #endif

@@ -57,7 +57,7 @@ CLZ_RULE bool clz_is_too_far(uint32_t length, uint32_t distance, uint32_t best_l
                              uint32_t best_distance, uint32_t next_link, uint32_t least_likelihood)
 {
     const uint32_t doublings = CLZ_TOP_BIT(distance | best_distance) - CLZ_TOP_BIT(best_distance);
-    const uint32_t likelihood = next_link < 1024 ? best_length + 14 : clz_max(best_length, 16) - 16;
+    const uint32_t likelihood = next_link < 1024 ? best_length + 6 : clz_max(best_length, 16) - 16;
     return 32 * (length - best_length) <=
            doublings * clz_min(clz_max(likelihood, least_likelihood), 32);
 }

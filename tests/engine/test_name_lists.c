@@ -2,12 +2,14 @@
 #include <string.h>
 
 #include "lz77/engine.h"
+#include "lz77/levels.h"
 #include "name_lists.h"
 #include "peers.h"
 
 static uint32_t kind_of(uint8_t *data, uint32_t size)
 {
-    const uint32_t kind = clz_choose_kind((struct clz_input){data, size, 0}).kind;
+    const uint32_t kind =
+        clz_kind_at(clz_level(6), clz_choose_kind((struct clz_input){data, size, 0}));
     free(data);
     return kind;
 }

@@ -110,7 +110,7 @@ static uint32_t add_list(uint32_t length, uint32_t history)
     uint8_t *data = name_list_new((struct name_list){ENTITIES, 200, 5, 4, 2}, history + length);
     const struct clz_input input = {data + history, length, history};
     rig_add("names", input, length % 7);
-    const uint32_t kind = clz_choose_kind(input).kind;
+    const uint32_t kind = clz_kind_at(clz_level(1), clz_choose_kind(input));
     free(data);
     return kind;
 }
