@@ -68,7 +68,7 @@ CLZ_RULE bool clz_repeats_fields(struct clz_crowding crowding)
 struct clz_character {
     uint32_t kind, long_key, stride;
     uint32_t voters;   /* for its pitches */
-    uint32_t stutters; /* that count */
+    uint32_t stutters; /* or 0, if they cannot make it a list */
     bool has_fields;   /* it is binary or of another script, and in records */
     bool has_pixels;   /* it is a light picture, of up to four bytes a pixel */
     bool has_bases;    /* it is records, but of a few letters and hardly a digit, as in FASTA */
@@ -218,7 +218,7 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
         chains.key_bytes[0] = CLZ_MIN_MATCH;
     if (level->keys == 1 || long_key < chains.key_bytes[last] + gain)
         return chains;
-    /* Its matches would all be taken, however far, before any shorter one was weighed. */
+    /* A key of 16 bytes would give its matches, however far, before any near one was weighed. */
     if (clz_tastes[clz_kind_row(kind)].nearsighted && !level->passes &&
         !clz_is_monotonous(long_key)) {
         chains.depth[last] += depth / 2;
