@@ -31,11 +31,11 @@ enum { SIZE = 60000 };
 static void a_name_must_come_again_in_its_own_short_line(void **state)
 {
     (void)state;
-    static const char swaps[][2] = {{'"', '\n'}, {'\n', ' '}};
+    static const uint8_t swaps[][2] = {{'"', '\n'}, {'\n', ' '}};
     for (size_t i = 0; i < 2; i++) {
         uint8_t *data = name_list_new((struct name_list){MACROS, 2000, 1, 1, 1}, SIZE);
         for (size_t at = 0; at < SIZE; at++)
-            data[at] = data[at] == swaps[i][0] ? (uint8_t)swaps[i][1] : data[at];
+            data[at] = data[at] == swaps[i][0] ? swaps[i][1] : data[at];
         assert_int_not_equal(kind_of(data, SIZE), CLZ_SMALL + CLZ_LIST);
     }
 }
