@@ -64,10 +64,12 @@ CLZ_INLINE bool clz_passes_over(const struct clz_search *search, uint32_t positi
 {
     const uint32_t next_link = clz_prev(search->engine, 0)[position + best.length];
     const uint8_t *end = clz_text(search->engine) + position + length - 2;
+    const bool compares =
+        clz_may_be_overtaken(length, distance, best.length, best.distance, next_link, limit);
+    const uint32_t back = next_link & -(uint32_t)compares; /* a branch costs level 1 over 1% */
     return clz_is_too_far(length, distance, best.length, best.distance, next_link,
-                          search->tactics.nearsighted) ||
-           (clz_may_be_overtaken(length, distance, best.length, best.distance, next_link, limit) &&
-            clz_load32(end) == clz_load32(end - next_link));
+                          search->tactics.nearsighted) |
+           (compares & (clz_load32(end) == clz_load32(end - back)));
 }
 
 /* Goes on from the first match that is long enough to move the search, with `steps` left. */
