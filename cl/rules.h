@@ -65,13 +65,15 @@ CLZ_RULE bool clz_is_too_far(uint32_t length, uint32_t distance, uint32_t best_l
 /*
  * It also passes over a much longer one if the match at that link goes on beyond it. Where names
  * are combined in turn, such a far match only runs into the next entry, which the last one gives
- * anyway. This tells whether to compare the four bytes around the far match's end, to find out.
+ * anyway. One within 2 KiB is cheap enough to take, and short files would lose 2% without it. This
+ * tells whether to compare the four bytes around the far match's end, to find out.
  */
 CLZ_RULE bool clz_may_be_overtaken(uint32_t length, uint32_t distance, uint32_t best_length,
                                    uint32_t best_distance, uint32_t next_link, uint32_t limit)
 {
-    return (next_link < 4096) & (CLZ_TOP_BIT(distance) >= CLZ_TOP_BIT(best_distance) + 3) &
-           (length >= best_length + 2) & (length + 2 <= limit);
+    return (next_link < 4096) & (distance >= 2048) &
+           (CLZ_TOP_BIT(distance) >= CLZ_TOP_BIT(best_distance) + 3) & (length >= best_length + 2) &
+           (length + 2 <= limit);
 }
 
 /*

@@ -99,8 +99,8 @@ static size_t write_member(struct rng *rng, size_t index, char *at)
 static size_t write_export(struct rng *rng, size_t index, char *at)
 {
     (void)rng;
-    const char *first = names[100 + index / 26 % 900], *last = names[index % 26];
-    const int most = 2 + (int)(index % 26 % 7);
+    const char *first = names[100 + index / 30 % 900], *last = names[index % 30];
+    const int most = 2 + (int)(index % 30 % 7);
     return (size_t)snprintf(at, ROOM, "export { default as %s_%.*s } from \"./%s_%.*s\";\n", first,
                             most, last, first, most, last);
 }
@@ -113,6 +113,27 @@ static void combinations_of_names_are_no_exception(void **state)
     assert_listing_within_peers("hosts", 300000, write_host);
     assert_listing_within_peers("members", 120000, write_member);
     assert_listing_within_peers("exports", 60000, write_export);
+}
+
+/* An index of folders, and then a section for each. */
+static size_t write_folder(struct rng *rng, size_t index, char *at)
+{
+    (void)rng;
+    enum { TOPICS = 7, FOLDERS = 5 * TOPICS };
+    static const int sizes[] = {16, 22, 24, 32, 48};
+    const int size = sizes[index % FOLDERS / TOPICS];
+    const char *topic = names[index % TOPICS];
+    if (index < FOLDERS)
+        return (size_t)snprintf(at, ROOM, "%dx%d/%s,", size, size, topic);
+    return (size_t)snprintf(at, ROOM, "\n[%dx%d/%s]\nSize=%d\nContext=%c%s\nType=Fixed\n", size,
+                            size, topic, size, topic[0] - 'a' + 'A', topic + 1);
+}
+
+/* The index has each heading whole, and so near that two matches would cost more. */
+static void a_theme_of_icons_is_no_exception(void **state)
+{
+    (void)state;
+    assert_listing_within_peers("theme", 2500, write_folder);
 }
 
 static size_t write_cell(struct rng *rng, size_t index, char *at)
@@ -289,6 +310,7 @@ int main(void)
         cmocka_unit_test(paths_with_numbers_are_no_exception),
         cmocka_unit_test(a_header_of_intrinsics_is_no_exception),
         cmocka_unit_test(combinations_of_names_are_no_exception),
+        cmocka_unit_test(a_theme_of_icons_is_no_exception),
         cmocka_unit_test(a_heat_map_is_no_exception),
         cmocka_unit_test(a_calendar_is_smaller_than_libdeflates_by_a_percent),
         cmocka_unit_test(a_year_of_rising_quotes_is_no_exception),
