@@ -67,9 +67,10 @@ CLZ_INLINE bool clz_passes_over(const struct clz_search *search, uint32_t positi
     const bool compares =
         clz_may_be_overtaken(length, distance, best.length, best.distance, next_link, limit);
     const uint32_t back = next_link & -(uint32_t)compares; /* a branch costs level 1 over 1% */
-    return clz_is_too_far(length, distance, best.length, best.distance, next_link,
-                          search->tactics.nearsighted) |
-           (compares & (clz_load32(end) == clz_load32(end - back)));
+    const bool too_far = clz_is_too_far(length, distance, best.length, best.distance, next_link,
+                                        search->tactics.nearsighted);
+    const bool agrees = clz_load32(end) == clz_load32(end - back);
+    return too_far | (compares & agrees);
 }
 
 /* Goes on from the first match that is long enough to move the search, with `steps` left. */
