@@ -31,12 +31,20 @@ enum { SIZE = 60000 };
 static void a_name_must_come_again_in_its_own_short_line(void **state)
 {
     (void)state;
-    static const uint8_t swaps[][2] = {{'"', '\n'}, {'\n', ' '}};
-    for (size_t i = 0; i < 2; i++) {
-        uint8_t *data = name_list_new((struct name_list){MACROS, 2000, 1, 1, 1}, SIZE);
+    static const struct {
+        enum line_form form;
+        uint8_t from, to;
+        uint32_t row;
+    } swaps[] = {
+        {ENTITIES, '\t', '\n', CLZ_TEXT},
+        {MACROS, '"', '\n', CLZ_NARROW},
+        {MACROS, '\n', ' ', CLZ_RECORDS},
+    };
+    for (size_t i = 0; i < sizeof swaps / sizeof *swaps; i++) {
+        uint8_t *data = name_list_new((struct name_list){swaps[i].form, 2000, 1, 1, 1}, SIZE);
         for (size_t at = 0; at < SIZE; at++)
-            data[at] = data[at] == swaps[i][0] ? swaps[i][1] : data[at];
-        assert_int_not_equal(kind_of(data, SIZE), CLZ_SMALL + CLZ_LIST);
+            data[at] = data[at] == swaps[i].from ? swaps[i].to : data[at];
+        assert_int_equal(kind_of(data, SIZE), CLZ_SMALL + swaps[i].row);
     }
 }
 
