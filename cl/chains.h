@@ -176,6 +176,32 @@ CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
 #define CLZ_KEY_GAIN 4
 #define CLZ_SECOND_KEY_GAIN 10
 
+/*
+ * Adds the long key, if it repays its linking. The search for several matches does not leap, but
+ * gains a pixel at each link through a run, so the key before gets the links for a run that long.
+ */
+CLZ_RULE struct clz_chains clz_with_long_key(CLZ_CONSTANT struct clz_level *level,
+                                             struct clz_chains chains, uint32_t long_key,
+                                             uint32_t stride)
+{
+    uint32_t last = clz_keys(chains) - 1;
+    if (long_key < chains.key_bytes[last] + (last ? CLZ_KEY_GAIN : CLZ_SECOND_KEY_GAIN))
+        return chains;
+    if (last + 1 == CLZ_MAX_KEYS) { /* the first key takes over the second's lengths */
+        chains.depth[0] += chains.depth[1];
+        for (uint32_t key = 1; key < last; key++) {
+            chains.key_bytes[key] = chains.key_bytes[key + 1];
+            chains.depth[key] = chains.depth[key + 1];
+        }
+        last--;
+    }
+    if (level->skims && clz_is_monotonous(long_key) && stride)
+        chains.depth[last] += long_key / clz_max(stride, 2);
+    chains.key_bytes[last + 1] = long_key;
+    chains.depth[last + 1] = level->long_depth[clz_is_monotonous(long_key)];
+    return chains;
+}
+
 /* With a stride, at the latest. Without one, moving so soon slows a random walk by a quarter. */
 #define CLZ_DOUBLES_MOVE_AT 6
 
@@ -189,53 +215,37 @@ CLZ_RULE uint32_t clz_keys(struct clz_chains chains)
  * finds dearer ones.
  *
  * For the same reason no match is long enough to end a search in monotonous data or among runs. Nor
- * is one in a tiny chunk, whose search is short anyway. A level with no room for a long key goes
- * deeper in its only one, and far deeper in a tiny chunk: with few links, a near repeat hides one
- * far back, many times as long. The search for several matches does not leap, but gains a pixel at
- * each link through a run, so the key before a long one gets the links for a run of that length.
+ * is one in a tiny chunk, whose search is short anyway.
+ *
+ * With few links, a near repeat hides one far back, many times as long. So in monotonous data a
+ * level with no room for a long key goes deeper in its only one, and far deeper in a tiny chunk. A
+ * nearsighted search also goes deeper in place of a key of 16 bytes, which would give its matches,
+ * however far, before any near one was weighed.
  */
 CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                       uint32_t long_key, uint32_t stride)
 {
     struct clz_chains chains = level->chains[kind];
-    uint32_t last = clz_keys(chains) - 1;
-    const bool crowded = clz_is_monotonous(long_key) || (stride && !clz_holds_doubles(kind));
+    const uint32_t last = clz_keys(chains) - 1;
+    const bool monotonous = clz_is_monotonous(long_key), tiny = kind >= CLZ_TINY_FEW;
+    const bool crowded = monotonous || (stride && !clz_holds_doubles(kind));
     const uint32_t first_to_move = stride && !level->passes ? 0 : last;
     const uint32_t latest = crowded ? 0 : stride ? CLZ_DOUBLES_MOVE_AT : CLZ_MAX_MATCH;
     chains.moves_at = clz_max(clz_min(chains.moves_at, latest), chains.key_bytes[first_to_move]);
-    const bool thorough = clz_is_monotonous(long_key) || stride == 1 || kind >= CLZ_TINY_FEW;
-    chains.nice_length = thorough ? CLZ_MAX_MATCH : level->nice_length;
-    const uint32_t gain = last ? CLZ_KEY_GAIN : CLZ_SECOND_KEY_GAIN;
-    const uint32_t depth = level->long_depth[clz_is_monotonous(long_key)];
+    chains.nice_length = monotonous || stride == 1 || tiny ? CLZ_MAX_MATCH : level->nice_length;
     /* For the ends of numbers, between long repeats, and for records that repeat no more. */
     const bool needs_shortest = (kind == CLZ_SCARCE && long_key) ||
                                 (last && chains.key_bytes[0] == 4 && stride && stride <= 8);
-    if (level->keys == 1 && kind >= CLZ_TINY_FEW && clz_is_monotonous(long_key))
-        chains.depth[0] *= 4;
-    else if (level->keys == 1)
-        chains.depth[0] = clz_max(chains.depth[0], depth);
-    else if (needs_shortest)
+    if (level->keys > 1 && needs_shortest)
         chains.key_bytes[0] = CLZ_MIN_MATCH;
-    if (level->keys == 1 || long_key < chains.key_bytes[last] + gain)
-        return chains;
-    /* A key of 16 bytes would give its matches, however far, before any near one was weighed. */
-    if (clz_tastes[clz_kind_row(kind)].nearsighted && !level->passes &&
-        !clz_is_monotonous(long_key)) {
-        chains.depth[last] += depth / 2;
-        return chains;
-    }
-    if (last + 1 == CLZ_MAX_KEYS) { /* the first key takes over the second's lengths */
-        chains.depth[0] += chains.depth[1];
-        for (uint32_t key = 1; key < last; key++) {
-            chains.key_bytes[key] = chains.key_bytes[key + 1];
-            chains.depth[key] = chains.depth[key + 1];
-        }
-        last--;
-    }
-    if (level->skims && clz_is_monotonous(long_key) && stride)
-        chains.depth[last] += long_key / clz_max(stride, 2);
-    chains.key_bytes[last + 1] = long_key;
-    chains.depth[last + 1] = depth;
+    const bool nearsighted = clz_tastes[clz_kind_row(kind)].nearsighted && !level->passes;
+    if (long_key && !monotonous && nearsighted)
+        chains.depth[last] += level->long_depth[0] / 2;
+    else if (level->keys > 1)
+        chains = clz_with_long_key(level, chains, long_key, stride);
+    else if (monotonous)
+        chains.depth[0] =
+            tiny ? 4 * chains.depth[0] : clz_max(chains.depth[0], level->long_depth[1]);
     return chains;
 }
 

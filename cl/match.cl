@@ -145,10 +145,16 @@ static inline bool agrees(struct spot spot, uint distance)
     return *(spot.at - distance) == spot.byte;
 }
 
+/* Whether a longer match must show that it is worth its distance. */
+static inline bool weighs_distance(const struct search *search)
+{
+    return search->nearsighted && search->kept.x >> 16 >= search->moves_at;
+}
+
 static inline bool is_too_far(const struct search *search, uint length, uint distance)
 {
     const uint best = search->kept.x >> 16;
-    return search->nearsighted && best >= search->moves_at &&
+    return weighs_distance(search) &&
            clz_is_too_far(length, distance, best, search->kept.x & 0xFFFF, search->shortest[best],
                           search->least_likelihood);
 }
@@ -157,9 +163,9 @@ static inline bool is_too_far(const struct search *search, uint length, uint dis
 static inline bool is_overtaken(const struct search *search, TEXT const uint *text, uint length,
                                 uint distance, uint limit)
 {
-    const uint best = search->kept.x >> 16, end = search->here + length - 2;
-    if (!search->nearsighted || best < search->moves_at)
+    if (!weighs_distance(search))
         return false;
+    const uint best = search->kept.x >> 16, end = search->here + length - 2;
     const uint next_link = search->shortest[best];
     return clz_may_be_overtaken(length, distance, best, search->kept.x & 0xFFFF, next_link,
                                 limit) &&

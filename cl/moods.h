@@ -134,15 +134,33 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
 // clang-format on
 
 /*
- * Two small kinds can afford another: records that repeat in part, and even values. Tiny binary
- * data often gets the fixed code, which gzip's rule suits, but passes do worse for starting from
- * that. With pitches, the roving mood does what the thrifty one would.
+ * Generated text is mostly long matches, and its parses may be 10% apart. Where the lazy parse is
+ * the last, lists and text that repeats itself try several moods. A level with one key is far
+ * enough ahead of gzip's without, and long records are too common to spare the time.
+ */
+CLZ_RULE uint32_t clz_moods_without_stride(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
+                                           uint32_t long_key)
+{
+    const uint32_t row = clz_kind_row(kind);
+    const bool tries = level->keys > 1 && !level->passes;
+    const bool text = row == CLZ_TEXT || kind == CLZ_TINY_TEXT;
+    if (tries && row == CLZ_LIST)
+        return CLZ_GREEDY | CLZ_PATIENT | CLZ_WARY;
+    if (long_key && ((tries && text) || kind == CLZ_SMALL + CLZ_RECORDS))
+        return CLZ_WARY | CLZ_NIMBLE;
+    return clz_moods_by_kind[row][0];
+}
+
+/*
+ * A small chunk of even values can afford another. Tiny binary data often gets the fixed code,
+ * which gzip's rule suits, but passes do worse for starting from that. With pitches, the roving
+ * mood does what the thrifty one would.
  */
 CLZ_RULE uint32_t clz_moods(CLZ_CONSTANT struct clz_level *level, uint32_t kind, uint32_t long_key,
                             uint32_t stride, bool pitched)
 {
-    uint32_t moods = clz_moods_by_kind[clz_kind_row(kind)][stride != 0];
-    moods |= kind == CLZ_SMALL + CLZ_RECORDS && long_key ? CLZ_WARY : 0;
+    uint32_t moods = stride ? clz_moods_by_kind[clz_kind_row(kind)][1]
+                            : clz_moods_without_stride(level, kind, long_key);
     moods |= kind == CLZ_SMALL + CLZ_EVEN ? CLZ_STUBBORN : 0;
     moods |= kind == CLZ_TINY && !level->passes ? CLZ_STUBBORN : 0;
     const bool never_stubborn = level->keys == 1 && (moods & CLZ_STUBBORN);

@@ -8,6 +8,8 @@
 
 /* A kind that multiplies the level's deep steps gets this many even where the level has none. */
 #define CLZ_LEAST_DEEP_STEPS 8
+/* In a small chunk of text, a shorter match may yield at any level: 0.4% at level 1. */
+#define CLZ_SMALL_LAZY_LENGTH 32
 
 struct clz_taste {
     /* Added to the level's. Small numbers cost least in a parse that keeps in step with them. */
@@ -97,7 +99,8 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
     const bool sound = clz_kind_row(kind) == CLZ_EVEN && level->keys == 1;
     taste.favour = sound ? level->favour : clz_min(taste.favour, level->favour);
     taste.toll = level->judges ? 0 : taste.toll;
-    const uint32_t most_lazy = stride ? CLZ_MAX_MATCH : level->lazy_length;
+    const uint32_t own_lazy = kind >= CLZ_SMALL && taste.nearsighted ? CLZ_SMALL_LAZY_LENGTH : 0;
+    const uint32_t most_lazy = stride ? CLZ_MAX_MATCH : clz_max(level->lazy_length, own_lazy);
     if (clz_kind_row(kind) == CLZ_SHORTS && long_key) /* pixels, and not a signal */
         taste.lazy_length = CLZ_MAX_MATCH;
     taste.lazy_length = clz_max(clz_min(taste.lazy_length, most_lazy), level->least_lazy);
