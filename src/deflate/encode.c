@@ -125,7 +125,7 @@ static enum clz_outcome put_block(struct writer *writer, const struct clz_block 
         block = &writer->seams->block;
         tokens = writer->seams->tokens;
     }
-    const struct clz_span all = {tokens, block->tokens}, *spans = &all;
+    const struct clz_token_span all = {tokens, block->tokens}, *spans = &all;
     const struct clz_block *unpruned = block;
     if (block->tokens && clz_prune(input, block, tokens, writer->effort, &code, &pruned)) {
         block = &pruned.block;

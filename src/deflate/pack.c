@@ -96,7 +96,7 @@ CLZ_INLINE void pack_literals(struct clz_packer *packer, const uint8_t *bytes, u
 
 CLZ_INLINE bool pack(bool tuned, struct clz_bits *bits, const uint8_t *limit,
                      const struct clz_code *code, const struct clz_block *block,
-                     const struct clz_span *spans, const uint8_t *bytes)
+                     const struct clz_token_span *spans, const uint8_t *bytes)
 {
     uint16_t word[CLZ_SYMBOLS];
     clz_huffman_codes(code->length, CLZ_FIRST_DISTANCE, word);
@@ -127,13 +127,14 @@ CLZ_INLINE bool pack(bool tuned, struct clz_bits *bits, const uint8_t *limit,
 
 CLZ_TUNED static bool pack_tuned(struct clz_bits *bits, const uint8_t *limit,
                                  const struct clz_code *code, const struct clz_block *block,
-                                 const struct clz_span *spans, const uint8_t *bytes)
+                                 const struct clz_token_span *spans, const uint8_t *bytes)
 {
     return pack(true, bits, limit, code, block, spans, bytes);
 }
 
 bool clz_pack(struct clz_bits *bits, const uint8_t *limit, const struct clz_code *code,
-              const struct clz_block *block, const struct clz_span *spans, const uint8_t *bytes)
+              const struct clz_block *block, const struct clz_token_span *spans,
+              const uint8_t *bytes)
 {
     return clz_tuned() ? pack_tuned(bits, limit, code, block, spans, bytes)
                        : pack(false, bits, limit, code, block, spans, bytes);

@@ -5,7 +5,7 @@
 #include "deflate/code.h"
 
 /* Some of a block's tokens. */
-struct clz_span {
+struct clz_token_span {
     const uint32_t *tokens;
     uint32_t count;
 };
@@ -16,6 +16,7 @@ struct clz_span {
  * the block's bytes, or once the output has passed `limit`, which it may do by CLZ_ENCODE_SLACK.
  */
 bool clz_pack(struct clz_bits *bits, const uint8_t *limit, const struct clz_code *code,
-              const struct clz_block *block, const struct clz_span *spans, const uint8_t *bytes);
+              const struct clz_block *block, const struct clz_token_span *spans,
+              const uint8_t *bytes);
 
 #endif

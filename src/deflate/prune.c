@@ -108,19 +108,19 @@ static bool stand_in(struct pruner *pruner, uint32_t position, uint32_t end)
 static bool replace_strays(struct pruner *pruner, const uint32_t *tokens)
 {
     struct clz_pruned *out = pruner->out;
-    struct clz_span *span = out->spans;
+    struct clz_token_span *span = out->spans;
     uint32_t done = 0;
     for (uint32_t i = 0; i < pruner->stray_count; i++) {
         const struct stray stray = pruner->strays[i];
         const uint32_t first = pruner->stand_in_count, bytes = clz_token_bytes(tokens[stray.token]);
         if (!stand_in(pruner, stray.position, stray.position + bytes))
             return false;
-        *span++ = (struct clz_span){tokens + done, stray.token - done};
-        *span++ = (struct clz_span){out->stand_ins + first, pruner->stand_in_count - first};
+        *span++ = (struct clz_token_span){tokens + done, stray.token - done};
+        *span++ = (struct clz_token_span){out->stand_ins + first, pruner->stand_in_count - first};
         out->block.bytes -= bytes;
         done = stray.token + 1;
     }
-    *span = (struct clz_span){tokens + done, out->block.tokens - done};
+    *span = (struct clz_token_span){tokens + done, out->block.tokens - done};
     out->block.tokens -= pruner->stray_count;
     clz_add_tokens(&out->block, out->stand_ins, pruner->stand_in_count);
     return true;

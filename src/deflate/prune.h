@@ -10,7 +10,7 @@ enum { CLZ_MOST_STRAYS = 256, CLZ_STAND_INS = 1024 };
 /* The spans are the old tokens between the strays, and the stand-ins for each stray. */
 struct clz_pruned {
     struct clz_block block;
-    struct clz_span spans[2 * CLZ_MOST_STRAYS + 1];
+    struct clz_token_span spans[2 * CLZ_MOST_STRAYS + 1];
     uint32_t stand_ins[CLZ_STAND_INS];
 };
 
