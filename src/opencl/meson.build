@@ -18,6 +18,7 @@ lib_sources += files(
   'guest.c',
   'keeper.c',
   'program.c',
+  'sample.c',
   'selftest.c',
   'stock.c',
   'voyage.c',

@@ -1,56 +1,26 @@
-/*
- * The sample is tiny, because a simulator takes seconds a KB, but varied: words that give chains of
- * competing matches, noise, and a run longer than the longest match, in two chunks that start at
- * odd offsets, one of them with a history. A third has counted records, for the moods of a stride.
- */
+/* Runs the sample through a device and through the C engine, and compares their parses. */
 #include "opencl/selftest.h"
 
 #include <string.h>
 #include <time.h>
 
 #include "lz77/lz77.h"
+#include "opencl/sample.h"
 #include "opencl/slot.h"
 #include "pipeline/clock.h"
 #include "pipeline/policy.h"
-
-enum { NOISE_AT = 500, NOISE_BYTES = 60, RUN_AT = 900, RUN_BYTES = 300 };
-enum { RECORDS_AT = 1500, RECORD_BYTES = 9, SAMPLE_BYTES = 1800 };
-
-static const struct clz_span chunks[] = {
-    {1, 402, 0}, {403, RECORDS_AT - 403, 402}, {RECORDS_AT, SAMPLE_BYTES - RECORDS_AT, 0}};
-enum { CHUNK_COUNT = sizeof chunks / sizeof *chunks };
-
-static void make_sample(uint8_t sample[SAMPLE_BYTES])
-{
-    static const char *const words[] = {
-        "match ", "matches ",  "batch ",  "a ", "the longest match ",
-        "latch",  "the long ", "at\xff\n"};
-    uint32_t state = 1;
-    const char *word = "";
-    for (size_t i = 0; i < RECORDS_AT; i++) {
-        state = state * 1664525 + 1013904223;
-        if (!*word)
-            word = words[state >> 29];
-        sample[i] = i - NOISE_AT < NOISE_BYTES ? (uint8_t)(state >> 24) : (uint8_t)*word++;
-    }
-    memset(sample + RUN_AT, 0, RUN_BYTES);
-    for (size_t i = 0; i < SAMPLE_BYTES - RECORDS_AT; i++) {
-        const size_t row = i / RECORD_BYTES, field = i % RECORD_BYTES;
-        sample[RECORDS_AT + i] = (uint8_t)(field == 0 ? row % 20 : field == 1 ? row : 'a' + field);
-    }
-}
 
 static bool run_batch(struct clz_slot *slot, int level, const uint8_t *sample, uint64_t timeout_ns,
                       struct clz_fault *fault)
 {
     struct clz_cl_error error;
     size_t weight = 0;
-    for (size_t i = 0; i < CHUNK_COUNT; i++)
-        weight += clz_span_weight(chunks[i].length, chunks[i].history);
+    for (size_t i = 0; i < CLZ_SAMPLE_CHUNKS; i++)
+        weight += clz_span_weight(clz_sample_chunks[i].length, clz_sample_chunks[i].history);
     uint8_t *input = clz_slot_reserve(slot, level, weight, &error);
     if (input)
-        memcpy(input, sample, SAMPLE_BYTES);
-    if (!input || !clz_slot_submit(slot, chunks, CHUNK_COUNT, NULL, &error))
+        memcpy(input, sample, CLZ_SAMPLE_BYTES);
+    if (!input || !clz_slot_submit(slot, clz_sample_chunks, CLZ_SAMPLE_CHUNKS, NULL, &error))
         return clz_fault_from_call(fault, error.call, error.code);
 
     const uint64_t start_ns = clz_now_ns();
@@ -70,9 +40,9 @@ static bool run_batch(struct clz_slot *slot, int level, const uint8_t *sample, u
 static bool agrees(const struct clz_slot *slot, struct clz_lz77 *engine, int level,
                    const uint8_t *sample, struct clz_fault *fault)
 {
-    for (size_t i = 0; i < CHUNK_COUNT; i++) {
-        const struct clz_input input = {sample + chunks[i].offset, chunks[i].length,
-                                        chunks[i].history};
+    for (size_t i = 0; i < CLZ_SAMPLE_CHUNKS; i++) {
+        const struct clz_span span = clz_sample_chunks[i];
+        const struct clz_input input = {sample + span.offset, span.length, span.history};
         const struct clz_parse found = clz_slot_parse(slot, i);
         struct clz_parse expected;
         if (!engine || !clz_lz77_parse(engine, level, input, &expected))
@@ -86,8 +56,8 @@ static bool agrees(const struct clz_slot *slot, struct clz_lz77 *engine, int lev
 
 bool clz_self_test(struct clz_slot *slot, int level, uint64_t timeout_ns, struct clz_fault *fault)
 {
-    uint8_t sample[SAMPLE_BYTES];
-    make_sample(sample);
+    uint8_t sample[CLZ_SAMPLE_BYTES];
+    clz_make_sample(sample);
     if (!run_batch(slot, level, sample, timeout_ns, fault))
         return false;
     struct clz_lz77 *engine = clz_lz77_new();

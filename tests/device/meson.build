@@ -13,7 +13,7 @@ if not opencl_dep.found()
   subdir_done()
 endif
 
-foreach name : ['policy', 'cache']
+foreach name : ['policy', 'cache', 'sample']
   sources = ['test_@0@.c'.format(name), 'scratch.c']
   test('device-' + name, executable('test_' + name, sources, dependencies: [core_dep, support_dep]))
 endforeach
