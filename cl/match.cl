@@ -168,7 +168,7 @@ static inline bool is_overtaken(const struct search *search, TEXT const uint *te
     const uint best = search->kept.x >> 16, end = search->here + length - 2;
     const uint next_link = search->shortest[best];
     return clz_may_be_overtaken(length, distance, best, search->kept.x & 0xFFFF, next_link,
-                                limit) &&
+                                search->reach, limit) &&
            LOAD32(text, end) == LOAD32(text, end - next_link);
 }
 

@@ -63,17 +63,20 @@ CLZ_RULE bool clz_is_too_far(uint32_t length, uint32_t distance, uint32_t best_l
 }
 
 /*
- * It also passes over a much longer one if the match at that link goes on beyond it. Where names
- * are combined in turn, such a far match only runs into the next entry, which the last one gives
- * anyway. One within 2 KiB is cheap enough to take, and short files would lose 2% without it. This
+ * It also passes over a far one if the match at that link goes on beyond it. Where names are
+ * combined in turn, such a far match only runs into the next entry, which the last one gives
+ * anyway. Some are better taken: one that is several times as long, one that adds a single byte to
+ * a short match, and one within 2 KiB at a stream's start, where matches have little `reach`. This
  * tells whether to compare the four bytes around the far match's end, to find out.
  */
 CLZ_RULE bool clz_may_be_overtaken(uint32_t length, uint32_t distance, uint32_t best_length,
-                                   uint32_t best_distance, uint32_t next_link, uint32_t limit)
+                                   uint32_t best_distance, uint32_t next_link, uint32_t reach,
+                                   uint32_t limit)
 {
-    return (next_link < 4096) & (distance >= 2048) &
-           (CLZ_TOP_BIT(distance) >= CLZ_TOP_BIT(best_distance) + 3) & (length >= best_length + 2) &
-           (length + 2 <= limit);
+    return (next_link < 4096) & (16 * distance + reach >= CLZ_WINDOW) &
+           (CLZ_TOP_BIT(distance) >= CLZ_TOP_BIT(best_distance) + 2) &
+           (length > best_length + (best_length < 24)) &
+           (length <= clz_min(3 * best_length, limit - 2));
 }
 
 /*

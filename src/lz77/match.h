@@ -60,12 +60,12 @@ CLZ_INLINE size_t clz_leap(const struct clz_search *search, const uint8_t *here,
 /* For a nearsighted search, and a match that is longer and further than the `best`. */
 CLZ_INLINE bool clz_passes_over(const struct clz_search *search, uint32_t position,
                                 struct clz_match best, uint32_t length, uint32_t distance,
-                                uint32_t limit)
+                                size_t reach, uint32_t limit)
 {
     const uint32_t next_link = clz_prev(search->engine, 0)[position + best.length];
     const uint8_t *end = clz_text(search->engine) + position + length - 2;
-    const bool compares =
-        clz_may_be_overtaken(length, distance, best.length, best.distance, next_link, limit);
+    const bool compares = clz_may_be_overtaken(length, distance, best.length, best.distance,
+                                               next_link, (uint32_t)reach, limit);
     const uint32_t back = next_link & -(uint32_t)compares; /* a branch costs level 1 over 1% */
     const bool too_far = clz_is_too_far(length, distance, best.length, best.distance, next_link,
                                         search->tactics.nearsighted);
@@ -104,9 +104,9 @@ CLZ_INLINE struct clz_match clz_search_on(const struct clz_search *search, uint3
             length = clz_spot_agrees(here, here - distance, spot)
                          ? clz_common_length(search->tuned, here, here - distance, limit)
                          : 0;
-        } while (length <= found.length ||
-                 (search->tactics.nearsighted &&
-                  clz_passes_over(search, position, found, length, (uint32_t)distance, limit)));
+        } while (length <= found.length || (search->tactics.nearsighted &&
+                                            clz_passes_over(search, position, found, length,
+                                                            (uint32_t)distance, reach, limit)));
         found = (struct clz_match){length, (uint32_t)distance};
     }
     return found;

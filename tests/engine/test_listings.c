@@ -96,11 +96,13 @@ static size_t write_member(struct rng *rng, size_t index, char *at)
                             name);
 }
 
+static size_t last_names; /* of the exports, and of the pages */
+
 static size_t write_export(struct rng *rng, size_t index, char *at)
 {
     (void)rng;
-    const char *first = names[100 + index / 30 % 900], *last = names[index % 30];
-    const int most = 2 + (int)(index % 30 % 7);
+    const char *first = names[100 + index / last_names % 900], *last = names[index % last_names];
+    const int most = 2 + (int)(index % last_names % 7);
     return (size_t)snprintf(at, ROOM, "export { default as %s_%.*s } from \"./%s_%.*s\";\n", first,
                             most, last, first, most, last);
 }
@@ -112,7 +114,31 @@ static void combinations_of_names_are_no_exception(void **state)
     assert_listing_within_peers("getters", 120000, write_getter);
     assert_listing_within_peers("hosts", 300000, write_host);
     assert_listing_within_peers("members", 120000, write_member);
-    assert_listing_within_peers("exports", 60000, write_export);
+    static const size_t counts[] = {26, 30, 34, 40, 56};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        last_names = counts[i];
+        assert_listing_within_peers("exports", 60000, write_export);
+    }
+    assert_listing_within_peers("more exports", 300000, write_export);
+}
+
+static size_t write_page(struct rng *rng, size_t index, char *at)
+{
+    (void)index;
+    const char *name = names[rng_below(rng, last_names)];
+    const int capital = name[0] - 'a' + 'A';
+    return (size_t)snprintf(at, ROOM,
+                            "export { default as %c%s } from \"./%c%s\";\n"
+                            "<li><a href=\"pages/%s.html\">%c%s</a></li>\n",
+                            capital, name + 1, capital, name + 1, name, capital, name + 1);
+}
+
+/* Every entry has come before, but behind several that only start alike. */
+static void entries_that_come_again_at_random_are_no_exception(void **state)
+{
+    (void)state;
+    last_names = 36;
+    assert_listing_within_peers("pages", 300000, write_page);
 }
 
 /* An index of folders, and then a section for each. */
@@ -310,6 +336,7 @@ int main(void)
         cmocka_unit_test(paths_with_numbers_are_no_exception),
         cmocka_unit_test(a_header_of_intrinsics_is_no_exception),
         cmocka_unit_test(combinations_of_names_are_no_exception),
+        cmocka_unit_test(entries_that_come_again_at_random_are_no_exception),
         cmocka_unit_test(a_theme_of_icons_is_no_exception),
         cmocka_unit_test(a_heat_map_is_no_exception),
         cmocka_unit_test(a_calendar_is_smaller_than_libdeflates_by_a_percent),

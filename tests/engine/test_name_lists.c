@@ -89,6 +89,14 @@ static void short_entities_are_no_exception(void **state)
     assert_list_within_peers("more entities", (struct name_list){ENTITIES, 200, 2, 5, 2}, 300000);
 }
 
+/* A key of six bytes would find the brackets with the next name's start, and only far back. */
+static void entities_with_many_initials_are_no_exception(void **state)
+{
+    (void)state;
+    assert_list_within_peers("entities", (struct name_list){ENTITIES, 200, 3, 5, 1}, 60000);
+    assert_list_within_peers("more entities", (struct name_list){ENTITIES, 200, 3, 5, 1}, 300000);
+}
+
 /* zlib's level 4 hardly ever yields a match, and so takes each second name from its own line. */
 static void long_lists_are_no_exception(void **state)
 {
@@ -120,6 +128,7 @@ int main(void)
         cmocka_unit_test(json_without_white_space_is_a_list_of_its_members),
         cmocka_unit_test(reads_that_repeat_by_chance_are_no_list),
         cmocka_unit_test(short_entities_are_no_exception),
+        cmocka_unit_test(entities_with_many_initials_are_no_exception),
         cmocka_unit_test(long_lists_are_no_exception),
         cmocka_unit_test(a_list_that_comes_round_is_no_exception),
         cmocka_unit_test(tiny_lists_are_no_exception),

@@ -141,6 +141,33 @@ static void every_kind_of_chunk(void **state)
     compare_at_every_level();
 }
 
+/* Such text tries several moods, and overtaking depends on how far back a match can reach. */
+static void combinations_of_names(void **state)
+{
+    (void)state;
+    enum { SIZE = CLZ_WINDOW + 5 * CLZ_TILE, LAST_NAMES = 13 };
+    char *text = support_alloc(SIZE + 3 * LINE_BYTES), first[NAME_BYTES] = "a",
+         last[NAME_BYTES] = "_";
+    for (size_t at = 0, line = 0; at < SIZE; line++) {
+        put_stem(LAST_NAMES + line / LAST_NAMES, first);
+        put_stem(line % LAST_NAMES, last);
+        at += (size_t)snprintf(text + at, 3 * LINE_BYTES,
+                               "export { default as %s%s } from \"./%s%s\";\n", first, last, first,
+                               last);
+    }
+    rig_clear();
+    for (uint32_t history = 0; history <= CLZ_WINDOW; history += CLZ_WINDOW) {
+        const struct clz_input input = {(uint8_t *)text + history, SIZE - CLZ_WINDOW, history};
+        const struct clz_character character = clz_choose_kind(input);
+        assert_int_equal(clz_kind_row(clz_kind_at(clz_level(6), character)), CLZ_TEXT);
+        assert_int_equal(character.long_key, 16);
+        assert_int_equal(character.stride, 0);
+        rig_add("exports", input, 1);
+    }
+    free(text);
+    compare_at_every_level();
+}
+
 /* Rows of a few patterns: the longer the row, the longer the key that tells them apart. */
 static void every_long_key(void **state)
 {
@@ -576,6 +603,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_chunk),
+        cmocka_unit_test(combinations_of_names),
         cmocka_unit_test(every_long_key),
         cmocka_unit_test(mixed_numbers),
         cmocka_unit_test(monotonous_text),
