@@ -63,7 +63,7 @@
     [(size) + CLZ_TEXT]          = {{(size) ? 3 : 4, 6},                                           \
                                              {(size) ? 8 : 2,    f(at( 3,  4,  10))}},             \
     [(size) + CLZ_TABLE]         = {{4, 6},  {f(at( 2,  2,  2)), f(at( 3,  4,  10))}},             \
-    [(size) + CLZ_LIST]          = {{3, 4},  {f(at( 4,  4,  4)), f(at(20, 28,  48))}},             \
+    [(size) + CLZ_LIST]          = {{3, 4},  {f(at( 4,  4,  4)), f(at(20, 24,  28))}},             \
     [(size) + CLZ_NARROW]        = {{4, 6},  {f(at( 2,  2,  2)), f(at( 4,  6,  10))}},             \
     [(size) + CLZ_ROUND]         = {{3, 5},  {f(at( 4,  5,  6)), f(at( 4,  6,  10))}},             \
     [(size) + CLZ_EVEN]          = {{3},     {f(at( 8, 12, 20))}},                                 \
