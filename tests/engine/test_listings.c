@@ -96,7 +96,7 @@ static size_t write_member(struct rng *rng, size_t index, char *at)
                             name);
 }
 
-static size_t last_names; /* of the exports, and of the pages */
+static size_t last_names; /* of the exports */
 
 static size_t write_export(struct rng *rng, size_t index, char *at)
 {
@@ -119,13 +119,14 @@ static void combinations_of_names_are_no_exception(void **state)
         last_names = counts[i];
         assert_listing_within_peers("exports", 60000, write_export);
     }
+    last_names = 56;
     assert_listing_within_peers("more exports", 300000, write_export);
 }
 
 static size_t write_page(struct rng *rng, size_t index, char *at)
 {
     (void)index;
-    const char *name = names[rng_below(rng, last_names)];
+    const char *name = names[rng_below(rng, 36)];
     const int capital = name[0] - 'a' + 'A';
     return (size_t)snprintf(at, ROOM,
                             "export { default as %c%s } from \"./%c%s\";\n"
@@ -137,7 +138,6 @@ static size_t write_page(struct rng *rng, size_t index, char *at)
 static void entries_that_come_again_at_random_are_no_exception(void **state)
 {
     (void)state;
-    last_names = 36;
     assert_listing_within_peers("pages", 300000, write_page);
 }
 
