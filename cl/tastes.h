@@ -8,7 +8,7 @@
 
 /* A kind that multiplies the level's deep steps gets this many even where the level has none. */
 #define CLZ_LEAST_DEEP_STEPS 8
-/* In a small chunk of text, a shorter match may yield at any level: 0.4% at level 1. */
+/* In a small chunk of a nearsighted kind, a shorter match may always yield: 0.4% at level 1. */
 #define CLZ_SMALL_LAZY_LENGTH 32
 
 struct clz_taste {

@@ -23,19 +23,23 @@ static uint32_t next_random(uint32_t *state)
     return *state = *state * 1664525 + 1013904223;
 }
 
-static void put_words(uint8_t *sample, uint32_t *state)
+enum { PHRASE_BITS = 3 };
+
+static const char *const words[1 << PHRASE_BITS] = {
+    "match ", "matches ", "batch ", "a ", "the longest match ", "latch", "the long ", "at\xff\n"};
+
+static const char *const lines[1 << PHRASE_BITS] = {
+    "[acute] {acute}\n", "[breve] {breve}\n",   "[cedilla] {cedilla}\n", "[macron] {macron}\n",
+    "[ring] {ring}\n",   "[stroke] {stroke}\n", "[umlaut] {umlaut}\n",   "[tilde] {tilde}\n"};
+
+static void put_phrases(uint8_t *out, size_t bytes, const char *const *phrases, uint32_t *state)
 {
-    static const char *const words[] = {
-        "match ", "matches ",  "batch ",  "a ", "the longest match ",
-        "latch",  "the long ", "at\xff\n"};
-    const char *word = "";
-    for (size_t i = 0; i < RECORDS_AT; i++) {
-        const uint32_t random = next_random(state);
-        if (!*word)
-            word = words[random >> 29];
-        sample[i] = i - NOISE_AT < NOISE_BYTES ? (uint8_t)(random >> 24) : (uint8_t)*word++;
+    const char *phrase = "";
+    for (size_t i = 0; i < bytes; i++) {
+        if (!*phrase)
+            phrase = phrases[next_random(state) >> (32 - PHRASE_BITS)];
+        out[i] = (uint8_t)*phrase++;
     }
-    memset(sample + RUN_AT, 0, RUN_BYTES);
 }
 
 /* One field counts, and another comes round every few records. */
@@ -47,23 +51,13 @@ static void put_records(uint8_t *records)
     }
 }
 
-static void put_list(uint8_t *list, uint32_t *state)
-{
-    static const char *const lines[] = {
-        "[acute] {acute}\n", "[breve] {breve}\n",   "[cedilla] {cedilla}\n", "[macron] {macron}\n",
-        "[ring] {ring}\n",   "[stroke] {stroke}\n", "[umlaut] {umlaut}\n",   "[tilde] {tilde}\n"};
-    const char *line = "";
-    for (size_t i = 0; i < CLZ_SAMPLE_BYTES - LIST_AT; i++) {
-        if (!*line)
-            line = lines[next_random(state) >> 29];
-        list[i] = (uint8_t)*line++;
-    }
-}
-
 void clz_make_sample(uint8_t sample[CLZ_SAMPLE_BYTES])
 {
     uint32_t state = 1;
-    put_words(sample, &state);
+    put_phrases(sample, RECORDS_AT, words, &state);
+    for (size_t i = 0; i < NOISE_BYTES; i++)
+        sample[NOISE_AT + i] = (uint8_t)(next_random(&state) >> 24);
+    memset(sample + RUN_AT, 0, RUN_BYTES);
     put_records(sample + RECORDS_AT);
-    put_list(sample + LIST_AT, &state);
+    put_phrases(sample + LIST_AT, CLZ_SAMPLE_BYTES - LIST_AT, lines, &state);
 }
