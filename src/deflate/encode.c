@@ -7,6 +7,7 @@
 #include "cl/rules.h"
 #include "deflate/check.h"
 #include "deflate/copy.h"
+#include "deflate/mend.h"
 #include "deflate/pack.h"
 #include "deflate/pad.h"
 #include "deflate/plain.h"
@@ -96,6 +97,7 @@ struct writer {
     struct clz_effort effort;
     bool tries_plain, reparses; /* only if the tokens have been checked, as these may drop them */
     struct clz_seams *seams;    /* likewise, or NULL */
+    struct clz_mended *mended;  /* or NULL */
     uint32_t position;          /* the next block's */
     const uint32_t *tokens;     /* likewise */
     enum clz_ending ending;
@@ -115,6 +117,11 @@ static enum clz_outcome put_block(struct writer *writer, const struct clz_block 
     struct clz_pruned pruned;
     const uint32_t *tokens = writer->tokens;
     clz_choose_code(block->count, writer->effort, &code);
+    if (writer->mended && block->tokens &&
+        clz_mend(input, block, tokens, writer->effort, &code, writer->mended)) {
+        block = &writer->mended->block;
+        tokens = writer->mended->tokens;
+    }
     if (writer->reparses && block->tokens &&
         clz_reparse(input, block, tokens, writer->effort, &code, &better)) {
         block = &better.block;
@@ -173,9 +180,20 @@ static bool moves_seams(const struct clz_level *level)
     return level->judges && level->recuts;
 }
 
+/* The searches for a cheapest path seldom lose a repeat. */
+static bool mends(const struct clz_level *level)
+{
+    return !level->passes;
+}
+
 size_t clz_encode_scratch_bytes(int level)
 {
-    return level && moves_seams(clz_level(level)) ? sizeof(struct clz_seams) : 0;
+    union scratch {
+        struct clz_seams seams;
+        struct clz_mended mended;
+    };
+    const bool needed = level && (moves_seams(clz_level(level)) || mends(clz_level(level)));
+    return needed ? sizeof(union scratch) : 0;
 }
 
 static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
@@ -192,6 +210,7 @@ static enum clz_outcome put_blocks(struct clz_bits *bits, const uint8_t *limit,
         .tries_plain = recuts,
         .reparses = clz_reparses(level, parse, input.length),
         .seams = moves_seams(level) ? scratch : NULL,
+        .mended = mends(level) ? scratch : NULL,
         .tokens = parse->tokens,
         .ending = ending,
     };

@@ -5,6 +5,7 @@ lib_sources += files(
   'fields.c',
   'header.c',
   'huffman.c',
+  'mend.c',
   'pack.c',
   'pack_tuned.c',
   'pack_wide.c',

@@ -42,6 +42,7 @@ quick_names = [
   'encode',
   'huffman',
   'lz77',
+  'mend',
   'prune',
   'refit',
   'refusal',
