@@ -252,21 +252,25 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
 /*
  * The matches that a probe misses are up to 0.6% of a short packed picture, which is too much for a
  * level that judges. Looking out for runs costs a GPU a tenth of its search, so only a chunk with a
- * stride leaps.
+ * stride leaps. Records of several numbers that seldom repeat whole are nearsighted instead: a far
+ * match that only runs into the next field keeps the walk out of step. A ramp of doubles has no
+ * time for that. A tiny chunk has too few records for a skim, which may cost a grid 15%.
  */
 CLZ_RULE struct clz_tactics clz_tactics(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                         struct clz_character character, struct clz_chains chains)
 {
     const struct clz_taste taste =
         clz_taste(level, kind, character.long_key, character.stride, false);
+    const bool records = clz_may_hold_numbers(kind) && character.stride > 8 && !character.long_key;
+    const uint32_t nearsighted = clz_max(taste.nearsighted, records);
     const struct clz_tactics tactics = {
         clz_keys(chains),
         clz_max(chains.moves_at, taste.deep_length),
         taste.deep_steps,
-        taste.nearsighted,
+        nearsighted,
         !level->judges || kind < CLZ_SMALL,
-        character.stride && character.stride <= CLZ_RUN_PERIOD && !taste.nearsighted,
-        level->skims && character.long_key,
+        character.stride && character.stride <= CLZ_RUN_PERIOD && !nearsighted,
+        level->skims && character.long_key && kind < CLZ_TINY_FEW,
     };
     return tactics;
 }

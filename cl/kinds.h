@@ -255,6 +255,14 @@ CLZ_RULE bool clz_holds_doubles(uint32_t kind)
     return clz_kind_row(kind) == CLZ_DOUBLES || clz_kind_row(kind) == CLZ_RECURRING;
 }
 
+/* Numbers of four bytes or more, and not in digits. */
+CLZ_RULE bool clz_may_hold_numbers(uint32_t kind)
+{
+    const uint32_t row = clz_kind_row(kind);
+    return row == CLZ_BINARY || row == CLZ_WORDS || row == CLZ_LONGS || clz_holds_doubles(kind) ||
+           kind >= CLZ_TINY;
+}
+
 CLZ_RULE bool clz_has_few_values(uint32_t kind)
 {
     return kind == CLZ_FEW || kind == CLZ_SCARCE || kind == CLZ_THIN || kind == CLZ_TINY_FEW;

@@ -43,6 +43,7 @@ struct clz_manner {
     /*
      * In 256ths, on the price of a long chunk's trial. A mood that barely leads the usual one has
      * not shown what it does differently. Others may yet drift into far matches, or learn nothing.
+     * The roving one drifts least, and those that tie with it may end up 30% larger.
      */
     int handicap;
     uint32_t nears; /* the distances that it weighs near matches at: the stride, then pitches */
@@ -67,7 +68,7 @@ static CLZ_CONSTANT struct clz_manner clz_manners[CLZ_MOODS] = {
     {-1,  7,  0,         1,    0,  1, 1}, /* loyal */
     { 0,  4,  1,         1,    0, 64, 1}, /* frugal */
     { 0,  7,  0,         3,   16,  1, 0}, /* hasty */
-    {-1, 11,  0, CLZ_NEARS, 1024,  1, 1}, /* roving */
+    {-1, 11, -2, CLZ_NEARS, 1024,  1, 1}, /* roving */
     { 1,  7,  0,         0,    0,  0, 0}, /* stubborn */
 };
 // clang-format on
@@ -134,9 +135,9 @@ static CLZ_CONSTANT uint16_t clz_moods_by_kind[CLZ_KIND_ROWS][2] = {
 // clang-format on
 
 /*
- * Generated text is mostly long matches, and its parses may be 10% apart. Where the lazy parse is
- * the last, lists and text that repeats itself try several moods. A level with one key is far
- * enough ahead of gzip's without, and long records are too common to spare the time.
+ * Generated text is mostly long matches, and its parses may be 10% apart. So lists try several
+ * moods, and where the lazy parse is the last, so does text that repeats itself. A level with one
+ * key is far enough ahead of gzip's without, and long records are too common to spare the time.
  */
 CLZ_RULE uint32_t clz_moods_without_stride(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                            uint32_t long_key)
@@ -144,7 +145,7 @@ CLZ_RULE uint32_t clz_moods_without_stride(CLZ_CONSTANT struct clz_level *level,
     const uint32_t row = clz_kind_row(kind);
     const bool tries = level->keys > 1 && !level->passes;
     const bool text = row == CLZ_TEXT || kind == CLZ_TINY_TEXT;
-    if (tries && row == CLZ_LIST)
+    if (level->keys > 1 && row == CLZ_LIST)
         return CLZ_GREEDY | CLZ_PATIENT | CLZ_WARY;
     if (long_key && ((tries && text) || kind == CLZ_SMALL + CLZ_RECORDS))
         return CLZ_WARY | CLZ_NIMBLE;

@@ -138,15 +138,15 @@ static void several_segments_and_blocks(void **state)
     free(data);
 }
 
-/* The last tile has a few positions, and ends in mid-row. */
+/* The last tile has a few positions, and ends in mid-row. Without its history it would be tiny. */
 static void a_skim(void **state)
 {
     (void)state;
-    enum { SIZE = CLZ_TILE + 43, PERIOD = 100, LEVEL = 7 };
+    enum { HISTORY = CLZ_WINDOW - CLZ_TILE, SIZE = CLZ_WINDOW + 43, PERIOD = 100, LEVEL = 7 };
     uint8_t *data = data_new(5, DATA_NOISE, SIZE);
     for (size_t at = PERIOD; at < SIZE; at++)
         data[at] = at % 1000 ? data[at - PERIOD] : data[at];
-    const struct clz_input input = {data, SIZE, 0};
+    const struct clz_input input = {data + HISTORY, SIZE - HISTORY, HISTORY};
     assert_true(rig_tactics(LEVEL, input).skims);
     rig_add("skimmed", input, 0);
     compare_afresh(LEVEL);

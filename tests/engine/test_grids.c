@@ -66,6 +66,39 @@ static void a_grid_of_integers_keeps_its_whole_matches(void **state)
     assert_all_within_peers(cases, sizeof cases / sizeof *cases);
 }
 
+/* The longest matches are far ones that run a byte or two into the next number. */
+static void a_grid_keeps_in_step_with_its_near_matches(void **state)
+{
+    (void)state;
+    static const struct lattice_case cases[] = {
+        {{'f', false, {{10, -180, 0.001}, {10, -180, 0.05}, {0, 1, 0.001}}}, 56004},
+        {{'d', true, {{5, 0, 0.05}, {10, -180, 0.001}, {0, 0, 0.1}}}, 306744},
+    };
+    assert_all_within_peers(cases, sizeof cases / sizeof *cases);
+}
+
+/* Several moods tie in their trials, and some of those then drift into far matches. */
+static void a_grid_gets_the_mood_that_drifts_least(void **state)
+{
+    (void)state;
+    static const struct lattice_case cases[] = {
+        {{'f', true, {{181, 0, 0.25}, {0, 0, 2.5}}}, 323536},
+        {{'f', true, {{1000, 0, 0.25}, {0, 0, 0.01}}}, 318696},
+    };
+    assert_all_within_peers(cases, sizeof cases / sizeof *cases);
+}
+
+/* Their planes repeat, so that a longer chunk would be skimmed. */
+static void tiny_grids_of_doubles_are_no_exception(void **state)
+{
+    (void)state;
+    static const struct lattice_case cases[] = {
+        {{'d', true, {{5, -180, 0.05}, {50, -180, 1}, {0, 100, 0.25}}}, 14568},
+        {{'d', false, {{16, 0, 0.1}, {32, 100, 0.25}, {0, -180, 0.1}}}, 9048},
+    };
+    assert_all_within_peers(cases, sizeof cases / sizeof *cases);
+}
+
 /* Each costs least with nearly all of its matches of one length, which no lazy walk leads to. */
 static void the_top_level_finds_the_plainest_parse_of_a_grid(void **state)
 {
@@ -124,6 +157,9 @@ int main(void)
         cmocka_unit_test(a_wide_grid_of_integers_is_no_exception),
         cmocka_unit_test(grids_with_more_than_one_pitch_are_no_exception),
         cmocka_unit_test(a_grid_of_integers_keeps_its_whole_matches),
+        cmocka_unit_test(a_grid_keeps_in_step_with_its_near_matches),
+        cmocka_unit_test(a_grid_gets_the_mood_that_drifts_least),
+        cmocka_unit_test(tiny_grids_of_doubles_are_no_exception),
         cmocka_unit_test(the_top_level_finds_the_plainest_parse_of_a_grid),
         cmocka_unit_test(a_pitch_is_a_row_that_comes_round_four_times),
         cmocka_unit_test(a_few_points_among_text_have_a_stride_but_no_vote),

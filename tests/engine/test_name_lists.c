@@ -4,6 +4,7 @@
 #include "lz77/engine.h"
 #include "lz77/levels.h"
 #include "name_lists.h"
+#include "packed.h"
 #include "peers.h"
 
 static uint32_t kind_of(uint8_t *data, uint32_t size)
@@ -113,6 +114,22 @@ static void a_list_that_comes_round_is_no_exception(void **state)
     assert_list_within_peers("macros", (struct name_list){MACROS, 11, 4, 1, 2}, 300000);
 }
 
+/* A single pass stays near the lazy parse that prices it, so that must be in the best mood. */
+static void passes_lose_under_a_percent_to_the_lazy_parse(void **state)
+{
+    (void)state;
+    enum { BYTES = 300000 };
+    unsigned misses = 0;
+    for (enum line_form form = ENTITIES; form <= PAIRS; form++) {
+        uint8_t *data = name_list_new((struct name_list){form, 200, 5, 4, 2}, BYTES);
+        const size_t lazy_size = packed_size("list", 6, data, BYTES, NULL);
+        for (int level = 7; level <= 9; level++)
+            compare_size("list", level, data, BYTES, lazy_size, 10, &misses);
+        free(data);
+    }
+    assert_int_equal(misses, 0);
+}
+
 static void tiny_lists_are_no_exception(void **state)
 {
     (void)state;
@@ -131,6 +148,7 @@ int main(void)
         cmocka_unit_test(entities_with_many_initials_are_no_exception),
         cmocka_unit_test(long_lists_are_no_exception),
         cmocka_unit_test(a_list_that_comes_round_is_no_exception),
+        cmocka_unit_test(passes_lose_under_a_percent_to_the_lazy_parse),
         cmocka_unit_test(tiny_lists_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

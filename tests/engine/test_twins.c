@@ -243,7 +243,7 @@ static void skimmed_chunks_with_ragged_ends(void **state)
     struct rng rng = {7};
     rig_clear();
     for (size_t i = 0; i < sizeof excess / sizeof *excess; i++) {
-        const uint32_t history = histories[i % 4], length = CLZ_TILE + excess[i];
+        const uint32_t history = histories[i % 4], length = CLZ_WINDOW + excess[i];
         uint8_t *data = data_new(i, i % 3 ? DATA_TEXT : DATA_NOISE, history + length);
         for (size_t at = PERIOD; at < history + length; at++)
             data[at] = rng_below(&rng, 300) ? data[at - PERIOD] : data[at];
