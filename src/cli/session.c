@@ -2,6 +2,7 @@
 #include "cli/session.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 
 #include "cli/alloc.h"
@@ -16,6 +17,7 @@ enum {
     GROUP_BYTES_PER_THREAD = 4 << 20,
     MOST_GROUP_BYTES = 64 << 20,
     LEAST_CONTEXT_BYTES = 16 << 20,
+    FIRST_WIDE_LEVEL = 11,
 };
 
 static uint64_t smaller(uint64_t a, uint64_t b)
@@ -105,8 +107,19 @@ clzip_context *session_new_context(const struct session *session, unsigned share
     return ctx;
 }
 
+/*
+ * NVIDIA's driver opens eight channels to a GPU, and each takes about 15 ms to open and close. Only
+ * the top levels keep more than four busy. The library leaves its caller's environment alone.
+ */
+static void ask_for_fewer_channels(const struct options *options)
+{
+    if (options->level < FIRST_WIDE_LEVEL)
+        setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", 0);
+}
+
 void session_start(struct session *session, const struct options *options)
 {
+    ask_for_fewer_channels(options);
     session->options = options;
     session->threads = count_threads(options);
     session->memory_bytes =

@@ -5,8 +5,9 @@
  * $FAULTS holds rules such as "fsync:2:5 tmpfile:0:95". Each names a call, which of its occurrences
  * is meant (0 for all), and an errno to fail with. In place of the errno, "stop" stops the process
  * before the call, until the test continues it; "hang" does so too, and never makes the call.
- * If $FAULTS_TRACE names a file, each call adds a line to it. If $FAULTS_ROOT names a folder, the
- * files that describe the cgroup are read from under it.
+ * If $FAULTS_TRACE names a file, each call adds a line to it, with any count of channels that a
+ * driver would be asked for by then. If $FAULTS_ROOT names a folder, the files that describe the
+ * cgroup are read from under it.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -51,8 +52,9 @@ __attribute__((constructor)) static void read_rules(void)
 
 static bool fails(const char *call)
 {
+    const char *channels = getenv("CUDA_DEVICE_MAX_CONNECTIONS");
     if (trace)
-        fprintf(trace, "%s\n", call);
+        fprintf(trace, "%s channels=%s\n", call, channels ? channels : "");
     for (struct rule *rule = rules; rule < rules + rule_count; rule++) {
         if (strcmp(rule->call, call) != 0 || (rule->occurrence && ++rule->seen != rule->occurrence))
             continue;

@@ -42,7 +42,8 @@ class Case(unittest.TestCase):
             self.skipTest(f"{name} is not installed")
 
     def start(self, *args, faults=None, env=None, program=PROGRAM, **how):
-        inherited = {k: v for k, v in os.environ.items() if k not in ("GZIP", "SOURCE_DATE_EPOCH")}
+        settings = ("CUDA_DEVICE_MAX_CONNECTIONS", "GZIP", "SOURCE_DATE_EPOCH")
+        inherited = {k: v for k, v in os.environ.items() if k not in settings}
         env = inherited | {"CLZIP_DEVICE": "cpu"} | (env or {})
         if faults is not None:
             program = FAULTY_PROGRAM

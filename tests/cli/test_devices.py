@@ -37,6 +37,19 @@ class Devices(Case):
         self.assertEqual(self.out(feed=DATA, env=env), self.out(feed=DATA))
         self.assertTrue(self.err(1, "--device=gpu", feed=DATA, env=env))
 
+    def test_driver_is_asked_for_fewer_channels_unless_the_user_chose(self):
+        put("a")
+        chosen = {"CUDA_DEVICE_MAX_CONNECTIONS": "16"}
+        for level, env, asked in (
+            ("-1", {}, ["channels=4"]),
+            ("-10", {}, ["channels=4"]),
+            ("-11", {}, []),
+            ("-6", chosen, ["channels=16"]),
+        ):
+            with self.subTest(level=level):
+                self.out(level, "-c", "a", env=env, faults="")
+                self.assertEqual(self.traced("channels=4", "channels=16")[:1], asked)
+
     def test_dies_of_a_signal_with_a_runtime_loaded(self):
         put("a")
         child = self.start_until_stopped("--device", DEVICE, "a", faults="fsync:1:hang")
