@@ -253,8 +253,8 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
  * The matches that a probe misses are up to 0.6% of a short packed picture, which is too much for a
  * level that judges. Looking out for runs costs a GPU a tenth of its search, so only a chunk with a
  * stride leaps. Records of several numbers that seldom repeat whole are nearsighted instead: a far
- * match that only runs into the next field keeps the walk out of step. A ramp of doubles has no
- * time for that. A tiny chunk has too few records for a skim, which may cost a grid 15%.
+ * match that only runs into the next field keeps the walk out of step. A tiny chunk has too few
+ * records for a skim, which may cost a grid 15%.
  */
 CLZ_RULE struct clz_tactics clz_tactics(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                         struct clz_character character, struct clz_chains chains)

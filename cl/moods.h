@@ -43,7 +43,7 @@ struct clz_manner {
     /*
      * In 256ths, on the price of a long chunk's trial. A mood that barely leads the usual one has
      * not shown what it does differently. Others may yet drift into far matches, or learn nothing.
-     * The roving one drifts least, and those that tie with it may end up 30% larger.
+     * The roving one drifts least, but winning ties would make a ramp of doubles a cliff.
      */
     int handicap;
     uint32_t nears; /* the distances that it weighs near matches at: the stride, then pitches */
@@ -68,7 +68,7 @@ static CLZ_CONSTANT struct clz_manner clz_manners[CLZ_MOODS] = {
     {-1,  7,  0,         1,    0,  1, 1}, /* loyal */
     { 0,  4,  1,         1,    0, 64, 1}, /* frugal */
     { 0,  7,  0,         3,   16,  1, 0}, /* hasty */
-    {-1, 11, -2, CLZ_NEARS, 1024,  1, 1}, /* roving */
+    {-1, 11,  0, CLZ_NEARS, 1024,  1, 1}, /* roving */
     { 1,  7,  0,         0,    0,  0, 0}, /* stubborn */
 };
 // clang-format on

@@ -77,17 +77,6 @@ static void a_grid_keeps_in_step_with_its_near_matches(void **state)
     assert_all_within_peers(cases, sizeof cases / sizeof *cases);
 }
 
-/* Several moods tie in their trials, and some of those then drift into far matches. */
-static void a_grid_gets_the_mood_that_drifts_least(void **state)
-{
-    (void)state;
-    static const struct lattice_case cases[] = {
-        {{'f', true, {{181, 0, 0.25}, {0, 0, 2.5}}}, 323536},
-        {{'f', true, {{1000, 0, 0.25}, {0, 0, 0.01}}}, 318696},
-    };
-    assert_all_within_peers(cases, sizeof cases / sizeof *cases);
-}
-
 /* Their planes repeat, so that a longer chunk would be skimmed. */
 static void tiny_grids_of_doubles_are_no_exception(void **state)
 {
@@ -158,7 +147,6 @@ int main(void)
         cmocka_unit_test(grids_with_more_than_one_pitch_are_no_exception),
         cmocka_unit_test(a_grid_of_integers_keeps_its_whole_matches),
         cmocka_unit_test(a_grid_keeps_in_step_with_its_near_matches),
-        cmocka_unit_test(a_grid_gets_the_mood_that_drifts_least),
         cmocka_unit_test(tiny_grids_of_doubles_are_no_exception),
         cmocka_unit_test(the_top_level_finds_the_plainest_parse_of_a_grid),
         cmocka_unit_test(a_pitch_is_a_row_that_comes_round_four_times),
