@@ -134,6 +134,16 @@ void clz_choose_code(const uint32_t *count, struct clz_effort effort, struct clz
         *code = fixed;
 }
 
+bool clz_improve_code(const uint32_t *count, struct clz_effort effort, struct clz_code *code)
+{
+    struct clz_code other;
+    clz_choose_code(count, effort, &other);
+    if (other.bits >= code->bits)
+        return false;
+    *code = other;
+    return true;
+}
+
 void clz_put_header(struct clz_bits *bits, const struct clz_code *code, bool final)
 {
     clz_put_bits(bits, (code->fixed ? 2U : 4U) | final, 3);

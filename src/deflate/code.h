@@ -36,6 +36,9 @@ enum { CLZ_MOST_SMOOTHINGS = 5, CLZ_MOST_REFITS = 4 };
 /* `count` lacks the end of the block. */
 void clz_choose_code(const uint32_t *count, struct clz_effort effort, struct clz_code *code);
 
+/* Replaces `code`, and returns true, if the code for `count` takes fewer bits. */
+bool clz_improve_code(const uint32_t *count, struct clz_effort effort, struct clz_code *code);
+
 void clz_put_header(struct clz_bits *bits, const struct clz_code *code, bool final);
 
 #endif

@@ -111,7 +111,7 @@ static enum clz_outcome put_block(struct writer *writer, const struct clz_block 
                                     clz_min(writer->input.history + writer->position, CLZ_WINDOW)};
     const bool last = writer->position + block->bytes == writer->input.length;
     const bool final = last && writer->ending == CLZ_END_FINAL;
-    struct clz_code code, plain_code;
+    struct clz_code code;
     struct clz_block plain;
     struct clz_reparsed better;
     struct clz_pruned pruned;
@@ -138,13 +138,9 @@ static enum clz_outcome put_block(struct writer *writer, const struct clz_block 
         block = &pruned.block;
         spans = pruned.spans;
     }
-    if (writer->tries_plain && clz_make_plain(block, input.data, code.bits, &plain)) {
-        clz_choose_code(plain.count, writer->effort, &plain_code);
-        if (plain_code.bits < code.bits) {
-            block = &plain;
-            code = plain_code;
-        }
-    }
+    if (writer->tries_plain && clz_make_plain(block, input.data, code.bits, &plain) &&
+        clz_improve_code(plain.count, writer->effort, &code))
+        block = &plain;
     if (last && writer->ending == CLZ_END_ALIGNED && !code.fixed)
         code.bits += clz_pad_header(&code.header, -(bits->count + code.bits) & 7);
     const uint32_t size_bits = clz_min(code.bits, stored_bits(bits, block->bytes));

@@ -123,10 +123,5 @@ bool clz_mend(struct clz_input input, const struct clz_block *block, const uint3
     mend_tokens(&mender);
     if (!mender.dropped.tokens || !take_away(&mended->block, &mender.dropped))
         return false;
-    struct clz_code mended_code;
-    clz_choose_code(mended->block.count, effort, &mended_code);
-    if (mended_code.bits >= code->bits)
-        return false;
-    *code = mended_code;
-    return true;
+    return clz_improve_code(mended->block.count, effort, code);
 }

@@ -136,10 +136,5 @@ bool clz_prune(struct clz_input input, const struct clz_block *block, const uint
     pruned->block = *block;
     if (!find_strays(&pruner, block, tokens, most) || !replace_strays(&pruner, tokens))
         return false;
-    struct clz_code pruned_code;
-    clz_choose_code(pruned->block.count, effort, &pruned_code);
-    if (pruned_code.bits >= code->bits)
-        return false;
-    *code = pruned_code;
-    return true;
+    return clz_improve_code(pruned->block.count, effort, code);
 }

@@ -264,15 +264,11 @@ bool clz_reparse(struct clz_input input, const struct clz_block *block, const ui
     const int ways = old.fixed ? 1 : effort.refits > 1 ? 3 : 2;
     for (int way = 0; way < ways; way++) {
         struct clz_reparsed trial;
-        struct clz_code trial_code;
         if (!reroute(input, tokens, block->tokens, lengths[way], &trial) ||
             !memcmp(trial.block.count, block->count, sizeof block->count))
             continue;
-        clz_choose_code(trial.block.count, effort, &trial_code);
-        if (trial_code.bits < code->bits) {
-            *code = trial_code;
+        if (clz_improve_code(trial.block.count, effort, code))
             *better = trial;
-        }
     }
     return code->bits < old.bits;
 }

@@ -232,11 +232,8 @@ bool clz_move_seams(struct clz_input input, const struct clz_block *block, const
     const struct usage usage = settle(&whole, sample.usage, sample.symbols, NO_LENGTH);
     moved->block = *block;
     memcpy(moved->block.count + FIRST_LENGTH, usage.count, sizeof usage.count);
-    struct clz_code moved_code;
-    clz_choose_code(moved->block.count, effort, &moved_code);
-    if (moved_code.bits >= code->bits)
+    if (!clz_improve_code(moved->block.count, effort, code))
         return false;
-    *code = moved_code;
     memcpy(moved->tokens, tokens, block->tokens * sizeof *tokens);
     for (uint32_t i = 0, before = 0; i < whole.seams; before = moved->seam[i++].place) {
         const struct clz_seam seam = moved->seam[i];
