@@ -80,3 +80,11 @@ const struct encoded *encode_checked(const char *what, int level, struct clz_inp
     free(buffer);
     return accepted ? &encoded : NULL;
 }
+
+const struct encoded *encode_crafted(int level, const struct craft *craft)
+{
+    const struct encoded *encoded =
+        encode_checked("a crafted parse", level, craft->input, &craft->parse, CLZ_END_FINAL);
+    assert_true(encoded && encoded->faithful);
+    return encoded;
+}

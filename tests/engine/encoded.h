@@ -3,6 +3,7 @@
 #define CLZIP_TESTS_ENCODED_H
 
 #include "blocks.h"
+#include "craft.h"
 #include "deflate/encode.h"
 
 enum { ENDINGS = CLZ_END_FINAL + 1, MOST_BLOCKS = 2 * CLZ_MAX_PIECES };
@@ -22,5 +23,8 @@ struct encoded {
  */
 const struct encoded *encode_checked(const char *what, int level, struct clz_input input,
                                      const struct clz_parse *parse, enum clz_ending ending);
+
+/* The same for a sound craft as a final chunk. The test fails unless that decodes to its input. */
+const struct encoded *encode_crafted(int level, const struct craft *craft);
 
 #endif

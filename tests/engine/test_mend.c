@@ -25,14 +25,6 @@ static void add_broken_repeat(struct craft *craft)
     }
 }
 
-static const struct block *written(int level, const struct craft *craft)
-{
-    const struct encoded *encoded =
-        encode_checked("repeats", level, craft->input, &craft->parse, CLZ_END_FINAL);
-    assert_true(encoded && encoded->faithful);
-    return encoded->blocks;
-}
-
 static uint32_t literals_in(const struct block *block)
 {
     uint32_t literals = 0;
@@ -50,7 +42,7 @@ static void a_repeat_of_any_length_is_written_whole(void **state)
         spell_out(craft, more, PERIOD);
         add_broken_repeat(craft);
         const uint32_t rest = craft->input.length % CLZ_MAX_MATCH;
-        const struct block *block = written(1 + (int)more % 6, craft);
+        const struct block *block = encode_crafted(1 + (int)more % 6, craft)->blocks;
         assert_int_equal(literals_in(block), 0);
         assert_int_equal(block->count[FULL],
                          craft->input.length / CLZ_MAX_MATCH - (rest == 1 || rest == 2));
@@ -65,7 +57,7 @@ static void no_match_reaches_before_the_history(void **state)
         struct craft *craft = craft_start(PERIOD - lacking);
         spell_out(craft, 10, PERIOD);
         add_broken_repeat(craft);
-        assert_int_equal(literals_in(written(1, craft)), lacking);
+        assert_int_equal(literals_in(encode_crafted(1, craft)->blocks), lacking);
     }
 }
 
@@ -77,7 +69,7 @@ static void a_repeat_stops_on_both_sides_of_a_changed_byte(void **state)
     craft_literals(craft, *(craft->input.data + craft->input.length - PERIOD) ^ 1, CLZ_ALONE);
     spell_out(craft, 20, PERIOD);
     add_broken_repeat(craft);
-    assert_int_equal(literals_in(written(1, craft)), 1);
+    assert_int_equal(literals_in(encode_crafted(1, craft)->blocks), 1);
 }
 
 /* The far distance takes 13 extra bits, and would replace runs that take none. */
@@ -93,7 +85,8 @@ static void near_matches_stay_if_they_are_cheaper(void **state)
         for (uint32_t left = FAR - 200 - RUNS * CLZ_MAX_MATCH; left; left -= 200)
             craft_match(craft, 200, 1);
     }
-    assert_in_range(written(1, craft)->count[CLZ_FIRST_DISTANCE], 3 * RUNS, UINT32_MAX);
+    assert_in_range(encode_crafted(1, craft)->blocks->count[CLZ_FIRST_DISTANCE], 3 * RUNS,
+                    UINT32_MAX);
 }
 
 static void a_false_count_of_a_dropped_literal_is_refused(void **state)
@@ -121,7 +114,7 @@ static void seeded_repeats_stay_faithful(void **state)
             spell_out(craft, gap, rng_below(&rng, 20) ? period : 1);
             spelled += gap;
         }
-        mended += 2 * literals_in(written(1, craft)) < spelled;
+        mended += 2 * literals_in(encode_crafted(1, craft)->blocks) < spelled;
     }
     assert_in_range(mended, 180, 200);
 }

@@ -18,14 +18,6 @@ static void add_records(struct craft *craft, uint32_t count)
     }
 }
 
-static const struct block *written(int level, const struct craft *craft)
-{
-    const struct encoded *encoded =
-        encode_checked("strays", level, craft->input, &craft->parse, CLZ_END_FINAL);
-    assert_true(encoded && encoded->faithful);
-    return encoded->blocks;
-}
-
 static uint32_t symbol_of(uint32_t distance)
 {
     return clz_distance_index(clz_match_token(CLZ_MIN_MATCH, distance));
@@ -40,7 +32,7 @@ static void two_distances_take_a_bit_each_wherever_the_stray_is(void **state)
         add_records(craft, before);
         craft_match(craft, 4, STRAY);
         add_records(craft, RECORDS - before);
-        const struct block *block = written(1, craft);
+        const struct block *block = encode_crafted(1, craft)->blocks;
         assert_int_equal(block->length[symbol_of(NEAR)], 1);
         assert_int_equal(block->length[symbol_of(FAR)], 1);
     }
@@ -54,7 +46,7 @@ static void a_stray_becomes_a_match_at_a_common_distance(void **state)
     add_records(craft, 600);
     craft_match(craft, CLZ_MAX_MATCH, 1);
     add_records(craft, 600);
-    const struct block *block = written(1, craft);
+    const struct block *block = encode_crafted(1, craft)->blocks;
     assert_int_equal(block->count[symbol_of(1)], 0);
     assert_int_equal(block->count[symbol_of(NEAR)] + block->count[symbol_of(FAR)], 1201);
 }
@@ -69,7 +61,7 @@ static void long_strays_stay(void **state)
         for (uint32_t stray = 0; stray < counts[i]; stray++)
             craft_match(craft, CLZ_MAX_MATCH, STRAY);
         add_records(craft, i ? 42000 : 1000);
-        assert_int_equal(written(1, craft)->count[symbol_of(STRAY)], counts[i]);
+        assert_int_equal(encode_crafted(1, craft)->blocks->count[symbol_of(STRAY)], counts[i]);
     }
 }
 
@@ -82,7 +74,7 @@ static void only_so_many_strays_go(void **state)
             craft_match(craft, CLZ_MIN_MATCH, STRAY);
             add_records(craft, 100);
         }
-        assert_int_equal(written(1, craft)->count[symbol_of(STRAY)],
+        assert_int_equal(encode_crafted(1, craft)->blocks->count[symbol_of(STRAY)],
                          strays > CLZ_MOST_STRAYS ? strays : 0);
     }
 }
@@ -97,7 +89,7 @@ static void no_stand_in_reaches_before_the_history(void **state)
         craft_literals(craft, 'a', CLZ_ALONE);
         craft_match(craft, 2 * FAR, 1);
         add_records(craft, 600);
-        assert_int_equal(written(1, craft)->count[symbol_of(1)], 0);
+        assert_int_equal(encode_crafted(1, craft)->blocks->count[symbol_of(1)], 0);
     }
 }
 
@@ -114,7 +106,7 @@ static void seeded_strays_stay_faithful(void **state)
             add_records(craft, rng_below(&rng, 600));
         }
         uint32_t distances = 0;
-        const struct block *block = written(round % 3 ? 1 : CLZIP_MAX_LEVEL, craft);
+        const struct block *block = encode_crafted(round % 3 ? 1 : CLZIP_MAX_LEVEL, craft)->blocks;
         for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < CLZ_SYMBOLS; symbol++)
             distances += block->count[symbol] != 0;
         pruned += distances == 2;

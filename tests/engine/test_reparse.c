@@ -9,9 +9,7 @@
 
 static uint32_t matches_written(int level, const struct craft *craft)
 {
-    const struct encoded *encoded =
-        encode_checked("few tokens", level, craft->input, &craft->parse, CLZ_END_FINAL);
-    assert_true(encoded && encoded->faithful);
+    const struct encoded *encoded = encode_crafted(level, craft);
     uint32_t matches = 0;
     for (size_t i = 0; i < encoded->block_count; i++)
         for (uint32_t symbol = CLZ_FIRST_DISTANCE; symbol < CLZ_SYMBOLS; symbol++)

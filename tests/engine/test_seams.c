@@ -8,14 +8,6 @@
 
 enum { LEVEL = CLZIP_MAX_LEVEL, SOURCE = 4000 };
 
-static const struct encoded *written(int level, const struct craft *craft)
-{
-    const struct encoded *encoded =
-        encode_checked("seams", level, craft->input, &craft->parse, CLZ_END_FINAL);
-    assert_true(encoded && encoded->faithful);
-    return encoded;
-}
-
 static uint32_t uses(const struct encoded *encoded, uint32_t length)
 {
     uint32_t sum = 0;
@@ -50,10 +42,10 @@ static void all_lines_come_to_share_their_lengths(void **state)
 {
     (void)state;
     enum { LINES = 280, FIXED_SEAMS = 3 * LINES / CLZ_SEAM_RUN };
-    const struct encoded *encoded = written(LEVEL, lines_split_two_ways(LINES));
+    const struct encoded *encoded = encode_crafted(LEVEL, lines_split_two_ways(LINES));
     assert_in_range(uses(encoded, 15), LINES - FIXED_SEAMS, LINES);
     assert_in_range(uses(encoded, 82), LINES - FIXED_SEAMS, LINES);
-    assert_int_equal(uses(written(LEVEL - 1, lines_split_two_ways(LINES)), 15), LINES / 2);
+    assert_int_equal(uses(encode_crafted(LEVEL - 1, lines_split_two_ways(LINES)), 15), LINES / 2);
 }
 
 /*
@@ -76,7 +68,7 @@ static void no_match_leaves_its_limits(void **state)
             craft_match(craft, lengths[shortest + rng_below(&rng, choices)],
                         rng_below(&rng, 3) ? reach : 1);
         }
-        const struct encoded *encoded = written(LEVEL, craft);
+        const struct encoded *encoded = encode_crafted(LEVEL, craft);
         changed += uses(encoded, lengths[shortest + 1]) <
                    craft->blocks->count[clz_length_symbol(lengths[shortest + 1])] / 2;
     }
@@ -95,7 +87,8 @@ static void a_whole_chunk_of_short_matches_fits(void **state)
         for (uint32_t i = excess; i < CLZ_SEAMED_TOKENS; i++)
             craft_match(craft, lengths[i % 4], 1);
         assert_int_equal(craft->input.length, CLZ_CHUNK_BYTES);
-        assert_int_equal(uses(written(LEVEL, craft), lengths[3]) == CLZ_SEAMED_TOKENS / 4, excess);
+        assert_int_equal(uses(encode_crafted(LEVEL, craft), lengths[3]) == CLZ_SEAMED_TOKENS / 4,
+                         excess);
     }
 }
 
