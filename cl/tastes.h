@@ -109,8 +109,10 @@ CLZ_RULE struct clz_taste clz_taste(CLZ_CONSTANT struct clz_level *level, uint32
     return taste;
 }
 
+/* Takes the chunk's taste. */
 CLZ_RULE struct clz_taste clz_in_mood(struct clz_taste taste, uint32_t mood)
 {
+    const bool pitched = taste.moods & CLZ_ROVING;
     taste.moods = mood;
     taste.manner = clz_manner(mood);
     switch (mood & ~CLZ_PRACTISED) {
@@ -145,7 +147,9 @@ CLZ_RULE struct clz_taste clz_in_mood(struct clz_taste taste, uint32_t mood)
         taste.first_match = CLZ_BIT;
         taste.lazy_length = CLZ_MAX_MATCH;
         break;
-    case CLZ_FRUGAL:
+    case CLZ_FRUGAL: /* a cheap pitch would draw it out of step after its trial: up to 25% */
+        if (pitched)
+            taste.manner.distance_bits = clz_manner(CLZ_USUAL).distance_bits;
         taste.patience -= 3 * CLZ_BIT;
         taste.lazy_length = CLZ_MAX_MATCH;
         break;

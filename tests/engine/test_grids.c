@@ -77,6 +77,18 @@ static void a_grid_keeps_in_step_with_its_near_matches(void **state)
     assert_all_within_peers(cases, sizeof cases / sizeof *cases);
 }
 
+/* A match in the row before is as long as one in the point before, and its literal is cheaper. */
+static void a_long_grid_does_not_drift_into_far_matches(void **state)
+{
+    (void)state;
+    static const struct lattice_case cases[] = {
+        {{'f', true, {{181, 0, 0.25}, {0, 0, 2.5}}}, 323536},
+        {{'i', true, {{181, 0, 2}, {0, 100, 10}}}, 265448},
+        {{'f', false, {{181, 100, 0.1}, {0, 100, 1. / 3}}}, 337512},
+    };
+    assert_all_within_peers(cases, sizeof cases / sizeof *cases);
+}
+
 /* Their planes repeat, so that a longer chunk would be skimmed. */
 static void tiny_grids_of_doubles_are_no_exception(void **state)
 {
@@ -147,6 +159,7 @@ int main(void)
         cmocka_unit_test(grids_with_more_than_one_pitch_are_no_exception),
         cmocka_unit_test(a_grid_of_integers_keeps_its_whole_matches),
         cmocka_unit_test(a_grid_keeps_in_step_with_its_near_matches),
+        cmocka_unit_test(a_long_grid_does_not_drift_into_far_matches),
         cmocka_unit_test(tiny_grids_of_doubles_are_no_exception),
         cmocka_unit_test(the_top_level_finds_the_plainest_parse_of_a_grid),
         cmocka_unit_test(a_pitch_is_a_row_that_comes_round_four_times),
