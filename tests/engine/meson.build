@@ -97,8 +97,8 @@ foreach name, kib : {'32k': '32', '48k': '48', 'native': '0'}
     test(
       'engine-oclgrind-' + name,
       find_program('test_oclgrind.py'),
-      # The longest case is about kernels that are the same in both builds.
-      args: [kib, simulated] + (name == '48k' ? ['several_segments_and_blocks'] : []),
+      # The longest cases are about kernels that are the same in both builds.
+      args: [kib, simulated] + (name == '48k' ? ['*blocks*'] : []),
       env: test_env,
       suite: suites,
       timeout: 900,
@@ -108,6 +108,6 @@ endforeach
 
 # Twenty minutes, so it is no part of the suite.
 run_target(
-  'simulate-sketches',
-  command: [find_program('test_oclgrind.py'), '32', simulated, '--whole'],
+  'simulate-long',
+  command: [find_program('test_oclgrind.py'), '32', simulated, '--long'],
 )

@@ -1,5 +1,5 @@
 /*
- * Usage: simulated [CASE TO SKIP | --whole]
+ * Usage: simulated [CASES TO SKIP | --long]
  * Batches that are small enough for a simulator, compared with the C engine. test_oclgrind.py runs
  * this. Each batch has a new slot, so that an access past a buffer's end is past its allocation.
  */
@@ -122,6 +122,33 @@ static void the_cheapest_path(void **state)
     support_fail("no level has every sort of pass");
 }
 
+/* Records whose letters change with each piece. Four teams share the blocks, so one takes two. */
+static void compare_five_blocks(int level)
+{
+    enum { BLOCKS = 5, SIZE = (BLOCKS - 1) * CLZ_PIECE + 600, STRIDE = 8, LETTERS = 48 };
+    struct rng rng = {7};
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = (uint8_t)(at / CLZ_PIECE * LETTERS +
+                             (at % STRIDE < 4 ? at % STRIDE : rng_below(&rng, LETTERS)));
+    const struct clz_input input = {data, SIZE, 0};
+    struct clz_lz77 *engine = clz_lz77_new();
+    struct clz_parse parse;
+    assert_true(engine && clz_lz77_parse(engine, level, input, &parse));
+    assert_int_equal(engine->stride, STRIDE);
+    assert_int_equal(parse.block_count, BLOCKS);
+    clz_lz77_free(engine);
+    rig_add("five blocks", input, 0);
+    compare_afresh(level);
+    free(data);
+}
+
+static void more_blocks_than_teams(void **state)
+{
+    (void)state;
+    compare_five_blocks(7);
+}
+
 /* The second piece is unlike the first, and so gets a block and prices of its own. */
 static void several_segments_and_blocks(void **state)
 {
@@ -169,9 +196,34 @@ static void sketches(void **state)
     free(data);
 }
 
+static void more_blocks_than_teams_in_trials(void **state)
+{
+    (void)state;
+    compare_five_blocks(CLZIP_MAX_LEVEL);
+}
+
+/* The shortest chunk whose trials leave tiles out. */
+static void an_audition_of_spaced_tiles(void **state)
+{
+    (void)state;
+    enum { SIZE = 7 * CLZ_TILE, LEVEL = 4 };
+    const struct grid grid = {4, 100, 100, 0.005};
+    uint8_t *data = grid_new(grid, SIZE);
+    const struct clz_input input = {data, SIZE, 0};
+    assert_grid_is_found(grid, input);
+    assert_true(clz_first_walk(CLZ_FOR_RECORDS, SIZE).spacing > 1);
+    rig_add("long grid", input, 0);
+    compare_afresh(LEVEL);
+    free(data);
+}
+
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest whole[] = {cmocka_unit_test(sketches)};
+    const struct CMUnitTest long_tests[] = {
+        cmocka_unit_test(sketches),
+        cmocka_unit_test(more_blocks_than_teams_in_trials),
+        cmocka_unit_test(an_audition_of_spaced_tiles),
+    };
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_lazy_parse_with_several_keys),
         cmocka_unit_test(an_audition),
@@ -181,13 +233,14 @@ int main(int argc, char **argv)
         cmocka_unit_test(past_the_end_of_a_tile),
         cmocka_unit_test(the_cheapest_path),
         cmocka_unit_test(several_segments_and_blocks),
+        cmocka_unit_test(more_blocks_than_teams),
         cmocka_unit_test(a_skim),
     };
     if (argc > 1)
         cmocka_set_skip_filter(argv[1]);
     rig_open(0);
-    const int failed = argc > 1 && !strcmp(argv[1], "--whole")
-                           ? cmocka_run_group_tests(whole, NULL, NULL)
+    const int failed = argc > 1 && !strcmp(argv[1], "--long")
+                           ? cmocka_run_group_tests(long_tests, NULL, NULL)
                            : cmocka_run_group_tests(tests, NULL, NULL);
     rig_close();
     return failed;
