@@ -52,8 +52,8 @@ static inline uint code_bits(local const struct code *code, uint symbol)
 
 /*
  * The whole group calls this, each team with its own code and blocks, of which it may have none.
- * It fills the counts, and if `coded` all that code_bits needs. Other items may still be reading the
- * code before, so it waits for them first.
+ * It fills the counts, and if `coded` all that code_bits needs. Other items may still be reading
+ * the code before, so it waits for them first.
  */
 static inline void build_code(local struct code *code, global const struct clz_block *blocks,
                               uint block_count, bool coded)
