@@ -106,7 +106,7 @@ foreach name, kib : {'32k': '32', '48k': '48', 'native': '0'}
   endif
 endforeach
 
-# Twenty minutes, so it is no part of the suite.
+# Too slow for the suite.
 run_target(
   'simulate-long',
   command: [find_program('test_oclgrind.py'), '32', simulated, '--long'],
