@@ -253,16 +253,20 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
  * The matches that a probe misses are up to 0.6% of a short packed picture, which is too much for a
  * level that judges. Looking out for runs costs a GPU a tenth of its search, so only a chunk with a
  * stride leaps. Records of several numbers that seldom repeat whole are nearsighted instead: a far
- * match that only runs into the next field keeps the walk out of step. A tiny chunk has too few
- * records for a skim, which may cost a grid 15%.
+ * match that only runs into the next field keeps the walk out of step. A stride too weak for a vote
+ * has no such step to keep. A tiny chunk has too few records for a skim, which may cost a grid 15%.
  */
 CLZ_RULE struct clz_tactics clz_tactics(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                         struct clz_character character, struct clz_chains chains)
 {
     const struct clz_taste taste =
         clz_taste(level, kind, character.long_key, character.stride, false);
-    const bool records = clz_may_hold_numbers(kind) && character.stride > 8 && !character.long_key;
-    const uint32_t nearsighted = clz_max(taste.nearsighted, records);
+    const bool records = clz_may_hold_numbers(kind) && character.stride > 8 && character.voters &&
+                         !character.long_key;
+    const uint32_t nearsighted =
+        clz_kind_row(kind) == CLZ_LIST
+            ? clz_list_nearsightedness(character.stutters, taste.nearsighted)
+            : clz_max(taste.nearsighted, records);
     const struct clz_tactics tactics = {
         clz_keys(chains),
         clz_max(chains.moves_at, taste.deep_length),

@@ -52,4 +52,13 @@ CLZ_RULE uint32_t clz_least_stutters(CLZ_CONSTANT struct clz_level *level, uint3
     return kind >= CLZ_SMALL ? 16 : level->judges ? 26 : 21;
 }
 
+/*
+ * How nearsighted a list's search is, at `most`. With fewer stutters, more of its lines is other
+ * text, whose longer matches pay however far they are.
+ */
+CLZ_RULE uint32_t clz_list_nearsightedness(uint32_t stutters, uint32_t most)
+{
+    return clz_min(stutters * 2 / 5, most);
+}
+
 #endif

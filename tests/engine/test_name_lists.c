@@ -114,6 +114,27 @@ static void a_list_that_comes_round_is_no_exception(void **state)
     assert_list_within_peers("macros", (struct name_list){MACROS, 11, 4, 1, 2}, 300000);
 }
 
+/* Only the headings are a list. In the bases between them, each further byte of a match pays. */
+static void short_sequences_with_headings_are_no_exception(void **state)
+{
+    (void)state;
+    enum { BYTES = 200000, BASES = 22 };
+    struct rng rng = {2};
+    char *text = support_alloc(BYTES + 2 * LINE_BYTES);
+    for (size_t at = 0; at < BYTES;) {
+        const unsigned number = rng_below(&rng, 7000), arm = 3 + 2 * rng_below(&rng, 2);
+        at += (size_t)snprintf(text + at, LINE_BYTES,
+                               ">mmu-miR-%u-%up ID00%05u Mus musculus miR-%u-%up\n", number, arm,
+                               (unsigned)rng_below(&rng, 30000), number, arm);
+        for (size_t i = 0; i < BASES; i++)
+            text[at++] = "ACGT"[rng_below(&rng, 4)];
+        text[at++] = '\n';
+    }
+    const struct clz_input input = {(uint8_t *)text, BYTES, 0};
+    assert_int_equal(clz_kind_at(clz_level(6), clz_choose_kind(input)), CLZ_SMALL + CLZ_LIST);
+    assert_within_peers("sequences", (uint8_t *)text, BYTES);
+}
+
 /* A single pass stays near the lazy parse that prices it, so that must be in the best mood. */
 static void passes_lose_under_a_percent_to_the_lazy_parse(void **state)
 {
@@ -148,6 +169,7 @@ int main(void)
         cmocka_unit_test(entities_with_many_initials_are_no_exception),
         cmocka_unit_test(long_lists_are_no_exception),
         cmocka_unit_test(a_list_that_comes_round_is_no_exception),
+        cmocka_unit_test(short_sequences_with_headings_are_no_exception),
         cmocka_unit_test(passes_lose_under_a_percent_to_the_lazy_parse),
         cmocka_unit_test(tiny_lists_are_no_exception),
     };

@@ -371,6 +371,26 @@ static void a_column_of_repeated_dates_is_no_exception(void **state)
     assert_no_exception("dates", (uint8_t *)text, BYTES);
 }
 
+/* Atoms on a coarse lattice. Few share a coordinate with the last, so long matches are far ones. */
+static void points_with_a_weak_stride_beat_zlib(void **state)
+{
+    (void)state;
+    enum { NUMBERS = 33000, BYTES = NUMBERS * sizeof(float), VALUES = 60 };
+    struct rng rng = {34};
+    float *numbers = support_alloc(BYTES);
+    for (size_t i = 0; i < NUMBERS; i++)
+        numbers[i] = i >= 3 && rng_below(&rng, 100) < 6
+                         ? numbers[i - 3]
+                         : (float)(i % 3 * 25 + 40 + rng_below(&rng, VALUES)) / 10;
+    const struct clz_character character =
+        clz_choose_kind((struct clz_input){(uint8_t *)numbers, BYTES, 0});
+    assert_int_equal(character.stride, 12);
+    assert_int_equal(character.voters, 0);
+    assert_in_range(packed_size("atoms", 6, (uint8_t *)numbers, BYTES, NULL), 1,
+                    zlib_size(6, (uint8_t *)numbers, BYTES));
+    assert_no_exception("atoms", (uint8_t *)numbers, BYTES);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -395,6 +415,7 @@ int main(void)
         cmocka_unit_test(labelled_readings_have_a_stride),
         cmocka_unit_test(times_as_doubles_are_no_exception),
         cmocka_unit_test(a_column_of_counters_shrinks_with_the_level),
+        cmocka_unit_test(points_with_a_weak_stride_beat_zlib),
         cmocka_unit_test(other_data_has_no_stride),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
