@@ -88,8 +88,9 @@ if not opencl_dep.found()
   subdir_done()
 endif
 
-twins = executable('test_twins', 'test_twins.c', 'rig.c', dependencies: engine_dep)
-simulated = executable('simulated', 'simulated.c', 'rig.c', dependencies: engine_dep)
+rig = ['rig.c', 'disorder.c']
+twins = executable('test_twins', 'test_twins.c', rig, dependencies: engine_dep)
+simulated = executable('simulated', 'simulated.c', rig, dependencies: engine_dep)
 suites = ['engine', 'opencl', 'slow']
 foreach name, kib : {'32k': '32', '48k': '48', 'native': '0'}
   test('engine-twins-' + name, twins, args: kib, env: test_env, suite: suites, timeout: 900)
@@ -104,6 +105,20 @@ foreach name, kib : {'32k': '32', '48k': '48', 'native': '0'}
       timeout: 900,
     )
   endif
+endforeach
+
+# The two builds have every form of each kernel between them.
+foreach name, kib : {'32k': '32', 'native': '0'}
+  foreach order : ['rising', 'falling']
+    test(
+      'engine-twins-@0@-@1@'.format(name, order),
+      twins,
+      args: [kib, order],
+      env: test_env,
+      suite: suites,
+      timeout: 900,
+    )
+  endforeach
 endforeach
 
 # Too slow for the suite.

@@ -43,15 +43,15 @@ bool rig_is_gpu(void)
     return !strcmp(test_device()->info.kind, "GPU");
 }
 
-static void build_program(void)
+static void build_program(const char *prelude)
 {
     cl_device_id id = device->id;
-    const char *source = clz_kernel_source;
+    const char *sources[] = {prelude, clz_kernel_source};
     /* Oclgrind's optimiser emits intrinsics that its interpreter lacks. */
     char options[1024] = "-cl-opt-disable ";
     const size_t kept = strcmp(device->platform, "Oclgrind") != 0 ? 0 : strlen(options);
     clz_kernel_options(config, options + kept, sizeof options - kept);
-    program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    program = clCreateProgramWithSource(context, 2, sources, NULL, NULL);
     assert_non_null(program);
     if (clBuildProgram(program, 1, &id, options, NULL, NULL) == CL_SUCCESS)
         return;
@@ -60,10 +60,11 @@ static void build_program(void)
     support_fail("the kernels do not build with %s:\n%s", options, log);
 }
 
-bool rig_open(size_t local_kib)
+bool rig_open(size_t local_kib, enum item_order order)
 {
+    const char *prelude = disorder_prelude(order, rig_is_gpu());
     device = test_device();
-    if (local_kib << 10 > device->local_bytes)
+    if (local_kib << 10 > device->local_bytes || (order != ITEMS_UNFORCED && !*prelude))
         return false;
     config = local_kib ? (struct clz_kernel_config){local_kib << 10, CLZ_GROUP, false}
                        : (struct clz_kernel_config){device->local_bytes, device->group_size,
@@ -74,7 +75,7 @@ bool rig_open(size_t local_kib)
     context = clCreateContext(properties, 1, &id, NULL, NULL, NULL);
     engine = clz_lz77_new();
     assert_true(context && engine);
-    build_program();
+    build_program(prelude);
     rig_renew_slot();
     return true;
 }

@@ -4,12 +4,13 @@
 
 #include <stdbool.h>
 
+#include "disorder.h"
 #include "lz77/parse.h"
 #include "support.h"
 
 /* Builds the kernels for so many KiB of local memory, or with 0 as the library would for the
- * device. Returns false if the device has less. */
-bool rig_open(size_t local_kib);
+ * device. Returns false if the device has less, or keeps that order unforced. */
+bool rig_open(size_t local_kib, enum item_order order);
 void rig_close(void);
 
 bool rig_is_gpu(void);

@@ -238,7 +238,7 @@ int main(int argc, char **argv)
     };
     if (argc > 1)
         cmocka_set_skip_filter(argv[1]);
-    rig_open(0);
+    rig_open(0, ITEMS_UNFORCED);
     const int failed = argc > 1 && !strcmp(argv[1], "--long")
                            ? cmocka_run_group_tests(long_tests, NULL, NULL)
                            : cmocka_run_group_tests(tests, NULL, NULL);

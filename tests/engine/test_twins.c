@@ -1,7 +1,8 @@
 /*
- * The kernels against the C engine, at every level. Usage: test_twins KIB, the local memory to
- * build for, or 0 for a GPU's own limits and extensions. One slot runs nearly all batches, so each
- * finds the leftovers of others. A GPU gets every case at every level, and a slower device a share.
+ * The kernels against the C engine, at every level. Usage: test_twins KIB [rising | falling]. KIB
+ * is the local memory to build for, or 0 for a GPU's own limits and extensions. One slot runs
+ * nearly all batches, so each finds the leftovers of others. A GPU gets every case at every level,
+ * unless the order of its items is forced (disorder.h), and a slower device a share.
  */
 #include <ctype.h>
 #include <stdio.h>
@@ -477,6 +478,29 @@ static void any_number_of_blocks(void **state)
     clz_lz77_free(engine);
 }
 
+/* With a stride, prices depend on a block's totals too, which a team's next block replaces. */
+static void records_in_many_blocks(void **state)
+{
+    (void)state;
+    enum { BLOCKS = 12, SIZE = BLOCKS * CLZ_PIECE, STRIDE = 8, LETTERS = 12, LEVEL = 9 };
+    struct rng rng = {12};
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = (uint8_t)(at / CLZ_PIECE * 20 +
+                             (at % STRIDE < 4 ? at % STRIDE : rng_below(&rng, LETTERS)));
+    const struct clz_input input = {data, SIZE, 0};
+    struct clz_lz77 *engine = clz_lz77_new();
+    struct clz_parse parse;
+    assert_true(engine && clz_lz77_parse(engine, LEVEL, input, &parse));
+    assert_int_equal(engine->stride, STRIDE);
+    assert_int_equal(parse.block_count, BLOCKS);
+    rig_clear();
+    rig_add("records in many blocks", input, 0);
+    compare_at_every_level();
+    clz_lz77_free(engine);
+    free(data);
+}
+
 /* Few whole chunks go through a slow device otherwise. One plan is short, and the other long. */
 static void sketches(void **state)
 {
@@ -618,6 +642,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(empty_and_tiny_chunks),
         cmocka_unit_test(long_chunks_beside_short_ones),
         cmocka_unit_test(any_number_of_blocks),
+        cmocka_unit_test(records_in_many_blocks),
         cmocka_unit_test(sketches),
         cmocka_unit_test(the_corpus),
         cmocka_unit_test(lengths_around_every_edge),
@@ -626,8 +651,11 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_most_tokens),
     };
     const size_t local_kib = argc > 1 ? strtoul(argv[1], NULL, 10) : 0;
-    thorough = rig_is_gpu();
-    if (!rig_open(local_kib))
+    const enum item_order order = argc < 3                     ? ITEMS_UNFORCED
+                                  : !strcmp(argv[2], "rising") ? ITEMS_RISING
+                                                               : ITEMS_FALLING;
+    thorough = rig_is_gpu() && order == ITEMS_UNFORCED;
+    if (!rig_open(local_kib, order))
         return SKIPPED;
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
     rig_close();
