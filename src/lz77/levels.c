@@ -30,7 +30,7 @@
     [(size) + CLZ_TABLE]         = {{5},  {f(at( 2,  3,  3))}, at(12, 12,  3)},                    \
     [(size) + CLZ_LIST]          = {{3},  {f(at( 4,  6,  8))}, at( 3,  3,  3)},                    \
     [(size) + CLZ_NARROW]        = {{4},  {f(at( 2,  3,  6))}, at(12, 12,  3)},                    \
-    [(size) + CLZ_ROUND]         = {{4},  {f(at( 4,  8,  8))}, at(12, 12,  3)},                    \
+    [(size) + CLZ_ROUND]         = {{4},  {f(at( 4,  8,  8))}, at( 3,  3,  3)},                    \
     [(size) + CLZ_EVEN]          = {{3},  {f(at( 3,  8,  8))}, at(32, 12,  3)},                    \
     [(size) + CLZ_SPARSE]        = {{3},  {f(at( 8, 10, 12))}, at(12,  3,  3)},                    \
     [(size) + CLZ_RECURRING]     = {{5},  {f(at( 4,  6,  8))}, at(12, 12,  3)},                    \

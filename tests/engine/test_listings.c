@@ -8,6 +8,7 @@
 
 #include "entries.h"
 #include "letters.h"
+#include "lz77/parse.h"
 #include "packed.h"
 #include "peers.h"
 
@@ -330,6 +331,31 @@ static void links_whose_initials_come_round_are_no_exception(void **state)
     assert_listing_within_peers("links", 60000, write_link_in_either_case);
 }
 
+/* Four bytes of it are two digits, whose chain is too long to lead to the same key's last row. */
+static void a_utf16_table_of_hex_keys_is_no_exception(void **state)
+{
+    (void)state;
+    enum { BYTES = 2 * CLZ_CHUNK_BYTES, KEYS = 200, ROW_ROOM = 64 };
+    struct rng rng = {40};
+    uint8_t *data = support_alloc(BYTES + 2 * ROW_ROOM);
+    for (size_t at = 0, address = 0x33000; at < BYTES; address += 4) {
+        struct rng key = {rng_below(&rng, KEYS)};
+        const unsigned long long high = rng_next(&key), low = rng_next(&key);
+        char row[ROW_ROOM];
+        (void)snprintf(row, ROW_ROOM, "\"0x%08zx\";\"%08llx-%04llx-%04llx-%04llx-%012llx\"\r\n",
+                       address, high >> 32, high >> 16 & 0xFFFF, high & 0xFFFF, low >> 48,
+                       low << 16 >> 16);
+        for (const char *letter = row; *letter; letter++) {
+            data[at++] = (uint8_t)*letter;
+            data[at++] = 0;
+        }
+    }
+    unsigned misses = 0;
+    compare_with_zlib("hex keys", data, BYTES, &misses);
+    free(data);
+    assert_int_equal(misses, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -343,6 +369,7 @@ int main(void)
         cmocka_unit_test(a_year_of_rising_quotes_is_no_exception),
         cmocka_unit_test(a_japanese_dictionary_is_no_exception),
         cmocka_unit_test(a_numbered_list_of_chinese_letters_is_no_exception),
+        cmocka_unit_test(a_utf16_table_of_hex_keys_is_no_exception),
         cmocka_unit_test(a_colour_map_is_no_exception),
         cmocka_unit_test(the_bins_of_a_genome_are_no_exception),
         cmocka_unit_test(lines_that_repeat_a_name_are_no_exception),
