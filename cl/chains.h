@@ -71,6 +71,7 @@ struct clz_character {
     uint32_t stutters; /* or 0, if they cannot make it a list */
     bool has_fields;   /* it is binary or of another script, and in records */
     bool has_pixels;   /* it is a light picture, of up to four bytes a pixel */
+    bool has_runs;     /* short ones, as in an enlarged picture */
     bool has_bases;    /* it is records, but of a few letters and hardly a digit, as in FASTA */
 };
 
@@ -89,8 +90,8 @@ CLZ_RULE uint32_t clz_hidden_stride(CLZ_LOCAL const uint32_t *count, struct clz_
                                     uint32_t kind, struct clz_crowding crowding,
                                     struct clz_rhythm rhythm)
 {
-    const bool separated = 32 * (count[' '] + count['\n'] + count[',']) >= CLZ_KIND_SAMPLES;
-    if (rhythm.triples && clz_is_like_text(kind) && !separated && !clz_has_script(count))
+    if (rhythm.triples && clz_is_like_text(kind) && !clz_is_separated(count) &&
+        !clz_has_script(count))
         return 3;
     const bool floats = 8 * mix.high >= CLZ_KIND_SAMPLES && 32 * mix.control >= CLZ_KIND_SAMPLES &&
                         !clz_repeats_fields(crowding);
@@ -105,7 +106,8 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     const uint32_t long_key = clz_long_key(crowding);
     const struct clz_mix mix = clz_mix(count);
     const uint32_t kind = clz_kind(count, mix, history, length, long_key);
-    struct clz_character character = {kind, long_key, rhythm.stride, 0, 0, false, false, false};
+    struct clz_character character = {
+        kind, long_key, rhythm.stride, 0, 0, false, false, clz_has_short_runs(count), false};
     character.stutters = clz_may_list_names(kind, mix) ? stutters : 0;
     if (!rhythm.stride)
         character.stride = clz_hidden_stride(count, mix, kind, crowding, rhythm);
@@ -129,6 +131,22 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
 }
 
 /*
+ * For a chunk of short runs. A dull picture may have only the values of letters, or a handful. Its
+ * matches are one or two runs long, so the keys of text or of scarce values cost it up to 20%. A
+ * level with one key needs the long one for those.
+ */
+CLZ_RULE uint32_t clz_picture_kind(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
+                                   uint32_t long_key)
+{
+    const uint32_t row = clz_kind_row(kind);
+    if (row == CLZ_TEXT || row == CLZ_TABLE)
+        return kind - row + CLZ_EVEN;
+    if (row == CLZ_NARROW || row == CLZ_RECORDS)
+        return kind - row + CLZ_ROUND;
+    return kind == CLZ_SCARCE && level->keys > 1 && !clz_is_monotonous(long_key) ? CLZ_FEW : kind;
+}
+
+/*
  * A smooth signal or image in bytes is made of short runs, as long numbers are, and needs their
  * deep search: the nearest links of a run are all in that run. A lazy parse also takes stripes on
  * black for such runs, binary records for numbers, and doubles for records if their stride is no
@@ -143,6 +161,9 @@ CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_c
     const uint32_t kind = character.kind, row = clz_kind_row(kind);
     if (character.stutters >= clz_least_stutters(level, kind))
         return kind == CLZ_TINY_TEXT ? CLZ_TINY_LIST : kind - row + CLZ_LIST;
+    const uint32_t picture = clz_picture_kind(level, kind, character.long_key);
+    if (character.has_runs && picture != kind)
+        return picture;
     const bool binary = row == CLZ_BINARY && !level->passes;
     const bool stripes =
         row == CLZ_ROUND && clz_is_monotonous(character.long_key) && !level->passes;

@@ -102,6 +102,29 @@ CLZ_RULE bool clz_is_light_picture(CLZ_LOCAL const uint32_t *count, struct clz_m
     return 4 * mix.high >= CLZ_KIND_SAMPLES && 16 * count[CLZ_ECHO] >= 5 * CLZ_KIND_SAMPLES;
 }
 
+/* Whether there are as many blanks, line ends and commas as in nearly any text. */
+CLZ_RULE bool clz_is_separated(CLZ_LOCAL const uint32_t *count)
+{
+    return 32 * (count[' '] + count['\n'] + count[',']) >= CLZ_KIND_SAMPLES;
+}
+
+/* Whether some samples are light pixels. Indented text may have as many high bytes and runs. */
+CLZ_RULE bool clz_has_highlights(CLZ_LOCAL const uint32_t *count, struct clz_mix mix)
+{
+    return 8 * clz_min(mix.high, count[CLZ_ECHO]) >= CLZ_KIND_SAMPLES && !clz_is_separated(count);
+}
+
+/*
+ * Whether most samples are in runs that soon end, as the pixels of an enlarged or blurred picture
+ * are. The runs of text are mostly blanks or noughts.
+ */
+CLZ_RULE bool clz_has_short_runs(CLZ_LOCAL const uint32_t *count)
+{
+    return 2 * count[CLZ_ECHO] >= CLZ_KIND_SAMPLES &&
+           count[CLZ_ECHO] >= count[CLZ_ECHO + 3] + CLZ_KIND_SAMPLES / 4 &&
+           4 * (count[' '] + count['0']) < CLZ_KIND_SAMPLES;
+}
+
 /* 2, 4 or 8 if the samples look like numbers of so many bytes, or else 0. */
 CLZ_RULE uint32_t clz_number_width(CLZ_LOCAL const uint32_t *echo)
 {
@@ -221,7 +244,8 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, struct clz_mix mix, 
     /* Even a few control bytes are parts of numbers, beside zeros or beside high bytes. */
     const bool numbers = count[0] >= some ? no_text || controls : controls && high >= 2 * some;
     const bool greys = count[CLZ_ECHO] >= 12 * some && count[' '] < 4 * some;
-    const bool pixels = greys || count[0xFF] >= some || clz_is_light_picture(count, mix);
+    const bool pixels = greys || count[0xFF] >= some || clz_is_light_picture(count, mix) ||
+                        clz_has_highlights(count, mix);
     /* An escape counts half, since it may only colour a log. */
     if (values < 150 && 2 * control - count[0x1B] < some && !numbers && !pixels)
         return small + (!table ? CLZ_TEXT : short_lines ? CLZ_NARROW : CLZ_TABLE);

@@ -4,6 +4,7 @@
 
 #include "cl/rules.h"
 #include "peers.h"
+#include "pictures.h"
 
 /* Neighbouring samples share no byte, so nothing tells their width. */
 static void loud_sound_is_no_exception(void **state)
@@ -242,6 +243,23 @@ static void a_grainy_picture_in_pale_colours_is_no_exception(void **state)
     assert_within_peers("pale colours", data, SIZE);
 }
 
+/* Their shades are those of prose, of a table, of a few letters, and of a handful. */
+static void enlarged_dull_pictures_are_no_exception(void **state)
+{
+    (void)state;
+    assert_within_peers("like prose", new_enlarged_picture(2, 'A', 44), PICTURE_BYTES);
+    assert_within_peers("like a table", new_enlarged_picture(3, '#', 44), PICTURE_BYTES);
+    assert_within_peers("like records", new_enlarged_picture(2, 'A', 20), PICTURE_BYTES);
+    assert_within_peers("six shades", new_enlarged_picture(3, 'A', 6), PICTURE_BYTES);
+}
+
+/* No stride shows beside the ground, and under a quarter of the bytes are light. */
+static void dull_colours_on_a_grey_ground_are_no_exception(void **state)
+{
+    (void)state;
+    assert_within_peers("dull colours", new_dull_colours(), PICTURE_BYTES);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -261,6 +279,8 @@ int main(void)
         cmocka_unit_test(all_of_a_short_packed_picture_is_searched),
         cmocka_unit_test(an_index_before_text_is_no_exception),
         cmocka_unit_test(a_grainy_picture_in_pale_colours_is_no_exception),
+        cmocka_unit_test(enlarged_dull_pictures_are_no_exception),
+        cmocka_unit_test(dull_colours_on_a_grey_ground_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

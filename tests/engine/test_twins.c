@@ -14,6 +14,7 @@
 #include "lz77/engine.h"
 #include "lz77/levels.h"
 #include "name_lists.h"
+#include "pictures.h"
 #include "rig.h"
 
 enum { SKIPPED = 77, FULL_BATCH = 16 << 20 };
@@ -373,6 +374,26 @@ static void runs_of_pixels(void **state)
     compare_at_every_level();
 }
 
+static void add_picture(uint8_t *data, uint32_t kind)
+{
+    const struct clz_input input = {data, PICTURE_BYTES, 0};
+    assert_int_equal(clz_kind_at(clz_level(7), clz_choose_kind(input)), kind);
+    rig_add("dull picture", input, 0);
+    free(data);
+}
+
+/* Their values alone would give them the kinds of text, or of scarce values. */
+static void dull_pictures(void **state)
+{
+    (void)state;
+    rig_clear();
+    add_picture(new_enlarged_picture(2, 'A', 44), CLZ_SMALL + CLZ_EVEN);
+    add_picture(new_enlarged_picture(2, 'A', 20), CLZ_SMALL + CLZ_ROUND);
+    add_picture(new_enlarged_picture(3, 'A', 5), CLZ_FEW);
+    add_picture(new_dull_colours(), CLZ_SMALL + CLZ_BINARY);
+    compare_at_every_level();
+}
+
 static void compare_binary_with_fields(const char *name, struct clz_input input)
 {
     const struct clz_character character = clz_choose_kind(input);
@@ -636,6 +657,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(grids_of_every_pitch),
         cmocka_unit_test(grids_with_all_pitches),
         cmocka_unit_test(runs_of_pixels),
+        cmocka_unit_test(dull_pictures),
         cmocka_unit_test(a_faint_rhythm),
         cmocka_unit_test(a_stride_of_single_bytes),
         cmocka_unit_test(a_script_in_binary_data),
