@@ -159,7 +159,7 @@ CLZ_RULE uint32_t clz_picture_kind(CLZ_CONSTANT struct clz_level *level, uint32_
 CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_character character)
 {
     const uint32_t kind = character.kind, row = clz_kind_row(kind);
-    if (character.stutters >= clz_least_stutters(level, kind))
+    if (character.stutters >= clz_least_stutters(level, kind, character.stride))
         return kind == CLZ_TINY_TEXT ? CLZ_TINY_LIST : kind - row + CLZ_LIST;
     const uint32_t picture = clz_picture_kind(level, kind, character.long_key);
     if (character.has_runs && picture != kind)

@@ -45,11 +45,13 @@ CLZ_RULE bool clz_may_list_names(uint32_t kind, struct clz_mix mix)
 
 /*
  * The stutters that make a list. A chunk of XML seldom has over 20. If one in 300 were taken for a
- * list, its further trials would slow a level that judges by 5%, since a batch waits for them.
+ * list, its further trials would slow a level that judges by 5%, since a batch waits for them. Text
+ * with a stride mostly makes as many anyway.
  */
-CLZ_RULE uint32_t clz_least_stutters(CLZ_CONSTANT struct clz_level *level, uint32_t kind)
+CLZ_RULE uint32_t clz_least_stutters(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
+                                     uint32_t stride)
 {
-    return kind >= CLZ_SMALL ? 16 : level->judges ? 26 : 21;
+    return kind >= CLZ_SMALL ? 16 : level->judges && !stride ? 26 : 21;
 }
 
 /*

@@ -114,6 +114,14 @@ static void a_list_that_comes_round_is_no_exception(void **state)
     assert_list_within_peers("macros", (struct name_list){MACROS, 11, 4, 1, 2}, 300000);
 }
 
+/* So few of their samples come again that, but for their stride, level 12 would see no list. */
+static void weak_lists_with_a_stride_are_no_exception(void **state)
+{
+    (void)state;
+    assert_list_within_peers("links", (struct name_list){LINKS, 14, 3, 1, 2}, 300000);
+    assert_list_within_peers("more links", (struct name_list){LINKS, 21, 2, 1, 2}, 300000);
+}
+
 /* Only the headings are a list. In the bases between them, each further byte of a match pays. */
 static void short_sequences_with_headings_are_no_exception(void **state)
 {
@@ -169,6 +177,7 @@ int main(void)
         cmocka_unit_test(entities_with_many_initials_are_no_exception),
         cmocka_unit_test(long_lists_are_no_exception),
         cmocka_unit_test(a_list_that_comes_round_is_no_exception),
+        cmocka_unit_test(weak_lists_with_a_stride_are_no_exception),
         cmocka_unit_test(short_sequences_with_headings_are_no_exception),
         cmocka_unit_test(passes_lose_under_a_percent_to_the_lazy_parse),
         cmocka_unit_test(tiny_lists_are_no_exception),
