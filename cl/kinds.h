@@ -114,15 +114,17 @@ CLZ_RULE bool clz_has_highlights(CLZ_LOCAL const uint32_t *count, struct clz_mix
     return 8 * clz_min(mix.high, count[CLZ_ECHO]) >= CLZ_KIND_SAMPLES && !clz_is_separated(count);
 }
 
-/*
- * Whether most samples are in runs that soon end, as the pixels of an enlarged or blurred picture
- * are. The runs of text are mostly blanks or noughts.
- */
+/* Whether many samples are blanks or noughts, which fill the columns of text. */
+CLZ_RULE bool clz_has_filler(CLZ_LOCAL const uint32_t *count)
+{
+    return 4 * (count[' '] + count['0']) >= CLZ_KIND_SAMPLES;
+}
+
+/* Whether most samples are in other runs that soon end, as in an enlarged or blurred picture. */
 CLZ_RULE bool clz_has_short_runs(CLZ_LOCAL const uint32_t *count)
 {
     return 2 * count[CLZ_ECHO] >= CLZ_KIND_SAMPLES &&
-           count[CLZ_ECHO] >= count[CLZ_ECHO + 3] + CLZ_KIND_SAMPLES / 4 &&
-           4 * (count[' '] + count['0']) < CLZ_KIND_SAMPLES;
+           count[CLZ_ECHO] >= count[CLZ_ECHO + 3] + CLZ_KIND_SAMPLES / 4 && !clz_has_filler(count);
 }
 
 /* 2, 4 or 8 if the samples look like numbers of so many bytes, or else 0. */
@@ -238,7 +240,7 @@ CLZ_RULE uint32_t clz_kind(CLZ_LOCAL const uint32_t *count, struct clz_mix mix, 
          * Padded text that seldom repeats is a column of dates or numbers. The rest gets a quick
          * search that may cost 5%, but only in a long input.
          */
-        const bool padded = halves < 12 && long_key && !table;
+        const bool padded = halves < 12 && long_key && !table && clz_has_filler(count);
         return padded && bytes_with_history >= CLZ_CHUNK_BYTES ? CLZ_PADDED : small + CLZ_NARROW;
     }
     /* Even a few control bytes are parts of numbers, beside zeros or beside high bytes. */

@@ -260,6 +260,21 @@ static void dull_colours_on_a_grey_ground_are_no_exception(void **state)
     assert_within_peers("dull colours", new_dull_colours(), PICTURE_BYTES);
 }
 
+/* It has as few values as padded text, and repeats as much, but its matches are of two pixels. */
+static void specks_on_a_dull_ground_are_no_exception(void **state)
+{
+    (void)state;
+    enum { PAIR = 6, SIZE = 48000 * PAIR };
+    struct rng rng = {50};
+    uint8_t *data = support_alloc(SIZE);
+    for (size_t at = 0; at < SIZE; at += PAIR) {
+        const size_t light = at / 600 % 4 || rng_below(&rng, 3) ? 0 : rng_below(&rng, 30);
+        for (size_t i = 0; i < PAIR; i++)
+            data[at + i] = (uint8_t)('3' + (light ? light + (i % 3 == at / PAIR % 4) : i % 3));
+    }
+    assert_within_peers("specks", data, SIZE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -281,6 +296,7 @@ int main(void)
         cmocka_unit_test(a_grainy_picture_in_pale_colours_is_no_exception),
         cmocka_unit_test(enlarged_dull_pictures_are_no_exception),
         cmocka_unit_test(dull_colours_on_a_grey_ground_are_no_exception),
+        cmocka_unit_test(specks_on_a_dull_ground_are_no_exception),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
