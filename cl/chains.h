@@ -132,8 +132,8 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
 
 /*
  * For a chunk of short runs. A dull picture may have only the values of letters, or a handful. Its
- * matches are one or two runs long, so the keys of text or of scarce values cost it up to 20%. A
- * level with one key needs the long one for those.
+ * matches are one or two runs long, so the keys of text or of scarce values cost it up to 20%. But
+ * with a handful, a level's only key must stay long, and so must those of a monotonous chunk.
  */
 CLZ_RULE uint32_t clz_picture_kind(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                    uint32_t long_key)
