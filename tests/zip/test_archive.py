@@ -262,7 +262,8 @@ class Trouble(ArchiveCase):
         os.chmod(".", 0o777)
         user = 65534 if os.geteuid() == 0 else None
         shutil.copy(CLZIP, "program")  # the build may be out of that user's reach
-        result = self.execute("./program", "--zip", "-o", "-", "d", status=1, user=user)
+        env = {"TSAN_OPTIONS": os.environ["TSAN_OPTIONS"] + ":suppressions=''"}  # and so may these
+        result = self.execute("./program", "--zip", "-o", "-", "d", status=1, user=user, env=env)
         self.assertIn(b"d/shut: Permission denied", result.stderr)
         self.assertIn(b"d/vault: Permission denied", result.stderr)
         found = entries(put("a.zip", result.stdout))
