@@ -1,6 +1,10 @@
 /*
  * How both engines pick the mood of a chunk's lazy walk, by trying each on four of its tiles. Those
  * are spread over the chunk: a mood that suits the vertices of a mesh may cost 10% on its faces.
+ *
+ * The walk of the whole chunk learns from other tiles than its trial did, and in a grid those may
+ * lead it to a parse that is 30% larger. So it is priced on the trial's tiles too, and if the
+ * runner-up did clearly better there, that walks the chunk instead.
  */
 #ifndef CLZ_AUDITION_H
 #define CLZ_AUDITION_H
@@ -9,22 +13,50 @@
 #include "cl/rules.h"
 #endif
 
+#define CLZ_TRIAL_TILES (CLZ_AUDITION / CLZ_TILE)
+
+/* A trial takes every so many tiles, from the first. */
+CLZ_RULE uint32_t clz_trial_spacing(uint32_t length)
+{
+    return clz_max(length / CLZ_TILE * 2 / 7, 1);
+}
+
+CLZ_RULE uint32_t clz_trial_end(uint32_t length)
+{
+    return clz_min(length, (clz_trial_spacing(length) * (CLZ_TRIAL_TILES - 1) + 1) * CLZ_TILE);
+}
+
+/* A mood, or 0, and the price of its trial. */
+struct clz_rank {
+    uint32_t mood, price;
+};
+
 /* The walks of one chunk: a trial for each of several moods, the highest first, then the whole. */
 struct clz_audition {
     uint32_t mood, end; /* of the walk that is due; there is none if `end` is 0 */
     uint32_t spacing;   /* it takes every so many tiles, from the first */
     uint32_t untried;   /* moods, that one included */
-    uint32_t best, least_price;
+    struct clz_rank best, runner_up;
 };
 
 CLZ_RULE struct clz_audition clz_first_walk(uint32_t moods, uint32_t length)
 {
     const uint32_t mood = 1U << CLZ_TOP_BIT(moods), untried = moods == mood ? 0 : moods;
-    const uint32_t spacing = untried ? clz_max(length / CLZ_TILE * 2 / 7, 1) : 1;
-    const uint32_t end = clz_min(length, spacing * (CLZ_AUDITION - CLZ_TILE) + CLZ_TILE);
-    const struct clz_audition audition = {mood, untried ? end : length, spacing, untried, mood,
-                                          ~0U};
+    const struct clz_audition audition = {
+        mood,
+        untried ? clz_trial_end(length) : length,
+        untried ? clz_trial_spacing(length) : 1,
+        untried,
+        {0, ~0U},
+        {0, ~0U},
+    };
     return audition;
+}
+
+/* Whether the next walk depends on the price of the one that is due. */
+CLZ_RULE bool clz_is_priced(struct clz_audition due)
+{
+    return due.untried || due.runner_up.mood;
 }
 
 /*
@@ -66,26 +98,44 @@ CLZ_RULE uint32_t clz_trial_price(uint32_t seen_price, uint32_t fixed_price)
     return clz_min(seen_price + 130 * CLZ_BIT, fixed_price);
 }
 
-/* `price` is that of the last walk, if it was a trial. */
+/* A trial of the whole chunk that wins last is its walk, and one that won earlier is repeated. */
+CLZ_RULE struct clz_audition clz_after_trial(struct clz_audition audition, uint32_t price,
+                                             uint32_t length)
+{
+    const struct clz_rank rank = {audition.mood, price};
+    if (price <= audition.best.price) {
+        audition.runner_up = audition.best;
+        audition.best = rank;
+    } else if (price <= audition.runner_up.price) {
+        audition.runner_up = rank;
+    }
+    audition.untried &= ~audition.mood;
+    if (audition.untried) {
+        audition.mood = 1U << CLZ_TOP_BIT(audition.untried);
+        audition.mood |= audition.mood == CLZ_PRACTISED ? audition.best.mood : 0;
+        return audition;
+    }
+    const bool was_whole = !clz_outlasts_trial(length);
+    audition.end = audition.mood == audition.best.mood && was_whole ? 0 : length;
+    audition.spacing = 1;
+    audition.mood = audition.best.mood;
+    audition.runner_up.mood = was_whole ? 0 : audition.runner_up.mood;
+    return audition;
+}
+
+/* `price` is that of the last walk, if it was priced. At a 32nd, one grid in 170 is walked again.
+ */
 CLZ_RULE struct clz_audition clz_next_walk(struct clz_audition audition, uint32_t price,
                                            uint32_t length)
 {
     if (clz_outlasts_trial(length))
         price += price / 256 * (uint32_t)clz_manner(audition.mood).handicap;
-    if (audition.untried && price <= audition.least_price) {
-        audition.best = audition.mood;
-        audition.least_price = price;
-    }
-    audition.untried &= ~audition.mood;
-    if (audition.untried) {
-        audition.mood = 1U << CLZ_TOP_BIT(audition.untried);
-        audition.mood |= audition.mood == CLZ_PRACTISED ? audition.best : 0;
-    } else {
-        const bool was_whole = audition.end == length && audition.spacing == 1;
-        audition.end = audition.mood == audition.best && was_whole ? 0 : length;
-        audition.spacing = 1;
-        audition.mood = audition.best;
-    }
+    if (audition.untried)
+        return clz_after_trial(audition, price, length);
+    const struct clz_rank rival = audition.runner_up;
+    audition.end = rival.mood && price > rival.price + rival.price / 32 ? length : 0;
+    audition.mood = rival.mood;
+    audition.runner_up.mood = 0;
     return audition;
 }
 

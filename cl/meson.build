@@ -21,6 +21,7 @@ kernel_files = files(
   'stretch.cl',
   'match.cl',
   'walk.cl',
+  'audition.cl',
   'split.cl',
   'code.cl',
   'judge.cl',

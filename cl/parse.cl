@@ -18,7 +18,7 @@ kernel void parse(global const uint *in, global const struct clz_chunk *chunks,
                   global ushort *prices, uint pass)
 {
     local union {
-        struct walk walk;
+        struct audition audition;
         struct split split;
         struct scales scales;
         struct pricer pricers[CODE_TEAMS];
@@ -32,7 +32,7 @@ kernel void parse(global const uint *in, global const struct clz_chunk *chunks,
     const struct parse own = {tokens + CLZ_TOKEN_ROOM(chunk.work), pieces + row, blocks + row,
                               extents + row, results + index};
 
-    walk_chunk(&shared.walk, in, chunk,
+    walk_chunk(&shared.audition, in, chunk,
                clz_taste(level, chunk.kind, chunk.long_key, chunk.stride, chunk.pitches[0]), lazily,
                scale, choices + chunk.work, own.tokens, own.pieces);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);

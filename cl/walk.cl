@@ -1,14 +1,13 @@
 /*
- * walk_chunk: follows a chunk from match to match, writing tokens and counting symbols.
+ * walk_tiles: follows a chunk from match to match, writing tokens and counting symbols.
  * Work split: one work-group per chunk, a tile at a time. Each item has a row of 32 positions.
  * Method:     whether a position gives a literal or its match depends on that position and the
  *             tile's prices, so all are decided at once. Each item then works out where a walk
  *             leaves its row from every position in it. One item hops from row to row, and each
  *             row that it entered is walked by its own item.
- *             A lazy walk first goes over a few tiles in each of its moods (cl/audition.h).
  * Reads:      `choices`: final ones, or before any pass the longest matches, for the lazy rule.
  * Writes:     the chunk's tokens, back to back, and its pieces; in a sketch, those of its tiles.
- * C twins:    clz_walk_in_best_mood() and clz_walk_choices().
+ * C twins:    clz_walk_lazily() and clz_walk_choices().
  */
 #define ROW CLZ_WALK_ROW
 #define TILE_PIECES (CLZ_TILE / CLZ_PIECE)
@@ -38,12 +37,10 @@ struct walk {
     ushort length_symbol[CLZ_MAX_MATCH + 1];
     uint count[TILE_PIECES][CLZ_SYMBOLS];
     uint total[2];
-    uint seen_price, fixed_price; /* of a trial */
-    uint next_offset;             /* where the walk leaves the tile */
+    uint next_offset; /* where the walk leaves the tile */
     /* Item 0 writes these before each walk. They are here to spare every item its registers. */
-    struct clz_taste chunk_taste, taste; /* the second is in the mood of the walk */
-    struct clz_audition due;
-    uint near_distance[CLZ_NEARS], chunk_nears, nears;
+    struct clz_taste taste; /* in the mood of the walk */
+    uint near_distance[CLZ_NEARS], nears;
 };
 
 static inline void first_prices(local struct walk *walk, global const uchar *text, uint length,
@@ -330,11 +327,11 @@ static inline uint take_counts(local struct walk *walk, uint symbol,
     return sum;
 }
 
-/* The whole group calls this. A trial adds to its two sums, and leaves its last prices. */
+/* The whole group calls this. A lazy walk leaves its last prices. */
 static inline void walk_tiles(local struct walk *walk, global const uint *in,
                               struct clz_chunk chunk, global const uint *choices,
                               global uint *tokens, global struct clz_piece *pieces, bool lazily,
-                              uint first_tile, uint spacing, uint end, bool trial)
+                              uint first_tile, uint spacing, uint end)
 {
     const uint id = get_local_id(0), row_start = id * ROW, upper_symbol = CLZ_GROUP + id;
     global const uchar *text = (global const uchar *)in + chunk.offset;
@@ -396,49 +393,9 @@ static inline void walk_tiles(local struct walk *walk, global const uint *in,
                 upper_symbol >= CLZ_FIRST_DISTANCE
                     ? clz_distance_price(upper_symbol, upper_seen, walk->total[1], walk->taste)
                     : clz_lazy_price(upper_symbol, upper_seen, walk->total[0]);
-        if (trial && clz_prices_trial(start, chunk.length)) {
-            atomic_add(&walk->seen_price,
-                       clz_seen_price(id, seen, walk->total[0]) +
-                           clz_seen_price(upper_symbol, upper_seen,
-                                          walk->total[upper_symbol >= CLZ_FIRST_DISTANCE]));
-            atomic_add(&walk->fixed_price,
-                       seen * clz_fixed_price(id) + upper_seen * clz_fixed_price(upper_symbol));
-        }
     }
     if (id == 0) {
         pieces[piece_count(chunk)].start = chunk.length;
         pieces[piece_count(chunk)].first_token = written;
     }
-}
-
-/* The whole group calls this, with the chunk's own parts of the arrays. */
-static inline void walk_chunk(local struct walk *walk, global const uint *in,
-                              struct clz_chunk chunk, struct clz_taste taste, bool lazily,
-                              uint scale, global const uint *choices, global uint *tokens,
-                              global struct clz_piece *pieces)
-{
-    tabulate_length_symbols(walk->length_symbol, CLZ_MAX_MATCH, CLZ_GROUP);
-    struct clz_audition due = clz_first_walk(lazily ? taste.moods : CLZ_USUAL, chunk.length);
-    if (get_local_id(0) == 0) {
-        walk->chunk_taste = taste;
-        walk->chunk_nears = clz_list_nears(chunk.stride, chunk.pitches, walk->near_distance);
-    }
-    do {
-        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        if (get_local_id(0) == 0) {
-            walk->seen_price = walk->fixed_price = 0;
-            walk->taste = clz_in_mood(walk->chunk_taste, due.mood);
-            walk->due = due;
-            walk->nears = min(walk->chunk_nears, walk->taste.manner.nears);
-        }
-        walk_tiles(walk, in, chunk, choices, tokens, pieces, lazily, clz_first_tile(scale),
-                   scale * due.spacing, due.end, due.untried);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        due = walk->due;
-        const uint trial = due.untried ? due.mood : 0;
-        due =
-            clz_next_walk(due, clz_trial_price(walk->seen_price, walk->fixed_price), chunk.length);
-        for (uint i = get_local_id(0); due.best == trial && i < CLZ_SYMBOLS; i += CLZ_GROUP)
-            walk->practice[i] = walk->price[i];
-    } while (due.end);
 }

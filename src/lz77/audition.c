@@ -1,4 +1,4 @@
-/* Picks the mood of the lazy walk by trying each: the twin of the loop in cl/walk.cl's kernel. */
+/* Picks the mood of the lazy walk by trying each: the twin of cl/audition.cl. */
 #include "lz77/engine.h"
 
 /* Adds the tile at `start` to the fading counts, as a device does. */
@@ -11,13 +11,13 @@ static void count_tile(const struct clz_lz77 *engine, uint32_t start, uint32_t *
             seen[symbol] += engine->pieces[at / CLZ_PIECE].count[symbol];
 }
 
-/* Leaves in `seen` the counts that the trial ended with. */
-static uint32_t trial_price(const struct clz_lz77 *engine, struct clz_audition trial,
-                            uint32_t *seen)
+/* Prices the last walk on a trial's tiles, and leaves in `seen` the counts that those end with. */
+static uint32_t trial_price(const struct clz_lz77 *engine, uint32_t *seen)
 {
+    const uint32_t end = clz_trial_end(engine->length), spacing = clz_trial_spacing(engine->length);
     uint32_t seen_price = 0, fixed_price = 0;
     memset(seen, 0, CLZ_SYMBOLS * sizeof *seen);
-    for (uint32_t start = 0; start < trial.end; start += trial.spacing * CLZ_TILE) {
+    for (uint32_t start = 0; start < end; start += spacing * CLZ_TILE) {
         count_tile(engine, start, seen);
         if (!clz_prices_trial(start, engine->length))
             continue;
@@ -41,15 +41,14 @@ void clz_walk_in_best_mood(struct clz_lz77 *engine)
     if (engine->remembers)
         memset(engine->memory, CLZ_UNSEARCHED & 255,
                clz_min(engine->length, CLZ_AUDITION) * sizeof *engine->memory);
-    while (due.untried) {
-        const uint32_t mood = due.mood;
+    while (due.end) {
+        const uint32_t trial = due.untried ? due.mood : 0;
         uint32_t seen[CLZ_SYMBOLS];
-        clz_walk_lazily(engine, clz_in_mood(taste, mood), due);
-        due = clz_next_walk(due, trial_price(engine, due, seen), engine->length);
-        if (due.best == mood)
+        engine->remembers &= trial || !clz_outlasts_trial(engine->length);
+        clz_walk_lazily(engine, clz_in_mood(taste, due.mood), due);
+        const uint32_t price = clz_is_priced(due) ? trial_price(engine, seen) : 0;
+        due = clz_next_walk(due, price, engine->length);
+        if (trial && due.best.mood == trial)
             memcpy(engine->practice, seen, sizeof seen);
     }
-    engine->remembers &= !clz_outlasts_trial(engine->length);
-    if (due.end)
-        clz_walk_lazily(engine, clz_in_mood(taste, due.mood), due);
 }

@@ -36,6 +36,12 @@ static inline uint8_t *lattice_new(struct lattice lattice, size_t size)
     return data;
 }
 
+/* At level 6, the mood that wins its trials strays from its sixth tile on, and loses 40%. */
+static inline uint8_t *straying_lattice_new(size_t size)
+{
+    return lattice_new((struct lattice){'i', false, {{32, 100, 1}, {50, 1, 2}, {0, 0, 1}}}, size);
+}
+
 /* A lattice of two floats or two doubles, with one step. */
 struct grid {
     size_t number_bytes, width;

@@ -89,6 +89,13 @@ static void a_long_grid_does_not_drift_into_far_matches(void **state)
     assert_all_within_peers(cases, sizeof cases / sizeof *cases);
 }
 
+static void a_grid_whose_walk_strays_from_its_trial_is_no_exception(void **state)
+{
+    (void)state;
+    enum { SIZE = 313500 };
+    assert_within_peers("straying", straying_lattice_new(SIZE), SIZE);
+}
+
 /* Their planes repeat, so that a longer chunk would be skimmed. */
 static void tiny_grids_of_doubles_are_no_exception(void **state)
 {
@@ -160,6 +167,7 @@ int main(void)
         cmocka_unit_test(a_grid_of_integers_keeps_its_whole_matches),
         cmocka_unit_test(a_grid_keeps_in_step_with_its_near_matches),
         cmocka_unit_test(a_long_grid_does_not_drift_into_far_matches),
+        cmocka_unit_test(a_grid_whose_walk_strays_from_its_trial_is_no_exception),
         cmocka_unit_test(tiny_grids_of_doubles_are_no_exception),
         cmocka_unit_test(the_top_level_finds_the_plainest_parse_of_a_grid),
         cmocka_unit_test(a_pitch_is_a_row_that_comes_round_four_times),

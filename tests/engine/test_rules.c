@@ -255,6 +255,21 @@ static void the_cheapest_mood_walks_the_whole_chunk_last(void **state)
     assert_walks(loyal, 57344, (uint32_t[]){1000, 990, 0}, "512:57344 2:57344 2:57344 ");
 }
 
+static void the_runner_up_takes_over_once_from_a_walk_that_strays(void **state)
+{
+    (void)state;
+    const uint32_t moods = CLZ_THRIFTY | CLZ_PATIENT | CLZ_CHOOSY;
+    assert_walks(moods, 99999, (uint32_t[]){3200, 3300, 3100, 3300},
+                 "32:81920 16:81920 8:81920 8:99999 ");
+    assert_walks(moods, 99999, (uint32_t[]){3200, 3300, 3100, 3301, 9999},
+                 "32:81920 16:81920 8:81920 8:99999 32:99999 ");
+    assert_walks(moods, 99999, (uint32_t[]){3100, 3300, 3200, 3301, 9999},
+                 "32:81920 16:81920 8:81920 32:99999 8:99999 ");
+    assert_walks(moods, CLZ_AUDITION, (uint32_t[]){3100, 3300, 3200, 9999},
+                 "32:32768 16:32768 8:32768 32:32768 ");
+    assert_walks(CLZ_USUAL, 99999, (uint32_t[]){9999}, "2:99999 ");
+}
+
 static void a_trial_takes_four_whole_tiles_of_any_long_chunk(void **state)
 {
     (void)state;
@@ -431,6 +446,7 @@ int main(void)
         cmocka_unit_test(lengths_borrow_from_their_neighbours_alone),
         cmocka_unit_test(a_trial_is_priced_as_its_code_would_be),
         cmocka_unit_test(the_cheapest_mood_walks_the_whole_chunk_last),
+        cmocka_unit_test(the_runner_up_takes_over_once_from_a_walk_that_strays),
         cmocka_unit_test(a_trial_takes_four_whole_tiles_of_any_long_chunk),
         cmocka_unit_test(a_stream_of_one_short_chunk_is_searched_deeper),
         cmocka_unit_test(a_stride_gets_the_plan_for_numbers),

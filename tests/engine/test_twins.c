@@ -304,6 +304,16 @@ static void grids_with_all_pitches(void **state)
     compare_at_every_level();
 }
 
+static void a_walk_that_strays(void **state)
+{
+    (void)state;
+    uint8_t *data = straying_lattice_new(CLZ_CHUNK_BYTES);
+    rig_clear();
+    rig_add("straying", (struct clz_input){data, CLZ_CHUNK_BYTES, 0}, 0);
+    rig_compare(6);
+    free(data);
+}
+
 /* Records of one or two counters and a little noise. A third tile is all noise. */
 static void records_of_every_size(void **state)
 {
@@ -656,6 +666,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(records_of_every_size),
         cmocka_unit_test(grids_of_every_pitch),
         cmocka_unit_test(grids_with_all_pitches),
+        cmocka_unit_test(a_walk_that_strays),
         cmocka_unit_test(runs_of_pixels),
         cmocka_unit_test(dull_pictures),
         cmocka_unit_test(a_faint_rhythm),
