@@ -73,6 +73,7 @@ struct clz_character {
     bool has_pixels;   /* it is a light picture, of up to four bytes a pixel */
     bool has_runs;     /* short ones, as in an enlarged picture */
     bool has_bases;    /* it is records, but of a few letters and hardly a digit, as in FASTA */
+    bool is_smooth;    /* as a photograph is */
 };
 
 CLZ_RULE bool clz_is_like_text(uint32_t kind)
@@ -107,7 +108,7 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     const struct clz_mix mix = clz_mix(count);
     const uint32_t kind = clz_kind(count, mix, history, length, long_key);
     struct clz_character character = {
-        kind, long_key, rhythm.stride, 0, 0, false, false, clz_has_short_runs(count), false};
+        kind, long_key, rhythm.stride, 0, 0, false, false, clz_has_short_runs(count), false, false};
     character.stutters = clz_may_list_names(kind, mix) ? stutters : 0;
     if (!rhythm.stride)
         character.stride = clz_hidden_stride(count, mix, kind, crowding, rhythm);
@@ -117,6 +118,7 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     character.has_bases = clz_kind_row(kind) == CLZ_RECORDS && !long_key && mix.values <= 20 &&
                           mix.halves < 14 && 3 * mix.letters >= 2 * CLZ_KIND_SAMPLES &&
                           64 * mix.numerals < CLZ_KIND_SAMPLES;
+    character.is_smooth = clz_is_smooth(count) && !character.has_bases;
     if (character.kind == CLZ_PADDED && rhythm.stride > 4)
         character.kind = CLZ_NARROW;
     else if (character.kind == CLZ_PADDED)
@@ -131,19 +133,22 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
 }
 
 /*
- * For a chunk of short runs. A dull picture may have only the values of letters, or a handful. Its
- * matches are one or two runs long, so the keys of text or of scarce values cost it up to 20%. But
- * with a handful, a level's only key must stay long, and so must those of a monotonous chunk.
+ * A dull picture may have only the values of letters, or a handful, but is smooth or has short
+ * runs. Its matches are a pixel or a run or two long, so the keys of text or of scarce values cost
+ * it up to 20%. But with a handful, a level's only key must stay long, and so must those of a
+ * monotonous chunk. Any other chunk keeps its kind.
  */
-CLZ_RULE uint32_t clz_picture_kind(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
-                                   uint32_t long_key)
+CLZ_RULE uint32_t clz_picture_kind(CLZ_CONSTANT struct clz_level *level,
+                                   struct clz_character character)
 {
-    const uint32_t row = clz_kind_row(kind);
-    if (row == CLZ_TEXT || row == CLZ_TABLE)
-        return kind - row + CLZ_EVEN;
-    if (row == CLZ_NARROW || row == CLZ_RECORDS)
+    const uint32_t kind = character.kind, row = clz_kind_row(kind);
+    const bool runs = character.has_runs, smooth = character.is_smooth;
+    if ((row == CLZ_TEXT || row == CLZ_TABLE) && (smooth || runs))
+        return kind - row + (smooth ? CLZ_WORDS : CLZ_EVEN);
+    if ((row == CLZ_NARROW && runs) || (row == CLZ_RECORDS && (smooth || runs)))
         return kind - row + CLZ_ROUND;
-    return kind == CLZ_SCARCE && level->keys > 1 && !clz_is_monotonous(long_key) ? CLZ_FEW : kind;
+    const bool has_room = level->keys > 1 && !clz_is_monotonous(character.long_key);
+    return kind == CLZ_SCARCE && runs && has_room ? CLZ_FEW : kind;
 }
 
 /*
@@ -161,8 +166,8 @@ CLZ_RULE uint32_t clz_kind_at(CLZ_CONSTANT struct clz_level *level, struct clz_c
     const uint32_t kind = character.kind, row = clz_kind_row(kind);
     if (character.stutters >= clz_least_stutters(level, kind, character.stride))
         return kind == CLZ_TINY_TEXT ? CLZ_TINY_LIST : kind - row + CLZ_LIST;
-    const uint32_t picture = clz_picture_kind(level, kind, character.long_key);
-    if (character.has_runs && picture != kind)
+    const uint32_t picture = clz_picture_kind(level, character);
+    if (picture != kind)
         return picture;
     const bool binary = row == CLZ_BINARY && !level->passes;
     const bool stripes =

@@ -40,14 +40,20 @@ CLZ_RULE bool clz_needs_closer_look(uint32_t busy_samples, uint32_t busy_zeros)
     return busy_samples && busy_samples < busy_zeros + CLZ_KIND_SAMPLES / 8;
 }
 
-/* Counts of samples: by byte value, and then those whose byte comes again 1, 2, 4 and 8 on. */
+/*
+ * Counts of samples: by byte value, then those whose byte comes again 1, 2, 4 and 8 on, and last
+ * those whose byte nearly does a pixel on, if that is one byte or three.
+ */
 #define CLZ_ECHO 256
-#define CLZ_ECHOES 4
+#define CLZ_SOFT_ECHO 4
+#define CLZ_ECHOES 5
 #define CLZ_KIND_COUNTS (CLZ_ECHO + CLZ_ECHOES)
 
 CLZ_RULE bool clz_echoes(CLZ_GLOBAL const uint8_t *text, uint32_t length, uint32_t offset,
                          uint32_t echo)
 {
+    if (echo == CLZ_SOFT_ECHO)
+        return offset + 3 < length && (uint32_t)(text[offset] - text[offset + 3] + 3) <= 6;
     return offset + (1U << echo) < length && text[offset] == text[offset + (1U << echo)];
 }
 
@@ -125,6 +131,13 @@ CLZ_RULE bool clz_has_short_runs(CLZ_LOCAL const uint32_t *count)
 {
     return 2 * count[CLZ_ECHO] >= CLZ_KIND_SAMPLES &&
            count[CLZ_ECHO] >= count[CLZ_ECHO + 3] + CLZ_KIND_SAMPLES / 4 && !clz_has_filler(count);
+}
+
+/* Whether most samples are in gentle slopes. Digits and bases may be too, but come in lines. */
+CLZ_RULE bool clz_is_smooth(CLZ_LOCAL const uint32_t *count)
+{
+    return 2 * count[CLZ_ECHO + CLZ_SOFT_ECHO] >= CLZ_KIND_SAMPLES && !count['\n'] &&
+           !clz_has_filler(count);
 }
 
 /* 2, 4 or 8 if the samples look like numbers of so many bytes, or else 0. */

@@ -3,6 +3,7 @@
 #define CLZIP_TESTS_PICTURES_H
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "support.h"
 
@@ -37,6 +38,27 @@ static inline uint8_t *new_dull_colours(void)
             memcpy(data + at, pixel, sizeof pixel);
             memcpy(data + at + sizeof pixel, pixel, sizeof pixel);
         }
+    return data;
+}
+
+/* Nearly grey pixels of three bytes that drift along each row, every row and pixel `scale` times.
+ */
+static inline uint8_t *new_smooth_picture(size_t scale, size_t darkest, size_t shades, size_t tints)
+{
+    enum { ROW_BYTES = 3 * PICTURE_SIDE };
+    struct rng rng = {51};
+    uint8_t *data = support_alloc(PICTURE_BYTES);
+    size_t shade = 0;
+    for (size_t at = 0; at < PICTURE_BYTES; at += 3) {
+        if (at / ROW_BYTES % scale || at / 3 % scale) {
+            memcpy(data + at, data + at - (at / 3 % scale ? 3 : ROW_BYTES), 3);
+            continue;
+        }
+        const size_t step = rng_below(&rng, 4);
+        shade = rng_below(&rng, shades + 8) > shade + 8 ? shade + step : shade - MIN(step, shade);
+        for (size_t i = 0; i < 3; i++)
+            data[at + i] = (uint8_t)(darkest + shade + rng_below(&rng, tints));
+    }
     return data;
 }
 

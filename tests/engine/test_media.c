@@ -253,6 +253,13 @@ static void enlarged_dull_pictures_are_no_exception(void **state)
     assert_within_peers("six shades", new_enlarged_picture(3, 'A', 6), PICTURE_BYTES);
 }
 
+/* It has the values of letters, and neither runs nor a stride. */
+static void a_smooth_dull_picture_is_no_exception(void **state)
+{
+    (void)state;
+    assert_within_peers("smooth", new_smooth_picture(1, 50, 120, 4), PICTURE_BYTES);
+}
+
 /* No stride shows beside the ground, and under a quarter of the bytes are light. */
 static void dull_colours_on_a_grey_ground_are_no_exception(void **state)
 {
@@ -295,6 +302,7 @@ int main(void)
         cmocka_unit_test(an_index_before_text_is_no_exception),
         cmocka_unit_test(a_grainy_picture_in_pale_colours_is_no_exception),
         cmocka_unit_test(enlarged_dull_pictures_are_no_exception),
+        cmocka_unit_test(a_smooth_dull_picture_is_no_exception),
         cmocka_unit_test(dull_colours_on_a_grey_ground_are_no_exception),
         cmocka_unit_test(specks_on_a_dull_ground_are_no_exception),
     };

@@ -401,6 +401,7 @@ static void dull_pictures(void **state)
     add_picture(new_enlarged_picture(2, 'A', 20), CLZ_SMALL + CLZ_ROUND);
     add_picture(new_enlarged_picture(3, 'A', 5), CLZ_FEW);
     add_picture(new_dull_colours(), CLZ_SMALL + CLZ_BINARY);
+    add_picture(new_smooth_picture(1, 50, 120, 4), CLZ_SMALL + CLZ_WORDS);
     compare_at_every_level();
 }
 
