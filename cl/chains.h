@@ -74,6 +74,7 @@ struct clz_character {
     bool has_runs;     /* short ones, as in an enlarged picture */
     bool has_bases;    /* it is records, but of a few letters and hardly a digit, as in FASTA */
     bool is_smooth;    /* as a photograph is */
+    bool is_firm;      /* its stride stands out clearly, or it is tiny */
 };
 
 CLZ_RULE bool clz_is_like_text(uint32_t kind)
@@ -107,8 +108,9 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     const uint32_t long_key = clz_long_key(crowding);
     const struct clz_mix mix = clz_mix(count);
     const uint32_t kind = clz_kind(count, mix, history, length, long_key);
-    struct clz_character character = {
-        kind, long_key, rhythm.stride, 0, 0, false, false, clz_has_short_runs(count), false, false};
+    struct clz_character character = {.kind = kind, .long_key = long_key, .stride = rhythm.stride};
+    character.has_runs = clz_has_short_runs(count);
+    character.is_firm = rhythm.firm || kind >= CLZ_TINY_FEW;
     character.stutters = clz_may_list_names(kind, mix) ? stutters : 0;
     if (!rhythm.stride)
         character.stride = clz_hidden_stride(count, mix, kind, crowding, rhythm);
@@ -128,7 +130,7 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
                                clz_has_script(count);
     else if (clz_kind_row(character.kind) == CLZ_TEXT)
         character.has_fields = long_key && clz_has_script(count);
-    character.voters = clz_voters(kind, character.stride, rhythm);
+    character.voters = clz_voters(kind, character.stride, character.is_firm);
     return character;
 }
 
@@ -238,7 +240,7 @@ CLZ_RULE struct clz_chains clz_with_long_key(CLZ_CONSTANT struct clz_level *leve
  * the chunk has a stride. The search for several matches moves in every key, as soon as it has a
  * match of that size. So does any search in monotonous data or in records of one stride, where the
  * own chain of a run or of a constant field would hide a far longer match. In doubles that mostly
- * finds dearer ones.
+ * finds dearer ones, unless a record has more than one.
  *
  * For the same reason no match is long enough to end a search in monotonous data or among runs. Nor
  * is one in a tiny chunk, whose search is short anyway.
@@ -254,7 +256,7 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
     struct clz_chains chains = level->chains[kind];
     const uint32_t last = clz_keys(chains) - 1;
     const bool monotonous = clz_is_monotonous(long_key), tiny = kind >= CLZ_TINY_FEW;
-    const bool crowded = monotonous || (stride && !clz_holds_doubles(kind));
+    const bool crowded = monotonous || stride > (clz_holds_doubles(kind) ? 8 : 0);
     const uint32_t first_to_move = stride && !level->passes ? 0 : last;
     const uint32_t latest = crowded ? 0 : stride ? CLZ_DOUBLES_MOVE_AT : CLZ_MAX_MATCH;
     chains.moves_at = clz_max(clz_min(chains.moves_at, latest), chains.key_bytes[first_to_move]);
@@ -278,21 +280,22 @@ CLZ_RULE struct clz_chains clz_chains(CLZ_CONSTANT struct clz_level *level, uint
 /*
  * The matches that a probe misses are up to 0.6% of a short packed picture, which is too much for a
  * level that judges. Looking out for runs costs a GPU a tenth of its search, so only a chunk with a
- * stride leaps. Records of several numbers that seldom repeat whole are nearsighted instead: a far
- * match that only runs into the next field keeps the walk out of step. A stride too weak for a vote
- * has no such step to keep. A tiny chunk has too few records for a skim, which may cost a grid 15%.
+ * stride leaps. Records of several numbers, and pixels of three bytes, are nearsighted instead if
+ * they seldom repeat whole: a far match that only runs into the next field keeps the walk out of
+ * step. Records whose stride is not firm have no such step to keep. A tiny chunk has too few
+ * records for a skim, which may cost a grid 15%.
  */
 CLZ_RULE struct clz_tactics clz_tactics(CLZ_CONSTANT struct clz_level *level, uint32_t kind,
                                         struct clz_character character, struct clz_chains chains)
 {
     const struct clz_taste taste =
         clz_taste(level, kind, character.long_key, character.stride, false);
-    const bool records = clz_may_hold_numbers(kind) && character.stride > 8 && character.voters &&
-                         !character.long_key;
+    const bool records = clz_may_hold_numbers(kind) && character.stride > 8 && character.is_firm;
+    const bool keeps_step = (records || character.stride == 3) && !character.long_key;
     const uint32_t nearsighted =
         clz_kind_row(kind) == CLZ_LIST
             ? clz_list_nearsightedness(character.stutters, taste.nearsighted)
-            : clz_max(taste.nearsighted, records);
+            : clz_max(taste.nearsighted, keeps_step);
     const struct clz_tactics tactics = {
         clz_keys(chains),
         clz_max(chains.moves_at, taste.deep_length),

@@ -20,11 +20,13 @@
 
 /*
  * Pixels of three bytes gain nothing by a pitch. Nor do the few records among other data, whose
- * further trials would hold up a whole batch. A tiny chunk is soon done with them.
+ * stride is not firm: their further trials would hold up a whole batch. A small chunk is soon done
+ * with them.
  */
-CLZ_RULE uint32_t clz_voters(uint32_t kind, uint32_t stride, struct clz_rhythm rhythm)
+CLZ_RULE uint32_t clz_voters(uint32_t kind, uint32_t stride, bool firm)
 {
-    return stride && stride != 3 && (rhythm.firm || kind >= CLZ_TINY_FEW) ? CLZ_VOTERS : 0;
+    const bool small = kind >= CLZ_SMALL && kind < CLZ_FEW;
+    return stride && stride != 3 && (firm || small) ? CLZ_VOTERS : 0;
 }
 
 CLZ_RULE uint32_t clz_voter_offset(uint32_t voter, uint32_t length)

@@ -96,6 +96,42 @@ static void a_grid_whose_walk_strays_from_its_trial_is_no_exception(void **state
     assert_within_peers("straying", straying_lattice_new(SIZE), SIZE);
 }
 
+/* Each point of a lattice of floats is followed by a reading, to two decimals. */
+static void assert_readings_are_no_exception(struct lattice lattice, size_t points)
+{
+    const size_t point_bytes = (lattice.axes[1].points ? 3 : 2) * sizeof(float);
+    const size_t record_bytes = point_bytes + sizeof(float);
+    uint8_t *places = lattice_new(lattice, points * point_bytes);
+    uint8_t *data = support_alloc(points * record_bytes);
+    for (size_t i = 0; i < points; i++) {
+        float place[3];
+        memcpy(place, places + i * point_bytes, point_bytes);
+        const double x = place[0], y = place[1];
+        const float reading = (float)(round(10000 * sin(x) * cos(y)) / 100);
+        memcpy(data + i * record_bytes, place, point_bytes);
+        memcpy(data + i * record_bytes + point_bytes, &reading, sizeof reading);
+    }
+    free(places);
+    assert_within_peers("readings", data, points * record_bytes);
+}
+
+/* Only single bytes show its stride. */
+static void a_short_grid_of_readings_is_no_exception(void **state)
+{
+    (void)state;
+    assert_readings_are_no_exception((struct lattice){'f', false, {{21, 0, 0.01}, {0, 0, 0.01}}},
+                                     2747);
+}
+
+/* Its four floats pass for two doubles, and the chain of a constant field hides the plane before.
+ */
+static void a_grid_of_readings_in_space_is_no_exception(void **state)
+{
+    (void)state;
+    assert_readings_are_no_exception(
+        (struct lattice){'f', false, {{32, 100, 0.001}, {16, 0, 0.05}, {0, 100, 1. / 3}}}, 13125);
+}
+
 /* Their planes repeat, so that a longer chunk would be skimmed. */
 static void tiny_grids_of_doubles_are_no_exception(void **state)
 {
@@ -168,6 +204,8 @@ int main(void)
         cmocka_unit_test(a_grid_keeps_in_step_with_its_near_matches),
         cmocka_unit_test(a_long_grid_does_not_drift_into_far_matches),
         cmocka_unit_test(a_grid_whose_walk_strays_from_its_trial_is_no_exception),
+        cmocka_unit_test(a_short_grid_of_readings_is_no_exception),
+        cmocka_unit_test(a_grid_of_readings_in_space_is_no_exception),
         cmocka_unit_test(tiny_grids_of_doubles_are_no_exception),
         cmocka_unit_test(the_top_level_finds_the_plainest_parse_of_a_grid),
         cmocka_unit_test(a_pitch_is_a_row_that_comes_round_four_times),

@@ -260,6 +260,14 @@ static void a_smooth_dull_picture_is_no_exception(void **state)
     assert_within_peers("smooth", new_smooth_picture(1, 50, 120, 4), PICTURE_BYTES);
 }
 
+/* A far match that runs a byte into the next pixel costs more than it covers. */
+static void enlarged_smooth_pictures_are_no_exception(void **state)
+{
+    (void)state;
+    assert_within_peers("doubled", new_smooth_picture(2, 65, 30, 3), PICTURE_BYTES);
+    assert_within_peers("tripled", new_smooth_picture(3, 65, 60, 2), PICTURE_BYTES);
+}
+
 /* No stride shows beside the ground, and under a quarter of the bytes are light. */
 static void dull_colours_on_a_grey_ground_are_no_exception(void **state)
 {
@@ -303,6 +311,7 @@ int main(void)
         cmocka_unit_test(a_grainy_picture_in_pale_colours_is_no_exception),
         cmocka_unit_test(enlarged_dull_pictures_are_no_exception),
         cmocka_unit_test(a_smooth_dull_picture_is_no_exception),
+        cmocka_unit_test(enlarged_smooth_pictures_are_no_exception),
         cmocka_unit_test(dull_colours_on_a_grey_ground_are_no_exception),
         cmocka_unit_test(specks_on_a_dull_ground_are_no_exception),
     };

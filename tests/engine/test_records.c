@@ -385,7 +385,7 @@ static void points_with_a_weak_stride_beat_zlib(void **state)
     const struct clz_character character =
         clz_choose_kind((struct clz_input){(uint8_t *)numbers, BYTES, 0});
     assert_int_equal(character.stride, 12);
-    assert_int_equal(character.voters, 0);
+    assert_false(character.is_firm);
     assert_in_range(packed_size("atoms", 6, (uint8_t *)numbers, BYTES, NULL), 1,
                     zlib_size(6, (uint8_t *)numbers, BYTES));
     assert_no_exception("atoms", (uint8_t *)numbers, BYTES);
