@@ -82,7 +82,7 @@ static void pitches(void **state)
 static void a_leap(void **state)
 {
     (void)state;
-    enum { SIZE = 360, PIXEL = 3, RUN = 120 };
+    enum { SIZE = 360, PIXEL = 4, RUN = 120 };
     uint8_t data[SIZE];
     for (size_t at = 0; at < SIZE; at++)
         data[at] = (uint8_t)(at / RUN % 2 * 100 + at % PIXEL);
