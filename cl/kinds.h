@@ -42,7 +42,7 @@ CLZ_RULE bool clz_needs_closer_look(uint32_t busy_samples, uint32_t busy_zeros)
 
 /*
  * Counts of samples: by byte value, then those whose byte comes again 1, 2, 4 and 8 on, and last
- * those whose byte nearly does a pixel on, if that is one byte or three.
+ * those that are within 7 of the byte three on, as in a picture of one channel or three.
  */
 #define CLZ_ECHO 256
 #define CLZ_SOFT_ECHO 4
@@ -53,7 +53,7 @@ CLZ_RULE bool clz_echoes(CLZ_GLOBAL const uint8_t *text, uint32_t length, uint32
                          uint32_t echo)
 {
     if (echo == CLZ_SOFT_ECHO)
-        return offset + 3 < length && (uint32_t)(text[offset] - text[offset + 3] + 3) <= 6;
+        return offset + 3 < length && (uint32_t)(text[offset] - text[offset + 3] + 7) <= 14;
     return offset + (1U << echo) < length && text[offset] == text[offset + (1U << echo)];
 }
 
@@ -136,7 +136,7 @@ CLZ_RULE bool clz_has_short_runs(CLZ_LOCAL const uint32_t *count)
 /* Whether most samples are in gentle slopes. Digits and bases may be too, but come in lines. */
 CLZ_RULE bool clz_is_smooth(CLZ_LOCAL const uint32_t *count)
 {
-    return 2 * count[CLZ_ECHO + CLZ_SOFT_ECHO] >= CLZ_KIND_SAMPLES && !count['\n'] &&
+    return 8 * count[CLZ_ECHO + CLZ_SOFT_ECHO] >= 5 * CLZ_KIND_SAMPLES && !count['\n'] &&
            !clz_has_filler(count);
 }
 

@@ -280,6 +280,24 @@ static void a_trial_takes_four_whole_tiles_of_any_long_chunk(void **state)
     }
 }
 
+/* Each byte is `step` above or below the third before it. */
+static bool is_smooth(int step, size_t line_bytes)
+{
+    enum { SIZE = 2 * CLZ_WINDOW };
+    uint8_t data[SIZE];
+    for (size_t at = 0; at < SIZE; at++)
+        data[at] = (at + 1) % line_bytes ? (uint8_t)('1' + at % 3 * 2 + at / 3 % 2 * step) : '\n';
+    return clz_choose_kind((struct clz_input){data, SIZE, 0}).is_smooth;
+}
+
+static void a_smooth_chunk_has_small_steps_and_no_lines(void **state)
+{
+    (void)state;
+    assert_true(is_smooth(7, SIZE_MAX));
+    assert_false(is_smooth(8, SIZE_MAX));
+    assert_false(is_smooth(7, 80));
+}
+
 static void a_stream_of_one_short_chunk_is_searched_deeper(void **state)
 {
     (void)state;
@@ -448,6 +466,7 @@ int main(void)
         cmocka_unit_test(the_cheapest_mood_walks_the_whole_chunk_last),
         cmocka_unit_test(the_runner_up_takes_over_once_from_a_walk_that_strays),
         cmocka_unit_test(a_trial_takes_four_whole_tiles_of_any_long_chunk),
+        cmocka_unit_test(a_smooth_chunk_has_small_steps_and_no_lines),
         cmocka_unit_test(a_stream_of_one_short_chunk_is_searched_deeper),
         cmocka_unit_test(a_stride_gets_the_plan_for_numbers),
         cmocka_unit_test(numbers_with_pitches_get_the_plan_for_grids),
