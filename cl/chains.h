@@ -120,7 +120,7 @@ CLZ_RULE struct clz_character clz_character(CLZ_LOCAL uint32_t *count, struct cl
     character.has_bases = clz_kind_row(kind) == CLZ_RECORDS && !long_key && mix.values <= 20 &&
                           mix.halves < 14 && 3 * mix.letters >= 2 * CLZ_KIND_SAMPLES &&
                           64 * mix.numerals < CLZ_KIND_SAMPLES;
-    character.is_smooth = clz_is_smooth(count) && !character.has_bases;
+    character.is_smooth = clz_is_smooth(count, mix) && !character.has_bases;
     if (character.kind == CLZ_PADDED && rhythm.stride > 4)
         character.kind = CLZ_NARROW;
     else if (character.kind == CLZ_PADDED)

@@ -133,11 +133,15 @@ CLZ_RULE bool clz_has_short_runs(CLZ_LOCAL const uint32_t *count)
            count[CLZ_ECHO] >= count[CLZ_ECHO + 3] + CLZ_KIND_SAMPLES / 4 && !clz_has_filler(count);
 }
 
-/* Whether most samples are in gentle slopes. Digits and bases may be too, but come in lines. */
-CLZ_RULE bool clz_is_smooth(CLZ_LOCAL const uint32_t *count)
+/*
+ * Whether most samples are in gentle slopes. Digits and bases may be too, but come in lines. Two
+ * letters in any order make no slope, and a picture's short keys would be a cliff for them.
+ */
+CLZ_RULE bool clz_is_smooth(CLZ_LOCAL const uint32_t *count, struct clz_mix mix)
 {
+    const bool two_letters = mix.halves < 5 && 4 * count[CLZ_ECHO] < 3 * CLZ_KIND_SAMPLES;
     return 8 * count[CLZ_ECHO + CLZ_SOFT_ECHO] >= 5 * CLZ_KIND_SAMPLES && !count['\n'] &&
-           !clz_has_filler(count);
+           !clz_has_filler(count) && !two_letters;
 }
 
 /* 2, 4 or 8 if the samples look like numbers of so many bytes, or else 0. */

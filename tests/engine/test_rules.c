@@ -298,6 +298,21 @@ static void a_smooth_chunk_has_small_steps_and_no_lines(void **state)
     assert_false(is_smooth(7, 80));
 }
 
+static void two_letters_among_a_little_noise_are_not_smooth(void **state)
+{
+    (void)state;
+    enum { SIZE = CLZ_CHUNK_BYTES, LETTERS = 250, LINE = LETTERS + 6 };
+    uint8_t *data = data_new(1, DATA_NOISE, SIZE);
+    for (size_t at = 0; at < SIZE; at++)
+        if (at % LINE >= LETTERS)
+            data[at] = 'A' + data[at] % 26;
+        else
+            data[at] = at < LINE ? 'a' + data[at] % 2 : data[at - LINE];
+    const struct clz_character character = clz_choose_kind((struct clz_input){data, SIZE, 0});
+    assert_int_equal(clz_kind_at(clz_level(CLZIP_MAX_LEVEL), character), CLZ_RECORDS);
+    free(data);
+}
+
 static void a_stream_of_one_short_chunk_is_searched_deeper(void **state)
 {
     (void)state;
@@ -467,6 +482,7 @@ int main(void)
         cmocka_unit_test(the_runner_up_takes_over_once_from_a_walk_that_strays),
         cmocka_unit_test(a_trial_takes_four_whole_tiles_of_any_long_chunk),
         cmocka_unit_test(a_smooth_chunk_has_small_steps_and_no_lines),
+        cmocka_unit_test(two_letters_among_a_little_noise_are_not_smooth),
         cmocka_unit_test(a_stream_of_one_short_chunk_is_searched_deeper),
         cmocka_unit_test(a_stride_gets_the_plan_for_numbers),
         cmocka_unit_test(numbers_with_pitches_get_the_plan_for_grids),
